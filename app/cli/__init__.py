@@ -1,0 +1,45 @@
+"""The command line. Each module in COMMANDS has `register(commands)`, and loads heavy libraries only to run."""
+
+from __future__ import annotations
+
+import argparse
+import importlib
+import io
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from core import __version__
+from core.errors import Cancelled, InputError
+
+COMMANDS = ("datasets", "predict", "evaluate")
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message} (see '{self.prog} --help')")
+
+
+def run(arguments: Sequence[str]) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8")  # a redirected stream on Windows could not print 水泥
+    parser = _Parser(prog="mixwright", description="Without a command, mixwright opens its window.")
+    parser.add_argument("--version", action="version", version=f"Mixwright {__version__}")
+    commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
+    for name in COMMANDS:
+        importlib.import_module(f"app.cli.{name}").register(commands)
+    try:
+        options = parser.parse_args(arguments)
+        options.run(options)
+        sys.stdout.flush()
+    except InputError as error:
+        print(f"mixwright: {error}", file=sys.stderr)
+        return 2
+    except (Cancelled, KeyboardInterrupt):
+        print("mixwright: cancelled", file=sys.stderr)
+        return 130
+    except BrokenPipeError:  # as after `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0

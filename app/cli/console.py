@@ -1,0 +1,48 @@
+"""Results go to stdout; progress and notes go to stderr."""
+
+from __future__ import annotations
+
+import json
+import math
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from core.progress import Progress
+
+
+def note(text: str) -> None:
+    print(text, file=sys.stderr)
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(_without_nan(value), indent=2, ensure_ascii=False))
+
+
+def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
+    for row in (header, *rows):
+        print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """Drawn only on a terminal."""
+    from tqdm import tqdm
+
+    with tqdm(total=1, disable=None, leave=False, delay=0.3, bar_format="{desc} {bar} {remaining}") as bar:
+
+        def show(done: float, label: str) -> None:
+            bar.set_description_str(label, refresh=False)
+            bar.update(min(done, 1) - bar.n)
+
+        yield Progress(show)
+
+
+def _without_nan(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_nan(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_without_nan(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -1,0 +1,1 @@
+"""Simulated datasets, for trying the product. They support no accuracy claim."""

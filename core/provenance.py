@@ -1,0 +1,35 @@
+"""Where a dataset comes from. Free of pandas, so that the window can list datasets before it loads any."""
+
+from dataclasses import dataclass
+
+DEMO_MARK = "DEMO: simulated data, not for design"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Provenance:
+    simulated: bool = False
+    published: bool = False  # somebody else's measurements, and so another lab's materials
+    citation: str = ""
+    licence: str = ""
+    specimen: str = "unknown"
+    source_file: str = ""  # the name of the imported file, without its folder
+    caveats: tuple[tuple[str, str], ...] = ()  # (output key, what to say wherever that output is shown)
+    ageless: tuple[str, ...] = ()  # outputs without a recorded age: they ignore age and get no curve
+
+
+@dataclass(frozen=True, kw_only=True)
+class DatasetInfo:
+    """A line in the list of datasets."""
+
+    name: str
+    material: str
+    provenance: Provenance
+    rows: int  # not counting excluded ones; 0 while not downloaded
+    available: bool = True
+    own: bool = False  # the user's, who may edit, rename and delete it
+
+    @property
+    def summary(self) -> str:
+        if not self.available:
+            return "measured, to download"
+        return f"{self.rows:,} {'simulated rows' if self.provenance.simulated else 'measured tests'}"

@@ -1,0 +1,99 @@
+"""Units. Everything inside the product is SI; these convert at the edge."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import Any, Literal
+
+System = Literal["SI", "US"]
+
+_POUND = 0.45359237  # kg
+_INCH = 0.0254  # m
+_PSI = _POUND * 9.80665 / _INCH**2 / 1e6  # MPa
+
+
+@dataclass(frozen=True)
+class Unit:
+    name: str  # plain ASCII, as in material files
+    label: str  # as printed
+    si: str  # the name of the unit that the product stores
+    scale: float = 1.0
+    zero: float = 0.0  # the reading at which the SI unit reads 0
+    decimals: int | None = None  # of a result; None gives three significant figures
+
+    def to_si(self, value: Any) -> Any:
+        return (value - self.zero) * self.scale
+
+    def from_si(self, value: Any) -> Any:
+        return value / self.scale + self.zero
+
+    def number(self, si_value: float) -> str:
+        """A result, with no more digits than it deserves."""
+        return self._rounded(self.from_si(si_value))
+
+    def text(self, si_value: float) -> str:
+        return self.after(self.number(si_value))
+
+    def difference(self, si_difference: float) -> str:
+        return self.after(self._rounded(si_difference / self.scale))
+
+    def amount(self, si_value: float) -> str:
+        """An input, with the digits that a person would type."""
+        return plain(self.from_si(si_value))
+
+    def after(self, number: str) -> str:
+        return f"{number} {self.label}".rstrip()
+
+    def titled(self, label: str) -> str:
+        """A column header or an axis title."""
+        return f"{label} ({self.label})" if self.label else label
+
+    def _rounded(self, value: float) -> str:
+        decimals = _decimals(value, 3) if self.decimals is None else self.decimals
+        return f"{round(value, decimals) + 0.0:,.{decimals}f}"
+
+
+def _decimals(value: float, figures: int) -> int:
+    return max(0, figures - 1 - math.floor(math.log10(abs(value)))) if value and math.isfinite(value) else 0
+
+
+def plain(value: float, figures: int = 5) -> str:
+    """A number without exponent, separators or trailing zeros."""
+    text = f"{value + 0.0:.{_decimals(value, figures)}f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+UNITS = {
+    unit.name: unit
+    for unit in (
+        Unit("kg/m3", "kg/m³", "kg/m3", decimals=0),
+        Unit("lb/yd3", "lb/yd³", "kg/m3", _POUND / (36 * _INCH) ** 3, decimals=0),
+        Unit("MPa", "MPa", "MPa", decimals=1),
+        Unit("psi", "psi", "MPa", _PSI, decimals=0),
+        Unit("ksi", "ksi", "MPa", 1000 * _PSI, decimals=2),
+        Unit("d", "d", "d"),
+        Unit("h", "h", "d", 1 / 24),
+        Unit("C", "°C", "C", decimals=1),
+        Unit("F", "°F", "C", 5 / 9, zero=32, decimals=0),
+        Unit("mm", "mm", "mm", decimals=0),
+        Unit("in", "in", "mm", 1000 * _INCH, decimals=1),
+        Unit("cm3", "cm³", "cm3", decimals=0),
+        Unit("in3", "in³", "cm3", (100 * _INCH) ** 3, decimals=1),
+        Unit("%", "%", "%", decimals=1),
+        Unit("coulombs", "coulombs", "coulombs", decimals=0),
+        Unit("cycles", "cycles", "cycles", decimals=0),
+    )
+}
+_US = {"kg/m3": "lb/yd3", "MPa": "psi", "C": "F", "mm": "in", "cm3": "in3"}
+
+
+def shown(si_name: str, system: System = "SI") -> Unit:
+    """The unit in which a quantity is shown. One that is not in the table is shown as it is."""
+    name = _US.get(si_name, si_name) if system == "US" else si_name
+    return UNITS.get(name) or Unit(name, name, name)
+
+
+def duration(days: float) -> str:
+    """An age as people say it: hours below one day."""
+    return f"{plain(days * 24, 3)} h" if days < 1 else f"{plain(days, 3)} d"

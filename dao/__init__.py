@@ -1,0 +1,1 @@
+"""The store, table files, downloads and the model cache."""

@@ -1,0 +1,73 @@
+"""The SQLite file: opening it, migrating it, and saying what is wrong with it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from alembic import command
+from alembic.config import Config
+from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy import URL, Connection, create_engine, event
+from sqlalchemy.exc import DatabaseError
+from sqlalchemy.pool import NullPool
+
+from core.errors import InputError
+
+WAIT_FOR_OTHER_COPY = 30  # seconds
+
+
+class Database:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(
+                f"Cannot use the data folder {path.parent}: {error.strerror}. Set MIXWRIGHT_HOME to another."
+            ) from error
+        self.engine = create_engine(
+            URL.create("sqlite", database=str(path)),
+            connect_args={"timeout": WAIT_FOR_OTHER_COPY},
+            poolclass=NullPool,
+        )
+        event.listen(self.engine, "connect", _configure)
+        event.listen(self.engine, "begin", _begin)
+        self._migrate()
+
+    @contextmanager
+    def transaction(self) -> Iterator[Connection]:
+        """All or nothing, and one at a time across threads and running copies."""
+        try:
+            with self.engine.begin() as connection:
+                yield connection
+        except DatabaseError as error:
+            raise InputError(
+                f"Cannot use the store {self.path}: {error.orig}. Nothing was changed."
+            ) from error
+
+    def _migrate(self) -> None:
+        config = Config()
+        config.set_main_option(
+            "script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%")
+        )
+        known = [script.revision for script in ScriptDirectory.from_config(config).walk_revisions()]
+        with self.transaction() as connection:
+            current = MigrationContext.configure(connection).get_current_revision()
+            if current is not None and current not in known:
+                raise InputError(f"The store {self.path} is from a newer Mixwright. Update to open it.")
+            if current != known[0]:
+                config.attributes["connection"] = connection
+                command.upgrade(config, "head")
+
+
+def _configure(connection: Any, _record: Any) -> None:
+    connection.isolation_level = None  # the driver's own transactions would leave schema changes out
+    connection.execute("PRAGMA foreign_keys = ON")
+
+
+def _begin(connection: Connection) -> None:
+    connection.exec_driver_sql("BEGIN IMMEDIATE")

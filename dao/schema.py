@@ -1,0 +1,45 @@
+"""The tables of the store. A change here needs a migration in dao/migrations/versions/."""
+
+from sqlalchemy import (
+    JSON,
+    Column,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    MetaData,
+    String,
+    Table,
+    UniqueConstraint,
+)
+
+metadata = MetaData()
+
+datasets = Table(
+    "datasets",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", String, nullable=False, unique=True),
+    Column("material", String, nullable=False),
+)
+
+revisions = Table(
+    "revisions",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("dataset_id", ForeignKey("datasets.id", ondelete="CASCADE"), nullable=False),
+    Column("number", Integer, nullable=False),
+    Column("row_count", Integer, nullable=False),
+    Column("provenance", JSON, nullable=False),
+    Column("own_columns", JSON, nullable=False),
+    Column("notes", JSON, nullable=False),
+    Column("rows", LargeBinary, nullable=False),  # see dao/packing.py
+    UniqueConstraint("dataset_id", "number"),
+    sqlite_autoincrement=True,  # an id is never used again, so it tells whether a cached dataset is current
+)
+
+recents = Table(
+    "recents",
+    metadata,
+    Column("position", Integer, primary_key=True),
+    Column("name", String, nullable=False, unique=True),
+)

@@ -1,0 +1,1 @@
+"""Widgets. They show results and compute nothing."""
