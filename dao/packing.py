@@ -14,7 +14,7 @@ from core.provenance import Provenance
 
 
 def pack_rows(rows: pd.DataFrame) -> bytes:
-    """Deflated JSON: the row ids, and for each column its name, its type and its cells with null for a blank."""
+    """Deflated JSON: the row ids, and each column's name, type and cells, with null for a blank."""
     columns = []
     for name, column in rows.items():
         kind = {"f": "float64", "i": "int64"}.get(column.dtype.kind, "str")

@@ -1,4 +1,4 @@
-"""The command line. Each module in COMMANDS has `register(commands)`, and loads heavy libraries only to run."""
+"""The command line. Each module in COMMANDS has `register(commands)` and imports heavy libraries late."""
 
 from __future__ import annotations
 
