@@ -9,8 +9,9 @@ from functools import cached_property
 import pandas as pd
 
 from core.grouping import mix_numbers
-from core.materials import Input, Material, Mix, Output, Value
+from core.materials import Input, Material, Mix, Output
 from core.provenance import Provenance
+from core.survey import Survey, mix_of, survey
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -46,12 +47,9 @@ class Dataset:
         return tuple(item for item in self.material.outputs if self._holds(item.key))
 
     @cached_property
-    def fixed(self) -> dict[str, Value]:
-        """The inputs that never vary, with their one value."""
-        used = self.used
-        return {
-            item.key: self.mix(used.index[0])[item.key] for item in self.inputs if _is_flat(used[item.key])
-        }
+    def survey(self) -> Survey:
+        """The tested range of each input, and a typical mix."""
+        return survey(self.used, self.inputs, self.outputs)
 
     @cached_property
     def mixes(self) -> pd.Series:
@@ -85,19 +83,10 @@ class Dataset:
         return rows.drop_duplicates([*(item.key for item in inputs), target])
 
     def mix(self, row_id: int) -> Mix:
-        row = self.rows.loc[row_id]
-        return {item.key: _value(row[item.key]) for item in self.inputs}
+        return mix_of(self.rows.loc[row_id], self.inputs)
 
     def only(self, row_ids: pd.Index) -> Dataset:
         return replace(self, rows=self.rows.loc[row_ids])
 
     def _holds(self, key: str) -> bool:
         return key in self.used and bool(self.used[key].notna().any())
-
-
-def _is_flat(column: pd.Series) -> bool:
-    return column.nunique(dropna=False) == 1
-
-
-def _value(cell: object) -> Value:
-    return cell if isinstance(cell, str) else float("nan") if pd.isna(cell) else float(cell)  # type: ignore[arg-type]

@@ -1,0 +1,87 @@
+"""What every figure shares: its look, its demo mark, and how it becomes a picture."""
+
+from __future__ import annotations
+
+import io
+import threading
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+
+import matplotlib as mpl
+import pandas as pd
+from matplotlib import font_manager
+from matplotlib.figure import Figure
+
+from core import palette
+from core.provenance import DEMO_MARK
+
+# TrueType fonts with Chinese glyphs on Windows, macOS and Linux. Reports cannot embed OpenType ones.
+_CHINESE = (
+    "Microsoft YaHei",
+    "SimHei",
+    "Arial Unicode MS",
+    "Heiti TC",
+    "WenQuanYi Micro Hei",
+    "Droid Sans Fallback",
+)
+_drawing = threading.Lock()  # matplotlib draws on one thread at a time
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    draw: Callable[[Figure], object]
+    table: pd.DataFrame  # the numbers behind it, in the units shown
+    simulated: bool
+
+
+@cache
+def chinese_font() -> font_manager.FontEntry | None:
+    installed = {entry.name: entry for entry in font_manager.fontManager.ttflist if entry.weight == 400}
+    return next((installed[name] for name in _CHINESE if name in installed), None)
+
+
+def render(
+    chart: Chart, kind: str = "png", size: tuple[float, float] = (6.5, 4.0), dpi: float = 200
+) -> bytes:
+    """The chart as "png", "svg" or "pdf"; `size` is in inches."""
+    picture = io.BytesIO()
+    with _drawing:
+        _apply_style()
+        figure = Figure(figsize=size, dpi=dpi, layout="constrained")
+        chart.draw(figure)
+        if chart.simulated:
+            figure.supxlabel(DEMO_MARK, color=palette.DEMO, fontsize=7.5, fontweight="bold")
+        figure.savefig(picture, format=kind, dpi=dpi)
+    return picture.getvalue()
+
+
+@cache
+def _apply_style() -> None:
+    chinese = chinese_font()
+    warnings.filterwarnings("ignore", "constrained_layout not applied")  # while a window is dragged small
+    mpl.rcParams.update(
+        {
+            "font.family": ["DejaVu Sans", *([chinese.name] if chinese else [])],
+            "font.size": 8.5,
+            "text.parse_math": False,  # a "$" in a user's label is a dollar
+            "text.color": palette.INK,
+            "axes.labelcolor": palette.INK,
+            "axes.edgecolor": palette.MUTED,
+            "axes.titlesize": 9.5,
+            "axes.spines.top": False,
+            "axes.spines.right": False,
+            "axes.axisbelow": True,
+            "axes.prop_cycle": mpl.rcsetup.cycler(color=palette.SERIES),
+            "xtick.color": palette.MUTED,
+            "ytick.color": palette.MUTED,
+            "xtick.labelcolor": palette.INK,
+            "ytick.labelcolor": palette.INK,
+            "grid.color": palette.GRID,
+            "legend.frameon": False,
+            "legend.fontsize": 8,
+            "pdf.fonttype": 42,
+        }
+    )

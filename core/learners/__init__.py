@@ -1,0 +1,1 @@
+"""Learners, behind scikit-learn's estimator API. registry.py lists them."""

@@ -1,0 +1,6 @@
+"""Colours of every plot. The series are Okabe and Ito's, which colour-blind readers can tell apart."""
+
+BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY = "#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9"
+SERIES = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, "#000000", "#999999")
+INK, MUTED, GRID = "#1F2933", "#5F6B78", "#E1E5EA"
+DEMO = "#A33A00"

@@ -1,0 +1,52 @@
+"""The menus."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PyQt5.QtWidgets import QAction, QMenu, QMessageBox
+
+from core import __version__
+from ui.pages import PAGES
+
+if TYPE_CHECKING:
+    from ui.window import MainWindow
+
+
+def add_menus(window: MainWindow) -> None:
+    file, view, help_menu = (QMenu(title, window) for title in ("&File", "&View", "&Help"))
+    recent = QMenu("&Recent datasets", file)
+    recent.aboutToShow.connect(lambda: _list_recent(window, recent))
+    file.addMenu(recent)
+    file.addSeparator()
+    _add(file, "&Quit", window.close, "Ctrl+Q")
+    for number, (key, (title, _)) in enumerate(PAGES.items(), start=1):
+        _add(view, title, partial(window.show_page, key), f"Ctrl+{number}")
+    _add(help_menu, "&About Mixwright", lambda: _about(window))
+    for menu in (file, view, help_menu):
+        window.menuBar().addMenu(menu)
+
+
+def _add(menu: QMenu, text: str, call: Callable[[], object], shortcut: str = "") -> QAction:
+    action = QAction(text, menu)
+    action.setShortcut(shortcut)
+    action.triggered.connect(lambda: call())
+    menu.addAction(action)
+    return action
+
+
+def _list_recent(window: MainWindow, menu: QMenu) -> None:
+    menu.clear()
+    for name in window.workspace.recent:
+        _add(menu, name.replace("&", "&&"), partial(window.workspace.select_dataset, name))
+
+
+def _about(window: MainWindow) -> None:
+    QMessageBox.about(
+        window,
+        "About Mixwright",
+        f"Mixwright {__version__}\n\nIts figures are predictions. Confirm a mix by a trial batch before you "
+        "rely on it.\n\nFree software under the GNU General Public License, version 3, without warranty.",
+    )

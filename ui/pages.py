@@ -1,0 +1,6 @@
+"""The pages of the side bar. Each is a widget made from the workspace, imported when first opened."""
+
+PAGES = {
+    "home": ("Home", "ui.home.page:HomePage"),
+    "predict": ("Predict", "ui.predict.page:PredictPage"),
+}

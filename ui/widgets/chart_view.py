@@ -1,0 +1,125 @@
+"""Shows a matplotlib chart, which is made and rendered on the worker."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PyQt5.QtCore import QRectF, Qt, QTimer
+from PyQt5.QtGui import QColor, QImage, QPainter, QPaintEvent, QResizeEvent, QShowEvent
+from PyQt5.QtWidgets import QPushButton, QSizePolicy, QVBoxLayout, QWidget
+
+from core import palette
+from core.progress import Progress
+from ui.widgets.files import export
+from ui.widgets.inputs import button
+from ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from core.figures.style import Chart
+
+MakeChart = Callable[[Progress], "Chart"]
+_DPI = 96
+
+
+def add_save_button(
+    plot: QWidget, workspace: Workspace, current: Callable[[], MakeChart | None]
+) -> QPushButton:
+    """A button in the plot's corner that saves it as a picture or as its numbers."""
+
+    def save() -> None:
+        make = current()
+
+        def write(path: Path, progress: Progress) -> None:
+            from app.charts import save_chart
+
+            assert make
+            save_chart(make(progress), path)
+
+        if make:
+            export(workspace, plot, "Save figure", "figure", (".png", ".svg", ".pdf", ".csv"), write)
+
+    made = button("Save…", save, "link")
+    made.setToolTip("Save as PNG, SVG, PDF or CSV")
+    corner = QVBoxLayout(plot)
+    corner.setContentsMargins(0, 0, 2, 0)
+    corner.addWidget(made, alignment=Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignLeft)  # type: ignore[arg-type]
+    return made
+
+
+class ChartView(QWidget):
+    """Draws only while it is visible. Until the new picture arrives, the old one is greyed out."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.workspace = workspace
+        self.chart: Chart | None = None  # the one on show, once it is current
+        self._make: MakeChart | None = None
+        self._image: QImage | None = None
+        self._message = ""
+        self._kind = f"chart-{id(self)}"
+        self._timer = QTimer(self)
+        self._timer.setSingleShot(True)
+        self._timer.setInterval(60)
+        self._timer.timeout.connect(self._render)
+        self._save = add_save_button(self, workspace, lambda: self._make)
+        self._save.hide()
+        self.setMinimumSize(200, 120)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+
+    def show_chart(self, make: MakeChart) -> None:
+        """`make` runs on the worker. Its InputError is shown in place of the picture."""
+        self.grey_out()
+        self._make, self._message = make, "Drawing…"
+        self._timer.start()
+
+    def grey_out(self) -> None:
+        self.workspace.worker.drop(self._kind)
+        self._make = self.chart = None
+        self._save.hide()
+        self.update()
+
+    def show_message(self, message: object) -> None:
+        self.grey_out()
+        self._image, self._message = None, str(message)
+
+    def _render(self) -> None:
+        make, known = self._make, self.chart
+        if make is None or not self.isVisible():
+            return
+        size, ratio = (self.width() / _DPI, self.height() / _DPI), self.devicePixelRatioF()
+
+        def work(progress: Progress) -> tuple[Chart, QImage]:
+            from core.figures.style import render
+
+            chart = known or make(progress)
+            progress.check()
+            return chart, QImage.fromData(render(chart, "png", size, _DPI * ratio))
+
+        self.workspace.worker.submit(self._kind, work, self._arrived, failed=self.show_message)
+
+    def _arrived(self, result: tuple[Chart, QImage]) -> None:
+        self.chart, self._image = result
+        self.setAccessibleName(self.chart.title)
+        self._save.show()
+        self.update()
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        self._timer.start()
+
+    def showEvent(self, event: QShowEvent | None) -> None:
+        if self.chart is None:
+            self._timer.start()
+
+    def paintEvent(self, event: QPaintEvent | None) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), Qt.GlobalColor.white)
+            if self._image is None:
+                painter.setPen(QColor(palette.MUTED))
+                flags = int(Qt.AlignmentFlag.AlignCenter) | int(Qt.TextFlag.TextWordWrap)
+                painter.drawText(self.rect().adjusted(16, 0, -16, 0), flags, self._message)
+                return
+            painter.setOpacity(1.0 if self.chart else 0.3)
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.drawImage(QRectF(self.rect()), self._image)

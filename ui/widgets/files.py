@@ -1,0 +1,77 @@
+"""Asking for a file, and writing one on the worker."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from PyQt5.QtCore import Qt
+from PyQt5.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from core.progress import Progress
+from ui.workspace import Workspace
+
+_KINDS = {
+    ".pdf": "PDF document",
+    ".xlsx": "Excel workbook",
+    ".csv": "CSV table",
+    ".png": "PNG picture",
+    ".svg": "SVG drawing",
+}
+
+
+def ask_open(workspace: Workspace, parent: QWidget, title: str, filters: str) -> Path | None:
+    name, _ = QFileDialog.getOpenFileName(parent, title, workspace.settings.folder, filters)
+    return _remembered(workspace, name)
+
+
+def ask_save(
+    workspace: Workspace, parent: QWidget, title: str, stem: str, suffixes: Sequence[str]
+) -> Path | None:
+    filters = {f"{_KINDS.get(suffix, 'File')} (*{suffix})": suffix for suffix in suffixes}
+    proposed = Path(
+        workspace.settings.folder or Path.home(), re.sub(r'[\\/:*?"<>|]+', "-", stem) + suffixes[0]
+    )
+    name, chosen = QFileDialog.getSaveFileName(parent, title, str(proposed), ";;".join(filters))
+    if name and Path(name).suffix.lower() not in suffixes:
+        name += filters.get(chosen, suffixes[0])
+        # The dialog asked about overwriting another name than this.
+        if Path(name).exists() and not confirm(parent, f"{Path(name).name} exists. Replace it?"):
+            return None
+    return _remembered(workspace, name)
+
+
+def export(
+    workspace: Workspace,
+    parent: QWidget,
+    title: str,
+    stem: str,
+    suffixes: Sequence[str],
+    write: Callable[[Path, Progress], object],
+) -> None:
+    """Ask where to save, write there on the worker, and say how it went."""
+    path = ask_save(workspace, parent, title, stem, suffixes)
+    if path:
+        workspace.worker.submit(
+            "export",
+            lambda progress: write(path, progress),
+            lambda _: workspace.said.emit(f"Saved {path}"),
+            label=f"Saving {path.name}",
+            keep=True,
+        )
+
+
+def confirm(parent: QWidget, question: str) -> bool:
+    buttons = QMessageBox.StandardButton
+    box = QMessageBox(QMessageBox.Icon.Question, "Mixwright", question, buttons.Yes | buttons.No, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setDefaultButton(buttons.No)
+    return box.exec() == buttons.Yes
+
+
+def _remembered(workspace: Workspace, name: str) -> Path | None:
+    if not name:
+        return None
+    workspace.settings.folder = str(Path(name).parent)
+    return Path(name)

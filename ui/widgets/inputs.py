@@ -1,0 +1,90 @@
+"""Input widgets. None reacts to the mouse wheel, which is for scrolling past them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from PyQt5.QtCore import Qt, pyqtSignal
+from PyQt5.QtGui import QWheelEvent
+from PyQt5.QtWidgets import QComboBox, QLineEdit, QPushButton
+
+from core import units
+from core.errors import InputError
+from core.materials import Field, is_blank
+from core.typed import read_number
+
+
+def button(text: str, call: Callable[[], object], role: str = "") -> QPushButton:
+    """Roles: primary, small, link."""
+    made = QPushButton(text)
+    made.setProperty("role", role)
+    made.clicked.connect(lambda: call())
+    return made
+
+
+class Chooser(QComboBox):
+    chosen = pyqtSignal(object)  # by the user, never by `offer`
+
+    def __init__(self, options: Mapping[Any, str] | None = None, current: Any = None) -> None:
+        super().__init__()
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(3)
+        self.setMaxVisibleItems(24)
+        self.activated.connect(lambda index: self.chosen.emit(self.itemData(index)))
+        self.offer(options or {}, current)
+
+    def offer(self, options: Mapping[Any, str], current: Any = None) -> None:
+        """Show the labels of these values, and select `current` or else the first."""
+        if list(options.items()) != [(self.itemData(i), self.itemText(i)) for i in range(self.count())]:
+            self.clear()
+            for value, label in options.items():
+                self.addItem(label, value)
+        self.setCurrentIndex(list(options).index(current) if current in options else 0)
+
+    def choose(self, value: Any) -> None:
+        """Select a value as the user would."""
+        self.setCurrentIndex([self.itemData(index) for index in range(self.count())].index(value))
+        self.chosen.emit(value)
+
+    def wheelEvent(self, event: QWheelEvent | None) -> None:
+        if event:
+            event.ignore()
+
+
+class NumberEdit(QLineEdit):
+    """A quantity, typed in the units shown and read in SI. Takes "0,16", and a unit as in "6 h"."""
+
+    def __init__(self, field: Field, system: units.System = "SI") -> None:
+        super().__init__()
+        self.field, self.system = field, system
+        self._given = "", float("nan")  # rounding for display must not change a value that nobody edited
+        self.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.setAccessibleName(field.label)
+
+    def value(self) -> float:
+        """NaN when blank. Raises InputError when the text is no number, or an impossible one."""
+        text, value = self._given
+        return value if self.text() == text else read_number(self.field, self.text(), self.system)
+
+    def set_value(self, value: float) -> None:
+        if is_blank(value):
+            text = ""
+        elif self.field.unit == "d" and value < 1:
+            text = units.duration(value)
+        else:
+            text = units.shown(self.field.unit, self.system).amount(value)
+        self._given = text, value
+        self.setText(text)
+        self.setCursorPosition(0)
+
+    def set_system(self, system: units.System) -> None:
+        """Show the same quantity in other units. Text that is no number stays as typed."""
+        try:
+            value = self.value()
+        except InputError:
+            self.system = system
+            return
+        self.system = system
+        self.set_value(value)

@@ -1,0 +1,56 @@
+"""A small read-only table of text."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from PyQt5.QtCore import QAbstractTableModel, QModelIndex, Qt
+from PyQt5.QtWidgets import QAbstractItemView, QTableView
+
+_ROOT = QModelIndex()
+
+
+class _Cells(QAbstractTableModel):
+    header: Sequence[str] = ()
+    rows: Sequence[Sequence[str]] = ()
+    left = 0
+
+    def rowCount(self, parent: QModelIndex = _ROOT) -> int:
+        return len(self.rows)
+
+    def columnCount(self, parent: QModelIndex = _ROOT) -> int:
+        return len(self.header)
+
+    def data(self, index: QModelIndex, role: int = Qt.ItemDataRole.DisplayRole) -> object:
+        if role == Qt.ItemDataRole.TextAlignmentRole:
+            side = Qt.AlignmentFlag.AlignLeft if index.column() < self.left else Qt.AlignmentFlag.AlignRight
+            return int(side) | int(Qt.AlignmentFlag.AlignVCenter)
+        return self.rows[index.row()][index.column()] if role == Qt.ItemDataRole.DisplayRole else None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> object:
+        wanted = role == Qt.ItemDataRole.DisplayRole and orientation == Qt.Orientation.Horizontal
+        return self.header[section] if wanted else None
+
+
+class TextTable(QTableView):
+    def __init__(self, left: int = 1) -> None:
+        """The first `left` columns hold words and are set to the left; the rest hold numbers."""
+        super().__init__()
+        self.cells = _Cells(self)
+        self.cells.left = left
+        self.setModel(self.cells)
+        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        self.setTabKeyNavigation(False)
+        self.setShowGrid(False)
+        self.setAlternatingRowColors(True)
+        self.setWordWrap(False)
+        self.verticalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(18)
+        self.verticalHeader().setDefaultSectionSize(21)
+
+    def fill(self, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+        self.cells.beginResetModel()
+        self.cells.header, self.cells.rows = header, rows
+        self.cells.endResetModel()
+        self.resizeColumnsToContents()

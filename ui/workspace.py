@@ -1,0 +1,182 @@
+"""What all pages share: the chosen material, dataset, model and units, and the trained predictor."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from PyQt5.QtCore import QObject, pyqtSignal
+
+from app.settings import Settings
+from app.startup import load_libraries
+from core.errors import InputError
+from core.learners.registry import LEARNERS, problem_with
+from core.materials import Material, Mix, all_materials, get_material
+from core.progress import Progress
+from core.provenance import DatasetInfo
+from core.recipe import Recipe
+from core.units import System
+from ui.worker import Worker
+
+if TYPE_CHECKING:
+    from core.predictor import Predictor
+
+    from core.dataset import Dataset
+
+
+class Workspace(QObject):
+    datasets_listed = pyqtSignal()  # `infos` and `recent`
+    dataset_changed = pyqtSignal()  # `material`, `dataset_name` and `dataset`, which is None while it loads
+    model_changed = pyqtSignal()  # `recipe` and `models_off`
+    predictor_changed = pyqtSignal()  # `predictor`, `training` and `training_problem`
+    units_changed = pyqtSignal()
+    page_requested = pyqtSignal(str)
+    import_requested = pyqtSignal()  # ui/actions.py answers these three
+    template_requested = pyqtSignal()
+    download_requested = pyqtSignal(str)
+    mix_requested = pyqtSignal()  # `mix` was set by another page than Predict
+    said = pyqtSignal(str)  # a line for the status bar
+
+    def __init__(self, settings: Settings, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        if settings.material not in all_materials() or settings.model not in LEARNERS:
+            settings = replace(settings, material=Settings.material, model=Settings.model)
+        self.settings = settings
+        self.worker = Worker(self)
+        self.infos: list[DatasetInfo] = []
+        self.recent: list[str] = []
+        self.dataset_name = ""
+        self.dataset: Dataset | None = None
+        self.recipe = Recipe(settings.model)
+        self.models_off: dict[str, str] = {}
+        self.predictor: Predictor | None = None
+        self.training = False
+        self.training_problem = ""
+        self.mix: Mix | None = None  # the last valid mix on the Predict form
+
+    @property
+    def material(self) -> Material:
+        return self.dataset.material if self.dataset else get_material(self.settings.material)
+
+    @property
+    def units(self) -> System:
+        return self.settings.units
+
+    def start(self) -> None:
+        """Call once the window is up."""
+
+        def listed() -> None:
+            self.select_material(self.settings.material)
+            self.worker.submit("libraries", lambda _: _load_models(), self._libraries_loaded)
+
+        self._list(listed)
+
+    def info(self, name: str) -> DatasetInfo | None:
+        return next((info for info in self.infos if info.name == name), None)
+
+    def refresh(self, select: str = "") -> None:
+        """After the store changed: list it again, and open `select` or reopen what was chosen."""
+        self._list(lambda: self.select_dataset(select) if select else self.select_material(self.material.id))
+
+    def select_material(self, material_id: str) -> None:
+        ready = [info.name for info in self.infos if info.material == material_id and info.available]
+        last = self.settings.datasets.get(material_id)
+        self._open(material_id, last if last in ready else next(iter(ready), ""))
+
+    def select_dataset(self, name: str) -> None:
+        info = self.info(name)
+        if info:
+            self.settings.datasets[info.material] = name
+            self._open(info.material, name)
+
+    def select_recipe(self, recipe: Recipe) -> None:
+        retrain = self.predictor is not None or self.training
+        self.recipe, self.settings.model = recipe, recipe.model
+        self._forget_predictor()
+        self.model_changed.emit()
+        self.train(cached_only=not retrain)
+
+    def set_units(self, system: System) -> None:
+        self.settings.units = system
+        self.units_changed.emit()
+
+    def open_mix(self, mix: Mix, page: str = "predict") -> None:
+        """Put a mix on the Predict form, and show a page."""
+        self.mix = mix
+        self.mix_requested.emit()
+        self.page_requested.emit(page)
+
+    def train(self, cached_only: bool = False) -> None:
+        """Make `predictor`. With `cached_only`, only if that takes no training."""
+        dataset, recipe = self.dataset, self.recipe
+        if dataset is None or self.predictor or self.training:
+            return
+
+        def work(progress: Progress) -> Predictor | None:
+            from app import models
+
+            if cached_only and not models.is_trained(dataset, recipe):
+                return None
+            return models.predictor_for(dataset, recipe, progress)
+
+        def finish(predictor: Predictor | None = None, problem: str = "") -> None:
+            self.predictor, self.training, self.training_problem = predictor, False, problem
+            self.predictor_changed.emit()
+
+        def refuse(error: InputError) -> None:
+            finish(problem="" if cached_only else str(error))
+
+        self.training, self.training_problem = not cached_only, ""
+        self.predictor_changed.emit()
+        label = "" if cached_only else f"Training {LEARNERS[recipe.model].label}"
+        self.worker.submit("train", work, finish, failed=refuse, stopped=finish, label=label)
+
+    def _list(self, then: Callable[[], object]) -> None:
+        def work(_: Progress) -> tuple[list[DatasetInfo], list[str]]:
+            from app import datasets
+
+            return datasets.list_datasets(), datasets.recent_datasets()
+
+        def done(found: tuple[list[DatasetInfo], list[str]]) -> None:
+            self.infos, self.recent = found
+            self.datasets_listed.emit()
+            then()
+
+        self.worker.submit("list", work, done, keep=True)
+
+    def _open(self, material_id: str, name: str) -> None:
+        def work(_: Progress) -> tuple[Dataset, list[str]]:
+            from app import datasets
+
+            dataset = datasets.open_dataset(name)
+            dataset.survey  # noqa: B018 - computed here, so that the GUI thread finds it ready
+            return dataset, datasets.recent_datasets()
+
+        def done(found: tuple[Dataset, list[str]]) -> None:
+            self.dataset, self.recent = found
+            self.dataset_changed.emit()
+            self.train(cached_only=True)
+
+        self.worker.drop("open")
+        self._forget_predictor()
+        if name != self.dataset_name or not name:  # a new revision replaces the old without a blank between
+            self.settings.material, self.dataset_name, self.dataset = material_id, name, None
+            self.dataset_changed.emit()
+        if name:
+            self.worker.submit("open", work, done)
+
+    def _forget_predictor(self) -> None:
+        self.worker.drop("train")
+        self.predictor, self.training, self.training_problem = None, False, ""
+        self.predictor_changed.emit()
+
+    def _libraries_loaded(self, models_off: dict[str, str]) -> None:
+        self.worker.widen()
+        self.models_off = models_off
+        self.model_changed.emit()
+
+
+def _load_models() -> dict[str, str]:
+    load_libraries()
+    return {model_id: problem for model_id in LEARNERS if (problem := problem_with(model_id))}
