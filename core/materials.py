@@ -83,6 +83,7 @@ class Output(Field):
     rises_with: tuple[str, ...] = ()
     falls_with: tuple[str, ...] = ()
     curve: str = ""  # the input that it is drawn against: age or cycles
+    between_labs: float = 0.0  # the standard deviation from one lab's materials to another's, as a share
 
     def direction(self, key: str) -> int:
         return (key in self.rises_with) - (key in self.falls_with)

@@ -18,6 +18,8 @@ class Survey:
     choices: dict[str, tuple[str, ...]]  # of the others, commonest first
     fixed: frozenset[str]  # the inputs that never vary
     usual: Mix  # the commonest value of each input; of a property, where its ingredient is used
+    without: Mix  # what a property is recorded as where its ingredient is not used: 0 or blank
+    has_blanks: dict[str, bool]  # for a property, where its ingredient is used
     typical: Mix  # a real row, near the middle of the data
 
     def tested_text(self, item: Input, system: units.System = "SI") -> str:
@@ -37,7 +39,7 @@ def mix_of(row: pd.Series, inputs: Sequence[Input]) -> Mix:
 
 
 def survey(rows: pd.DataFrame, inputs: Sequence[Input], outputs: Sequence[Output] = ()) -> Survey:
-    ranges, choices, usual = {}, {}, {}
+    ranges, choices, usual, without, has_blanks = {}, {}, {}, {}, {}
     for item in inputs:
         column = rows[item.key].dropna()
         if item.is_choice:
@@ -45,11 +47,13 @@ def survey(rows: pd.DataFrame, inputs: Sequence[Input], outputs: Sequence[Output
         else:
             ranges[item.key] = float(column.min()), float(column.max())
         described = [key for key in item.of if key in rows]
+        column = rows[item.key]
         if described:
-            column = rows.loc[rows[described].gt(0).any(axis=1), item.key].dropna()
-        usual[item.key] = _value(column.mode().iloc[0]) if len(column) else math.nan
+            used = rows[described].gt(0).any(axis=1)
+            column, without[item.key] = column[used], _commonest(column[~used], dropna=False)
+        usual[item.key], has_blanks[item.key] = _commonest(column), bool(column.isna().any())
     fixed = frozenset(item.key for item in inputs if rows[item.key].nunique(dropna=False) == 1)
-    return Survey(ranges, choices, fixed, usual, _typical(rows, inputs, outputs, usual))
+    return Survey(ranges, choices, fixed, usual, without, has_blanks, _typical(rows, inputs, outputs, usual))
 
 
 def _typical(rows: pd.DataFrame, inputs: Sequence[Input], outputs: Sequence[Output], usual: Mix) -> Mix:
@@ -63,6 +67,10 @@ def _typical(rows: pd.DataFrame, inputs: Sequence[Input], outputs: Sequence[Outp
         )
     oddness += rows[[item.key for item in outputs]].isna().sum(axis=1)
     return mix_of(rows.loc[oddness.idxmin()], inputs)
+
+
+def _commonest(column: pd.Series, dropna: bool = True) -> Value:
+    return _value(next(iter(column.mode(dropna=dropna)), math.nan))
 
 
 def _value(cell: object) -> Value:

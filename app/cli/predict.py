@@ -1,5 +1,122 @@
-from typing import Any
+"""mixwright predict"""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from app.cli.console import note, print_json, progress_bar
+from app.cli.data_option import add_data_options, dataset_from, targets_from
+from app.cli.mix_options import add_model_options, add_set_option, mix_from, predictor_from
+from core.errors import InputError
+from core.provenance import DEMO_MARK
+
+if TYPE_CHECKING:
+    from core.dataset import Dataset
+    from core.predictor import Prediction
 
 
 def register(commands: Any) -> None:
-    pass
+    parser = commands.add_parser("predict", help="predict one mix, or a sheet of mixes")
+    add_data_options(parser)
+    add_model_options(parser)
+    mixes = parser.add_mutually_exclusive_group(required=True)
+    add_set_option(mixes)
+    mixes.add_argument("--mixes", type=Path, metavar="FILE", help="a sheet with a mix on each row")
+    parser.add_argument(
+        "--out", type=Path, metavar="FILE", help="a .csv or .xlsx table; for --set also a .pdf"
+    )
+    parser.set_defaults(run=_predict)
+
+
+def _predict(options: argparse.Namespace) -> None:
+    suffixes = (".csv", ".xlsx") if options.mixes else (".csv", ".xlsx", ".pdf")
+    if options.out and options.out.suffix.lower() not in suffixes:
+        raise InputError(f"--out {options.out.name}: end the name with {' or '.join(suffixes)}.")
+    for source in filter(None, (options.mixes, Path(options.data))):
+        if options.out and options.out.exists() and source.exists() and options.out.samefile(source):
+            raise InputError(f"--out would overwrite {source.name}. Choose another name.")
+    (_sheet if options.mixes else _one)(options, dataset_from(options))
+
+
+def _sheet(options: argparse.Namespace, dataset: Dataset) -> None:
+    from app.batches import predict_sheet
+    from app.importing import read_mixes
+    from dao.table_output import csv_text, write_table
+
+    sheet = read_mixes(options.mixes, dataset)
+    predictor = predictor_from(options, dataset, targets_from(options, dataset))
+    with progress_bar() as progress:
+        batch = predict_sheet(predictor, sheet, progress)
+    for line in (*batch.notes, *predictor.skipped.values()):
+        note(line)
+    if options.out:
+        write_table(batch.table, options.out)
+    if options.json:
+        print_json(batch.table.to_dict("records"))
+    elif not options.out:
+        print(csv_text(batch.table), end="")
+    refused = f" The note of each of the other {batch.refused:,} says why not." if batch.refused else ""
+    note(f"Predicted {len(batch.table) - batch.refused:,} of {len(batch.table):,} rows.{refused}")
+
+
+def _one(options: argparse.Namespace, dataset: Dataset) -> None:
+    from app import statements
+    from core.defaults import complete_mix
+
+    mix = mix_from(options.set, dataset.material, options.units)
+    complete_mix(dataset, mix)  # an incomplete mix is refused before the training, not after
+    prediction = predictor_from(options, dataset, targets_from(options, dataset)).predict(mix, options.units)
+    for line in statements.notes(prediction):
+        note(line)
+    if options.out:
+        _save(prediction, options.out)
+    if options.json:
+        print_json(_as_json(prediction))
+        return
+    if dataset.provenance.simulated:
+        print(DEMO_MARK)
+    for key, result in prediction.results.items():
+        print(f"{result.output.label}: {statements.figure_text(result, options.units)}")
+        lines = (
+            statements.interval_text(result, options.units),
+            statements.error_text(result.model, options.units),
+        )
+        print(*(f"  {line}" for line in (*lines, *statements.remarks(prediction, key))), sep="\n")
+    print(statements.outside_text(prediction) or "Inside the data.")
+
+
+def _save(prediction: Prediction, path: Path) -> None:
+    from app.predicting import save_prediction
+
+    with progress_bar() as progress:
+        save_prediction(prediction, path, progress)
+    note(f"Saved {path}")
+
+
+def _as_json(prediction: Prediction) -> dict[str, Any]:
+    from app import statements
+
+    simulated = prediction.dataset.provenance.simulated
+    return {
+        "dataset": prediction.dataset.name,
+        "model": prediction.predictor.recipe.model,
+        "simulated": simulated,
+        "mix": dict(prediction.mix),
+        "results": {
+            key: {
+                "predicted": result.value,
+                "low": result.low,
+                "high": result.high,
+                "unit": result.output.unit,
+                "holds_for": result.model.holds_for,
+                "rmse": result.model.validation.scores["rmse"],
+                "holdout": result.model.validation.holdout,
+                "remarks": statements.remarks(prediction, key),
+            }
+            for key, result in prediction.results.items()
+        },
+        "outside_data": statements.outside_text(prediction),
+        "notes": [DEMO_MARK] * simulated + statements.notes(prediction),
+    }

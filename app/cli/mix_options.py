@@ -1,0 +1,63 @@
+"""Options that several commands share: the model, and a mix typed with --set."""
+
+from __future__ import annotations
+
+import argparse
+import difflib
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from app.cli.console import note
+from core import units
+from core.errors import InputError
+from core.learners.registry import DEFAULT_MODEL, LEARNERS
+from core.materials import Material, Value
+from core.provenance import DEMO_MARK
+from core.recipe import Recipe
+from core.typed import read_value
+
+if TYPE_CHECKING:
+    from core.dataset import Dataset
+    from core.predictor import Predictor
+
+
+def add_model_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--model", default=DEFAULT_MODEL, metavar="ID", help=f"one of {', '.join(LEARNERS)}")
+    parser.add_argument("--json", action="store_true", help="print JSON, in SI units")
+    parser.add_argument("--units", choices=("SI", "US"), default="SI", help="of --set and of printed results")
+
+
+def add_set_option(
+    parser: argparse._ActionsContainer, text: str = "an input, such as cement=350 or age=6h"
+) -> None:
+    parser.add_argument("--set", action="extend", nargs="+", default=[], metavar="KEY=VALUE", help=text)
+
+
+def mix_from(pairs: Sequence[str], material: Material, system: units.System = "SI") -> dict[str, Value]:
+    inputs = {name.casefold(): item for item in material.inputs for name in (item.label, item.key)}
+    mix: dict[str, Value] = {}
+    for pair in pairs:
+        name, equals, text = pair.rpartition("=")
+        if not equals:
+            raise InputError(f"--set takes KEY=VALUE, not '{pair}'.")
+        item = inputs.get(name.strip().casefold())
+        if item is None:
+            keys = [item.key for item in material.inputs]
+            close = "".join(f" Did you mean {key}?" for key in difflib.get_close_matches(name, keys, 1))
+            raise InputError(
+                f"{material.id} has no input '{name}'.{close} Its inputs are: {', '.join(keys)}."
+            )
+        if item.key in mix:
+            raise InputError(f"--set gives {item.key} twice.")
+        mix[item.key] = read_value(item, text, system)
+    return mix
+
+
+def predictor_from(options: argparse.Namespace, dataset: Dataset, targets: Sequence[str]) -> Predictor:
+    from app.cli.console import progress_bar
+    from app.models import predictor_for
+
+    if dataset.provenance.simulated:
+        note(DEMO_MARK)
+    with progress_bar() as progress:
+        return predictor_for(dataset, Recipe(options.model), progress, targets)

@@ -1,0 +1,57 @@
+"""Trained models: from the cache, or trained and then cached."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from core.dataset import Dataset
+from core.errors import InputError
+from core.learners.registry import entry_for
+from core.model import Model
+from core.predictor import Predictor
+from core.progress import Progress
+from core.recipe import Recipe
+from core.training import shortage, train
+from dao import model_cache
+
+
+def is_trained(dataset: Dataset, recipe: Recipe) -> bool:
+    targets, _ = _learnable(dataset, ())
+    return all(model_cache.holds(model_key(dataset, target, recipe)) for target in targets)
+
+
+def predictor_for(
+    dataset: Dataset, recipe: Recipe, progress: Progress, targets: Sequence[str] = ()
+) -> Predictor:
+    """Models of the `targets`, or of every output that has tests enough."""
+    label = entry_for(recipe.model).label
+    targets, skipped = _learnable(dataset, targets)
+    models = {}
+    for target, part in progress.each(targets):
+        doing = f"Training {label}: {dataset.material.output(target).label.lower()}"
+        models[target] = model_for(dataset, target, recipe, part.part(0, 1, doing))
+    return Predictor(dataset, recipe, models, skipped)
+
+
+def model_for(dataset: Dataset, target: str, recipe: Recipe, progress: Progress) -> Model:
+    key = model_key(dataset, target, recipe)
+    model = model_cache.load(key)
+    if model is None:
+        model = train(dataset, target, recipe, progress)
+        model_cache.save(key, model)
+    return model
+
+
+def model_key(dataset: Dataset, target: str, recipe: Recipe) -> tuple[object, ...]:
+    """All that a model depends on."""
+    source = dataset.content_hash, dataset.material, dataset.provenance.published, dataset.provenance.ageless
+    return *source, target, recipe.model, recipe.holdout, recipe.seed, recipe.params.get(target)
+
+
+def _learnable(dataset: Dataset, targets: Sequence[str]) -> tuple[list[str], dict[str, str]]:
+    problems = {key: shortage(dataset, key) for key in targets or [item.key for item in dataset.outputs]}
+    if all(problems.values()):
+        raise InputError(next(iter(problems.values()), f"{dataset.name} has no results to learn from."))
+    return [key for key in problems if not problems[key]], {
+        key: text for key, text in problems.items() if text
+    }

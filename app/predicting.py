@@ -1,0 +1,31 @@
+"""Saving one prediction."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import pandas as pd
+
+from app import statements
+from app.reports.document import save_report
+from app.reports.prediction import prediction_report
+from core.predictor import Prediction
+from core.progress import Progress
+from core.provenance import DEMO_MARK
+from dao.table_output import write_table
+
+
+def save_prediction(
+    prediction: Prediction, path: Path, progress: Progress, levels: Mapping[str, float] = {}
+) -> None:
+    """As a report, or as one row like those of a batch."""
+    if path.suffix.lower() == ".pdf":
+        save_report(prediction_report(prediction, progress, levels), path)
+        return
+    row = dict(prediction.mix)
+    for key, result in prediction.results.items():
+        row |= {f"{key}_predicted": result.value, f"{key}_low": result.low, f"{key}_high": result.high}
+    notes = [f"{DEMO_MARK}."] * prediction.dataset.provenance.simulated + statements.notes(prediction)
+    row |= {"outside_data": ". ".join(reason.text for reason in prediction.outside), "note": " ".join(notes)}
+    write_table(pd.DataFrame([row]), path)

@@ -1,0 +1,98 @@
+"""The report of one prediction."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from datetime import date
+from itertools import zip_longest
+
+from app import statements
+from app.reports.document import Block, Figures, Heading, Report, Table, Words, data_blocks
+from core import units
+from core.figures.curve import curve_chart
+from core.figures.waterfall import waterfall
+from core.learners.registry import LEARNERS
+from core.predictor import Prediction, Predictor
+from core.progress import Progress
+from core.shapley import explain_mix
+
+
+def prediction_report(prediction: Prediction, progress: Progress, levels: Mapping[str, float] = {}) -> Report:
+    """`levels` holds, by output, a strength whose time is asked for."""
+    dataset, system = prediction.dataset, prediction.system
+    results = [
+        [
+            result.output.label,
+            result.model.holds_for.capitalize(),
+            statements.figure_text(result, system),
+            statements.bounds_text(result, system),
+        ]
+        for result in prediction.results.values()
+    ]
+    outside = statements.outside_text(prediction)
+    blocks: list[Block] = [
+        Heading("Predicted results"),
+        Table(["Output", "Interval holds for", "Prediction", "90 % interval"], results, left=2),
+        Words(
+            outside or "The mix is inside the data: in every tested range, and near tested mixes.",
+            bool(outside),
+        ),
+        Words(statements.CONFIRM),
+        Heading("Mix"),
+        _mix_table(prediction),
+        *(Words(text) for text in (dataset.material.basis, *statements.notes(prediction)) if text),
+    ]
+    for key, part in progress.each(list(prediction.results)):
+        blocks += _output_blocks(prediction, key, levels.get(key), part)
+    blocks += [*data_blocks(dataset), *model_blocks(prediction.predictor, system)]
+    subtitle = f"{dataset.material.label} · {date.today():%d %B %Y}"
+    return Report("Prediction for a mix", subtitle, blocks, dataset.provenance.simulated)
+
+
+def model_blocks(predictor: Predictor, system: units.System) -> list[Block]:
+    """Which model a report rests on, and how good it was."""
+    recipe = predictor.recipe
+    blocks: list[Block] = [
+        Heading("Model and validation"),
+        Words(f"{LEARNERS[recipe.model].label} (seed {recipe.seed}), scored by cross-validation."),
+        Table(*statements.validation_rows(predictor, system), left=2),
+        *map(Words, dict.fromkeys(map(statements.interval_basis, predictor.models.values()))),
+    ]
+    for model in predictor.models.values():
+        if facts := model.learner.facts():
+            blocks.append(
+                Table([f"{facts.title}, {model.output.label.lower()}", *facts.header[1:]], facts.rows)
+            )
+    return blocks
+
+
+def _mix_table(prediction: Prediction) -> Table:
+    items = [item for item in prediction.dataset.material.inputs if item.key in prediction.mix]
+    cells = [[item.label, item.text(prediction.mix[item.key], prediction.system)] for item in items]
+    half = (len(cells) + 1) // 2
+    rows = [[*left, *right] for left, right in zip_longest(cells[:half], cells[half:], fillvalue=["", ""])]
+    return Table(["Input", "Value"] * 2, rows, left=4)
+
+
+def _output_blocks(prediction: Prediction, key: str, level: float | None, progress: Progress) -> list[Block]:
+    result, system, simulated = (
+        prediction.results[key],
+        prediction.system,
+        prediction.dataset.provenance.simulated,
+    )
+    charts = [waterfall(explain_mix(result.model, prediction.mix, progress), system, simulated)]
+    lines = statements.remarks(prediction, key)
+    if curve := result.curve:
+        charts.insert(
+            0, curve_chart(curve, (float(prediction.mix[curve.along.key]), result.value), system, simulated)
+        )
+        if level is not None:
+            lines.append(
+                f"Time to reach {result.output.text(level, system)}. {statements.reach_text(curve, level)}"
+            )
+    return [
+        Heading(result.output.label),
+        Figures(charts),
+        *map(Words, lines),
+        Table(*statements.nearest_rows(prediction.predictor, key, prediction.mix, system)),
+    ]

@@ -1,0 +1,52 @@
+"""An output against age or cycles, with its interval."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from core import palette, units
+from core.curves import Curve
+from core.figures.style import Chart
+
+_AGES = (1 / 24, 2 / 24, 6 / 24, 1, 3, 7, 28, 90, 365, 1825, 7300)
+
+
+def age_ticks(curve: Curve) -> list[tuple[float, str]]:
+    """The ages at which people test."""
+    ages = [age for age in _AGES if curve.at[0] <= age * 1.001 and age <= curve.at[-1] * 1.001]
+    return [(age, units.duration(age)) for age in (ages if len(ages) > 2 else curve.at[[0, -1]])]
+
+
+def curve_chart(curve: Curve, own: tuple[float, float], system: units.System, simulated: bool) -> Chart:
+    """`own` is the mix's own point on the curve."""
+    unit, found = units.shown(curve.output.unit, system), curve.estimate
+    value, low, high = unit.from_si(np.array([found.value, found.low, found.high]))
+
+    def draw(figure: Figure) -> None:
+        axes = figure.subplots()
+        axes.plot(curve.at, value, color=palette.BLUE, label="Prediction")
+        if np.isfinite(low).all():
+            axes.fill_between(
+                curve.at, low, high, color=palette.BLUE, alpha=0.15, lw=0, label="90 % interval"
+            )
+        axes.plot(own[0], unit.from_si(own[1]), "o", color=palette.VERMILION, label="This mix")
+        if curve.along.unit == "d":
+            axes.set_xscale("log")
+            axes.set_xticks(*zip(*age_ticks(curve), strict=True))
+            axes.minorticks_off()
+        axes.set(xlabel=curve.along.label, ylabel=unit.titled(curve.output.label))
+        axes.set_ylim(bottom=min(0, np.nanmin([low, value])))
+        axes.grid()
+        axes.legend()
+
+    table = pd.DataFrame(
+        {
+            units.shown(curve.along.unit).titled(curve.along.label): curve.at,
+            unit.titled(curve.output.label): value,
+            unit.titled("90 % interval, low"): low,
+            unit.titled("90 % interval, high"): high,
+        }
+    )
+    return Chart(f"{curve.output.label} against {curve.along.label.lower()}", draw, table, simulated)

@@ -1,0 +1,118 @@
+"""The contract of every learner."""
+
+from __future__ import annotations
+
+import pkgutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, RegressorMixin, clone
+
+from core.errors import InputError
+from core.holdout import Split, folds
+from core.layout import Layout
+from core.learners.registry import entry_for, problem_with
+from core.parallel import in_parallel
+from core.progress import Progress
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Rows to learn from. They carry their groups, so that no inner fold can be cut without them."""
+
+    x: np.ndarray
+    y: np.ndarray
+    groups: np.ndarray  # what a fold holds out together
+    mixes: np.ndarray
+    studies: np.ndarray
+
+    def take(self, rows: np.ndarray) -> Sample:
+        return Sample(self.x[rows], self.y[rows], self.groups[rows], self.mixes[rows], self.studies[rows])
+
+
+@dataclass(frozen=True)
+class Facts:
+    """A small table of what a learner found, such as the weights of its members."""
+
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+class Learner(RegressorMixin, BaseEstimator):
+    """Predicts from the matrix of a Layout. It fits on one thread; `cross_fit` keeps the cores busy."""
+
+    defaults: ClassVar[dict[str, Any]] = {}
+
+    def __init__(self, layout: Layout, seed: int = 0, params: dict[str, Any] | None = None) -> None:
+        self.layout, self.seed, self.params = layout, seed, params
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return self.defaults | (self.params or {})
+
+    def fit(self, x: np.ndarray, y: np.ndarray, groups: np.ndarray | None = None) -> Self:
+        """scikit-learn's way in. Without groups, each row is a mix of its own."""
+        groups = np.arange(len(y)) if groups is None else groups
+        self.learn(Sample(x, y, groups, groups, np.zeros(len(y), int)), Progress())
+        return self
+
+    def learn(self, sample: Sample, progress: Progress) -> None:
+        raise NotImplementedError
+
+    def predict(self, x: np.ndarray) -> np.ndarray:
+        raise NotImplementedError
+
+    def validated(self, sample: Sample, progress: Progress) -> tuple[Learner, np.ndarray]:
+        """A copy fitted on all rows, and for each row the prediction of a fit that never saw its group."""
+        (fitted,), held_out = cross_fit([self], sample, folds(sample.groups, self.seed), progress)
+        return fitted, held_out[:, 0]
+
+    def facts(self) -> Facts | None:
+        return None
+
+
+class Ensemble(Learner):
+    """A learner whose fit needs held-out predictions anyway, and so is validated at no further cost."""
+
+    held_out_: np.ndarray
+
+    def member(self, model_id: str) -> Learner:
+        return make_learner(model_id, self.layout, self.seed, self.settings.get(model_id))
+
+    def validated(self, sample: Sample, progress: Progress) -> tuple[Learner, np.ndarray]:
+        fitted = fitted_copy(self, sample, progress)
+        assert isinstance(fitted, Ensemble)
+        return fitted, fitted.held_out_
+
+
+def make_learner(
+    model_id: str, layout: Layout, seed: int = 0, params: dict[str, Any] | None = None
+) -> Learner:
+    if problem := problem_with(model_id):
+        raise InputError(problem)
+    return pkgutil.resolve_name(entry_for(model_id).source)(layout, seed, params)
+
+
+def fitted_copy(learner: Learner, sample: Sample, progress: Progress) -> Learner:
+    copy = clone(learner)
+    copy.learn(sample, progress)
+    return copy
+
+
+def cross_fit(
+    learners: Sequence[Learner], sample: Sample, splits: Sequence[Split], progress: Progress
+) -> tuple[list[Learner], np.ndarray]:
+    """Each learner fitted on all rows, and a column of its held-out predictions."""
+    held_out = np.empty((len(sample.y), len(learners)))
+
+    def hold_out(place: int, split: Split, part: Progress) -> None:
+        fitted = fitted_copy(learners[place], sample.take(split[0]), part)
+        held_out[split[1], place] = fitted.predict(sample.x[split[1]])
+
+    calls: list[Any] = [partial(fitted_copy, learner, sample) for learner in learners]
+    calls += [partial(hold_out, place, split) for place in range(len(learners)) for split in splits]
+    return in_parallel(calls, progress)[: len(learners)], held_out

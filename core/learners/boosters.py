@@ -1,0 +1,90 @@
+"""The three boosting libraries. Each is imported where it is used, as it may not load on this computer."""
+
+from __future__ import annotations
+
+from typing import Any, ClassVar
+
+import numpy as np
+
+from core.learners.base import Learner, Sample
+from core.progress import Progress
+
+
+class XGBoost(Learner):
+    defaults: ClassVar[dict[str, Any]] = {
+        "n_estimators": 200,
+        "learning_rate": 0.1,
+        "max_depth": 5,
+        "subsample": 0.8,
+        "colsample_bytree": 0.7,
+    }
+
+    def learn(self, sample: Sample, progress: Progress) -> None:
+        import xgboost
+
+        settings = self.settings | {"seed": self.seed, "nthread": 1}
+        rounds = settings.pop("n_estimators")
+
+        class Report(xgboost.callback.TrainingCallback):
+            def after_iteration(self, model: Any, epoch: int, evals_log: Any) -> bool:
+                progress.report(epoch / rounds)
+                return False
+
+        table = xgboost.DMatrix(self.layout.one_hot(sample.x), sample.y, nthread=1)
+        self.booster_ = xgboost.train(settings, table, rounds, callbacks=[Report()], verbose_eval=False)
+
+    def predict(self, x: np.ndarray) -> np.ndarray:
+        return self.booster_.inplace_predict(self.layout.one_hot(x)).astype(float)
+
+
+class LightGBM(Learner):
+    defaults: ClassVar[dict[str, Any]] = {
+        "n_estimators": 200,
+        "learning_rate": 0.1,
+        "num_leaves": 20,
+        "colsample_bytree": 0.7,
+    }
+
+    def learn(self, sample: Sample, progress: Progress) -> None:
+        import lightgbm
+
+        # At the library's 20 rows per leaf, a lab's first forty tests would give one constant.
+        leaf = {"min_child_samples": int(np.clip(len(sample.y) // 20, 2, 20)), "min_data_in_bin": 1}
+        settings = leaf | self.settings | {"seed": self.seed, "num_threads": 1, "verbose": -1}
+        rounds = settings.pop("n_estimators")
+        self.booster_ = lightgbm.train(
+            settings | {"force_col_wise": True},
+            lightgbm.Dataset(self.layout.one_hot(sample.x), sample.y),
+            rounds,
+            callbacks=[lambda state: progress.report(state.iteration / rounds)],
+        )
+
+    def predict(self, x: np.ndarray) -> np.ndarray:
+        return np.asarray(self.booster_.predict(self.layout.one_hot(x), num_threads=1))
+
+
+class CatBoost(Learner):
+    defaults: ClassVar[dict[str, Any]] = {"iterations": 400, "learning_rate": 0.1, "border_count": 64}
+
+    def learn(self, sample: Sample, progress: Progress) -> None:
+        from catboost import CatBoostRegressor
+
+        x = self.layout.one_hot(sample.x)
+        self.booster_, self.mean_ = None, float(sample.y.mean())
+        if np.ptp(sample.y) == 0 or not np.ptp(np.nan_to_num(x), axis=0).any():
+            return  # CatBoost refuses rows from which there is nothing to learn
+
+        class Report:
+            def after_iteration(self, state: Any) -> bool:
+                return not progress.cancelled  # an exception cannot pass through CatBoost
+
+        self.booster_ = CatBoostRegressor(
+            **self.settings, random_seed=self.seed, thread_count=1, verbose=False, allow_writing_files=False
+        )
+        self.booster_.fit(x, sample.y, callbacks=[Report()])
+        progress.check()
+
+    def predict(self, x: np.ndarray) -> np.ndarray:
+        if self.booster_ is None:
+            return np.full(len(x), self.mean_)
+        return self.booster_.predict(np.asfortranarray(self.layout.one_hot(x), np.float32), thread_count=1)

@@ -1,0 +1,32 @@
+"""Forests, from scikit-learn."""
+
+from __future__ import annotations
+
+from typing import Any, ClassVar
+
+import numpy as np
+from sklearn.ensemble import RandomForestRegressor
+
+from core.learners.base import Learner, Sample
+from core.progress import Progress
+
+_ROWS_PER_STEP = 30_000  # trees x rows between two looks at Cancel
+
+
+class RandomForest(Learner):
+    defaults: ClassVar[dict[str, Any]] = {"n_estimators": 100}
+    forest: ClassVar[type] = RandomForestRegressor
+
+    def learn(self, sample: Sample, progress: Progress) -> None:
+        self.forest_ = self.forest(**self.settings, random_state=self.seed, warm_start=True)
+        x, total, grown = self.layout.one_hot(sample.x), self.forest_.n_estimators, 0
+        while grown < total:
+            progress.report(grown / total)
+            grown = min(total, grown + max(1, _ROWS_PER_STEP // len(x)))
+            self.forest_.set_params(n_estimators=grown).fit(x, sample.y)
+
+    def predict(self, x: np.ndarray) -> np.ndarray:
+        # The forest's own predict spends ten times longer dispatching than on a few rows.
+        x = np.ascontiguousarray(self.layout.one_hot(x), np.float32)
+        trees = self.forest_.estimators_
+        return sum(tree.tree_.predict(x)[:, 0] for tree in trees) / len(trees)

@@ -1,0 +1,48 @@
+"""Runs independent pieces of work on all cores. Threads suffice: the learners release the interpreter."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import replace
+from typing import TypeVar
+
+from joblib import cpu_count
+
+from core.progress import Progress
+
+T = TypeVar("T")
+MAX_THREADS = 6
+_inside = threading.local()
+
+
+def in_parallel(calls: Sequence[Callable[[Progress], T]], progress: Progress) -> list[T]:
+    """The results, in order. Calls made from within such a call run in turn: the cores are busy already."""
+    if len(calls) < 2 or getattr(_inside, "pool", False):
+        return [call(part) for call, part in progress.each(calls)]
+    shares = [0.0] * len(calls)
+
+    def run(place: int) -> T:
+        def note(share: float, _: str) -> None:
+            shares[place] = share
+            progress.report(sum(shares) / len(calls))
+
+        _inside.pool = True
+        own = replace(progress, listener=note, _start=0.0, _width=1.0)
+        own.check()
+        result = calls[place](own)
+        own.report(1)
+        return result
+
+    pool = ThreadPoolExecutor(min(cpu_count(), MAX_THREADS), thread_name_prefix="fit")
+    try:
+        futures = [pool.submit(run, place) for place in range(len(calls))]
+        for future in as_completed(futures):
+            future.result()
+    except KeyboardInterrupt:
+        progress.cancel()
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return [future.result() for future in futures]

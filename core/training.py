@@ -1,0 +1,78 @@
+"""From a dataset and a recipe to a model."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+
+from core.dataset import Dataset
+from core.errors import InputError
+from core.holdout import choose_holdout, folds, group_numbers, study_numbers
+from core.intervals import MIN_MIXES, fit_spread
+from core.layout import Layout
+from core.learners.base import Sample, make_learner
+from core.model import Model, Validation
+from core.progress import Progress
+from core.recipe import Holdout, Recipe
+from core.space import Space
+from core.survey import survey
+
+FEWEST_MIXES = 5
+
+
+def shortage(dataset: Dataset, target: str) -> str:
+    """Why an output cannot be learned, or ""."""
+    rows, label = dataset.tests(target), dataset.material.output(target).label.lower()
+    mixes = dataset.mixes[rows.index].nunique()
+    if mixes < FEWEST_MIXES:
+        return (
+            f"{dataset.name} has {label} for {mixes} different mix{'es' * (mixes != 1)} in {len(rows)} "
+            f"row{'s' * (len(rows) != 1)}. A model needs at least {FEWEST_MIXES} mixes, "
+            f"and an interval {MIN_MIXES}."
+        )
+    if rows[target].nunique() == 1:
+        return f"Every {label} in {dataset.name} is the same, so there is nothing to learn."
+    if not any(rows[item.key].nunique() > 1 for item in dataset.inputs_for(target)):
+        return f"No input varies among the tests of {label} in {dataset.name}, so there is nothing to learn."
+    return ""
+
+
+def prepare(dataset: Dataset, target: str, rows: pd.DataFrame, holdout: Holdout) -> tuple[Layout, Sample]:
+    """Some of a dataset's rows, as learners take them."""
+    inputs = [item for item in dataset.inputs_for(target) if rows[item.key].notna().any()]
+    layout = Layout.of(rows, inputs, dataset.material.output(target), dataset.material.derived)
+    groups, mixes = group_numbers(dataset, rows, holdout), group_numbers(dataset, rows, "mix")
+    y = rows[target].to_numpy(float)
+    return layout, Sample(layout.matrix(rows), y, groups, mixes, study_numbers(dataset, rows))
+
+
+def train(
+    dataset: Dataset, target: str, recipe: Recipe, progress: Progress, rows: pd.DataFrame | None = None
+) -> Model:
+    """Trained on all tests of the output, or on some `rows` of them."""
+    if problem := shortage(dataset, target):
+        raise InputError(problem)
+    holdout = choose_holdout(dataset, dataset.tests(target), recipe.holdout)
+    rows = dataset.tests(target) if rows is None else rows
+    layout, sample = prepare(dataset, target, rows, holdout)
+    untrained = make_learner(recipe.model, layout, recipe.seed, recipe.params.get(target))
+    learner, predicted = untrained.validated(sample, progress)
+    predicted = np.clip(predicted, layout.output.low, layout.output.high)
+
+    space, distance = Space(layout, sample.x), np.empty(len(rows))
+    for seen, unseen in folds(sample.groups, recipe.seed):
+        progress.check()
+        distance[unseen] = space.held_out_distance(sample.x[unseen], sample.x[seen])
+    mixes, studies, groups = (len(set(part)) for part in (sample.mixes, sample.studies, sample.groups))
+    foreign = dataset.provenance.published or holdout == "study"
+    return Model(
+        layout=layout,
+        learner=learner,
+        x=sample.x,
+        survey=survey(rows, layout.inputs),
+        space=space,
+        validation=Validation(holdout, sample.y, predicted, distance, mixes, studies),
+        spread=fit_spread(sample.y, predicted, distance, groups) if mixes >= MIN_MIXES else None,
+        holds_for="another lab's materials" if foreign else "your materials",
+        between_labs=layout.output.between_labs if foreign and holdout != "study" else 0.0,
+    )

@@ -1,0 +1,63 @@
+"""Trained models, kept across restarts. Disposable: whatever is missing or damaged is trained again."""
+
+from __future__ import annotations
+
+import hashlib
+import logging
+import pickle
+from contextlib import suppress
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from core import __version__
+from core.errors import InputError
+from dao.files import home, replacing
+
+LIMIT = 1_000_000_000  # bytes; the entries that were used longest ago go first
+_LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "xgboost", "xgboost-cpu", "lightgbm", "catboost")
+_DIGEST = hashlib.sha256().digest_size
+
+
+def holds(key: object) -> bool:
+    return _path(key).exists()
+
+
+def load(key: object) -> Any:
+    """What was saved under a key with the same repr, or None."""
+    path = _path(key)
+    try:
+        content = path.read_bytes()
+        # A flipped bit can unpickle without complaint, and then predict wrongly.
+        if hashlib.sha256(content[_DIGEST:]).digest() != content[:_DIGEST]:
+            return None
+        path.touch()
+        return pickle.loads(content[_DIGEST:])
+    except FileNotFoundError:
+        return None
+    except Exception:
+        logging.getLogger("mixwright").warning("Cannot read the cached %s", path.name, exc_info=True)
+        return None
+
+
+def save(key: object, value: object) -> None:
+    path, content = _path(key), pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
+    with suppress(OSError, InputError):  # a full disk costs the next start some time, and nothing else
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(path) as scratch:
+            scratch.write_bytes(hashlib.sha256(content).digest() + content)
+        kept = 0
+        for entry in sorted(path.parent.iterdir(), key=lambda entry: -entry.stat().st_mtime):
+            kept += entry.stat().st_size
+            if kept > LIMIT and entry != path:
+                entry.unlink()
+
+
+def _path(key: object) -> Path:
+    return home() / "models" / hashlib.sha256(repr((key, __version__, _versions())).encode()).hexdigest()
+
+
+@cache
+def _versions() -> list[str]:
+    return [found.version for name in _LIBRARIES for found in metadata.distributions(name=name)]

@@ -1,0 +1,164 @@
+"""The Predict page: a mix on the left, and what the model says about it on the right."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PyQt5.QtCore import Qt
+from PyQt5.QtWidgets import QStackedWidget, QWidget
+
+from core.errors import InputError
+from core.progress import Progress
+from ui.predict.form import MixForm
+from ui.predict.results import Results
+from ui.widgets.files import export
+from ui.widgets.inputs import button
+from ui.widgets.layout import card, column, holding, row, scrolling
+from ui.widgets.text import Text, set_role
+from ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from core.predictor import Prediction
+
+
+class PredictPage(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.workspace = workspace
+        self.form: MixForm | None = None
+        self.results, self.message = Results(workspace), Text(role="muted")
+        self.predict = button("Predict", self._predict, "primary")
+        self.export = button("Export report…", self._export)
+        self.reset = button("Reset", self._reset, "link")
+        self.reset.setToolTip("Go back to a typical mix of the dataset")
+        self._own_data = holding(
+            row(
+                None,
+                button("Import your file…", workspace.import_requested.emit, "primary"),
+                button("Save a template…", workspace.template_requested.emit),
+                None,
+            )
+        )
+        self._arrange()
+        workspace.dataset_changed.connect(self._build_form)
+        workspace.predictor_changed.connect(self._update)
+        workspace.units_changed.connect(self._convert)
+        workspace.mix_requested.connect(self._take_mix)
+        self._build_form()
+        self._take_mix()
+
+    def _arrange(self) -> None:
+        self._form_area, self._right = scrolling(QWidget()), QStackedWidget()
+        self._form_area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.tools = row(Text("Mixing Proportions", "heading", wrap=False), None, self.reset, spacing=2)
+        buttons = row((self.predict, 1), self.export)
+        panel = card(column(self.tools, (self._form_area, 1), buttons, spacing=6, margin=10))
+        panel.setFixedWidth(392)
+        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._right.addWidget(card(column(None, self.message, self._own_data, None, margin=40)))
+        self._right.addWidget(self.results)
+        self.setLayout(row(panel, (self._right, 1), margin=8))
+
+    def _build_form(self) -> None:
+        dataset, old = self.workspace.dataset, self.form
+        kept = self.workspace.mix if old and dataset and old.dataset.name == dataset.name else None
+        self.form = MixForm(dataset, self.workspace.units) if dataset and dataset.inputs else None
+        self._form_area.setWidget(self.form or QWidget())
+        if self.form:
+            self.form.set_mix(kept or {})
+            self.form.edited.connect(self._update)
+            self.form.entered.connect(self._predict)
+        if old:
+            self.workspace.mix = None
+        self._update(publish=old is not None or self.workspace.mix is None)
+
+    def _take_mix(self) -> None:
+        if self.form and self.workspace.mix:
+            self.form.set_mix(self.workspace.mix)
+            self._update()
+
+    def _reset(self) -> None:
+        if self.form:
+            self.workspace.open_mix(self.form.dataset.survey.typical)
+
+    def _convert(self) -> None:
+        if self.form:
+            self.form.set_system(self.workspace.units)
+            self._update()
+
+    def _predict(self) -> None:
+        self.workspace.train()
+        self._update()
+
+    def _update(self, publish: bool = True) -> None:
+        workspace, predictor = self.workspace, self.workspace.predictor
+        workspace.worker.drop("predict")
+        self.export.setEnabled(False)
+        for widget in (self.predict, self.reset):
+            widget.setEnabled(self.form is not None and not workspace.training)
+        self._right.setCurrentIndex(
+            int(bool(predictor and self.results.cards and self._right.currentIndex()))
+        )
+        self.results.outdate()
+        self._say_state()
+        try:
+            mix = self.form.mix() if self.form else None
+        except InputError as error:
+            self._say(str(error), "error")
+            return
+        if publish:
+            workspace.mix = mix
+        if predictor and mix:
+            system = workspace.units
+            workspace.worker.submit(
+                "predict",
+                lambda _: predictor.predict(mix, system),
+                self._show,
+                failed=self._refuse,
+                lane="quick",
+            )
+
+    def _say_state(self) -> None:
+        workspace = self.workspace
+        nothing = not workspace.dataset_name and bool(workspace.infos)
+        self._own_data.setVisible(nothing)
+        if workspace.training_problem:
+            self._say(workspace.training_problem, "error")
+        elif nothing:
+            self._say(f"There is no data for “{workspace.material.label}” yet. Bring your own test results.")
+        elif workspace.training:
+            self._say("Training the model and measuring its error. This is done once for each dataset.")
+        elif self.form and not workspace.predictor:
+            self._say("Type a mix and press Predict.\nAfter that, the result follows your typing.")
+        else:
+            self._say("Loading…")
+
+    def _say(self, text: str, role: str = "muted") -> None:
+        self.message.setText(text)
+        set_role(self.message, role)
+
+    def _show(self, prediction: Prediction) -> None:
+        assert self.form
+        self.form.mark({reason.key: reason.text for reason in prediction.outside}, "warning")
+        self._right.setCurrentWidget(self.results)
+        self.results.show_prediction(prediction)
+        self.export.setEnabled(True)
+
+    def _refuse(self, error: InputError) -> None:
+        assert self.form
+        self.form.mark({error.key: str(error)}, "error")
+        self._say(str(error), "error")
+
+    def _export(self) -> None:
+        prediction, levels = self.results.prediction, self.results.curve.asked()
+        assert prediction
+
+        def write(path: Path, progress: Progress) -> None:
+            from app.predicting import save_prediction
+
+            save_prediction(prediction, path, progress, levels)
+
+        export(
+            self.workspace, self, "Export report", f"prediction-{prediction.dataset.name}", (".pdf",), write
+        )

@@ -1,0 +1,157 @@
+"""The right-hand side of the Predict page: a card for each output, and the chosen one in depth."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from PyQt5.QtCore import Qt, QTimer, pyqtSignal
+from PyQt5.QtGui import QKeyEvent, QMouseEvent
+from PyQt5.QtWidgets import QFrame, QTabWidget, QWidget
+
+from core.progress import Progress
+from ui.predict.curve_plot import CurvePanel
+from ui.widgets.chart_view import ChartView
+from ui.widgets.layout import card, column, empty, holding, row
+from ui.widgets.text import Banner, Text, set_role
+from ui.widgets.text_table import TextTable
+from ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from core.figures.style import Chart
+    from core.predictor import Prediction
+
+
+class OutputCard(QFrame):
+    chosen = pyqtSignal()
+
+    def __init__(self, label: str) -> None:
+        super().__init__()
+        self.figure, self.interval, self.error = Text(role="figure", wrap=False), Text(), Text(role="muted")
+        self.setLayout(
+            column(
+                Text(label.upper(), "group"),
+                self.figure,
+                self.interval,
+                self.error,
+                None,
+                spacing=1,
+                margin=8,
+            )
+        )
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setAccessibleName(label)
+
+    def mousePressEvent(self, event: QMouseEvent | None) -> None:
+        self.chosen.emit()
+
+    def keyPressEvent(self, event: QKeyEvent | None) -> None:
+        if event and event.key() in (Qt.Key.Key_Space, Qt.Key.Key_Return):
+            self.chosen.emit()
+        else:
+            super().keyPressEvent(event)
+
+
+class Results(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.workspace = workspace
+        self.prediction: Prediction | None = None
+        self.cards: dict[str, OutputCard] = {}
+        self.target = ""
+        self._card_row = row()
+        self.outside, self.notes = Banner(), Text(role="muted")
+        self.curve, self.waterfall = CurvePanel(workspace), ChartView(workspace)
+        self._curve_card = card(column(self.curve, margin=8))
+        why = card(column(Text("WHY THIS FIGURE (SHAP)", "group"), (self.waterfall, 1), spacing=2, margin=8))
+        self.nearest, self.validation, self.facts = TextTable(), TextTable(left=2), TextTable()
+        self.basis, self.tabs = Text(role="muted"), QTabWidget()
+        self.tabs.addTab(self.nearest, "Nearest tested mixes")
+        self.tabs.addTab(holding(column((self.validation, 1), self.basis, spacing=2, margin=4)), "Validation")
+        self.tabs.addTab(self.facts, "")
+        self.tabs.setMinimumHeight(110)
+        plots = row((self._curve_card, 1), (why, 1))
+        self.setLayout(
+            column(self._card_row, self.outside, self.notes, (plots, 8), (self.tabs, 5), spacing=6)
+        )
+
+        self._fading = QTimer(self)
+        self._fading.setSingleShot(True)
+        self._fading.timeout.connect(lambda: self._fade(True))
+
+    def outdate(self) -> None:
+        """What is on show no longer belongs to the form. It fades, unless its successor beats the eye."""
+        self.prediction = None
+        self.waterfall.grey_out()
+        self.workspace.worker.drop("nearest")
+        if not self._fading.isActive():
+            self._fading.start(100)
+
+    def _fade(self, faded: bool) -> None:
+        self._fading.stop()
+        self.setEnabled(not faded)
+        self.curve.plot.getPlotItem().setOpacity(0.3 if faded else 1)
+
+    def show_prediction(self, prediction: Prediction) -> None:
+        from app import statements
+
+        if list(self.cards) != list(prediction.results):
+            self._make_cards(prediction)
+        self.prediction, system = prediction, prediction.system
+        self._fade(False)
+        for key, result in prediction.results.items():
+            self.cards[key].figure.setText(statements.figure_text(result, system))
+            self.cards[key].interval.setText(statements.interval_text(result, system))
+            self.cards[key].error.setText(statements.error_text(result.model, system))
+        outside = statements.outside_text(prediction)
+        inside = "Inside the data: in every range, and near mixes that it holds."
+        self.outside.say(outside or inside, "warning" if outside else "good")
+        self.choose(self.target)
+
+    def choose(self, target: str) -> None:
+        from app import statements
+
+        self.target, prediction = target, self.prediction
+        if prediction is None:
+            return
+        result, system, predictor = prediction.results[target], prediction.system, prediction.predictor
+        for key, output_card in self.cards.items():
+            set_role(output_card, "chosen" if key == target else "card")
+        self.notes.say(" ".join([*statements.remarks(prediction, target), *statements.notes(prediction)]))
+        self._curve_card.setVisible(result.curve is not None)
+        if result.curve:
+            self.curve.show_result(prediction, result)
+
+        def explain(progress: Progress) -> Chart:
+            from core.figures.waterfall import waterfall
+            from core.shapley import explain_mix
+
+            explanation = explain_mix(result.model, prediction.mix, progress)
+            return waterfall(explanation, system, prediction.dataset.provenance.simulated)
+
+        def fill(rows: statements.TextRows) -> None:
+            self.nearest.fill(*rows)
+            self.validation.fill(*statements.validation_rows(predictor, system))
+            self.basis.setText(statements.interval_basis(result.model))
+            facts = result.model.learner.facts()
+            self.tabs.setTabVisible(2, facts is not None)
+            if facts:
+                self.tabs.setTabText(2, facts.title)
+                self.facts.fill(facts.header, facts.rows)
+
+        self.waterfall.show_chart(explain)
+        self.workspace.worker.submit(
+            "nearest",
+            lambda _: statements.nearest_rows(predictor, target, prediction.mix, system),
+            fill,
+            lane="quick",
+        )
+
+    def _make_cards(self, prediction: Prediction) -> None:
+        empty(self._card_row)
+        self.curve.forget()
+        self.cards = {key: OutputCard(result.output.label) for key, result in prediction.results.items()}
+        for key, output_card in self.cards.items():
+            output_card.chosen.connect(lambda key=key: self.choose(key))
+            self._card_row.addWidget(output_card, 1)
+        self.target = next(iter(self.cards))

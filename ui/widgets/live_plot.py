@@ -1,0 +1,31 @@
+"""A pyqtgraph plot in the product's look, for what must follow the user's typing or clicks."""
+
+from __future__ import annotations
+
+import html
+
+import pyqtgraph as pg
+
+from core import palette
+
+
+class LivePlot(pg.PlotWidget):
+    def __init__(self) -> None:
+        super().__init__(background="w", enableMenu=False)
+        self.setAntialiasing(True)
+        self.setMouseEnabled(False, False)
+        self.hideButtons()
+        self.showGrid(x=True, y=True, alpha=0.12)
+        self.getPlotItem().setContentsMargins(2, 8, 12, 2)
+        self.setMinimumSize(200, 120)
+        for side in ("left", "bottom"):
+            axis = self.getAxis(side)
+            axis.setPen(palette.MUTED)
+            axis.setTextPen(palette.INK)
+            axis.enableAutoSIPrefix(False)
+            axis.setStyle(maxTickLevel=0)
+
+    def name_axes(self, x: str, y: str) -> None:
+        for side, text in (("bottom", x), ("left", y)):
+            if self.getAxis(side).labelText != html.escape(text):
+                self.setLabel(side, html.escape(text))
