@@ -31,7 +31,7 @@ def bounds_text(result: Result, system: units.System) -> str:
 
 
 def interval_text(result: Result, system: units.System) -> str:
-    whom = "" if math.isnan(result.low) else f", for {result.model.holds_for}"
+    whom = "" if math.isnan(result.low) else f"\nfor {result.model.holds_for}"
     return f"90 % interval {bounds_text(result, system)}{whom}"
 
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import uuid
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
@@ -49,6 +50,7 @@ class Model:
     spread: Spread | None  # None: too few mixes to support an interval
     holds_for: Audience
     between_labs: float = 0.0  # an allowance, as a share of the prediction, for what no hold-out could show
+    identity: str = field(default_factory=lambda: uuid.uuid4().hex)  # keys what is derived from it and cached
 
     @property
     def output(self) -> Output:

@@ -53,7 +53,7 @@ class MainWindow(QMainWindow):
         self.stack.setCurrentWidget(self.page(key if self._listed else "home"))
         self._mark_demo()
 
-    def closeEvent(self, event: QCloseEvent | None) -> None:
+    def closeEvent(self, event: QCloseEvent) -> None:
         self.hide()
         self.workspace.worker.shut_down()
         self.workspace.settings.geometry = self.saveGeometry().toBase64().data().decode()

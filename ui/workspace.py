@@ -20,9 +20,8 @@ from core.units import System
 from ui.worker import Worker
 
 if TYPE_CHECKING:
-    from core.predictor import Predictor
-
     from core.dataset import Dataset
+    from core.predictor import Predictor
 
 
 class Workspace(QObject):

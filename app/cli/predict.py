@@ -83,7 +83,8 @@ def _one(options: argparse.Namespace, dataset: Dataset) -> None:
             statements.interval_text(result, options.units),
             statements.error_text(result.model, options.units),
         )
-        print(*(f"  {line}" for line in (*lines, *statements.remarks(prediction, key))), sep="\n")
+        for line in (*lines, *statements.remarks(prediction, key)):
+            print(" ", *line.splitlines())
     print(statements.outside_text(prediction) or "Inside the data.")
 
 

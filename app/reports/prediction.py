@@ -94,5 +94,6 @@ def _output_blocks(prediction: Prediction, key: str, level: float | None, progre
         Heading(result.output.label),
         Figures(charts),
         *map(Words, lines),
+        Heading(f"Nearest tested mixes, {result.output.label.lower()}"),
         Table(*statements.nearest_rows(prediction.predictor, key, prediction.mix, system)),
     ]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import logging
 import threading
 import warnings
 from collections.abc import Callable
@@ -13,6 +14,7 @@ import matplotlib as mpl
 import pandas as pd
 from matplotlib import font_manager
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 from core import palette
 from core.provenance import DEMO_MARK
@@ -62,6 +64,7 @@ def render(
 def _apply_style() -> None:
     chinese = chinese_font()
     warnings.filterwarnings("ignore", "constrained_layout not applied")  # while a window is dragged small
+    logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)  # a Chinese font has no bold
     mpl.rcParams.update(
         {
             "font.family": ["DejaVu Sans", *([chinese.name] if chinese else [])],
@@ -74,7 +77,7 @@ def _apply_style() -> None:
             "axes.spines.top": False,
             "axes.spines.right": False,
             "axes.axisbelow": True,
-            "axes.prop_cycle": mpl.rcsetup.cycler(color=palette.SERIES),
+            "axes.prop_cycle": cycler(color=palette.SERIES),
             "xtick.color": palette.MUTED,
             "ytick.color": palette.MUTED,
             "xtick.labelcolor": palette.INK,

@@ -29,4 +29,4 @@ class RandomForest(Learner):
         # The forest's own predict spends ten times longer dispatching than on a few rows.
         x = np.ascontiguousarray(self.layout.one_hot(x), np.float32)
         trees = self.forest_.estimators_
-        return sum(tree.tree_.predict(x)[:, 0] for tree in trees) / len(trees)
+        return sum((tree.tree_.predict(x)[:, 0] for tree in trees), np.zeros(len(x))) / len(trees)

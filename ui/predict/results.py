@@ -11,7 +11,7 @@ from PyQt5.QtWidgets import QFrame, QTabWidget, QWidget
 from core.progress import Progress
 from ui.predict.curve_plot import CurvePanel
 from ui.widgets.chart_view import ChartView
-from ui.widgets.layout import card, column, empty, holding, row
+from ui.widgets.layout import column, empty, holding, row
 from ui.widgets.text import Banner, Text, set_role
 from ui.widgets.text_table import TextTable
 from ui.workspace import Workspace
@@ -45,8 +45,8 @@ class OutputCard(QFrame):
     def mousePressEvent(self, event: QMouseEvent | None) -> None:
         self.chosen.emit()
 
-    def keyPressEvent(self, event: QKeyEvent | None) -> None:
-        if event and event.key() in (Qt.Key.Key_Space, Qt.Key.Key_Return):
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Space, Qt.Key.Key_Return):
             self.chosen.emit()
         else:
             super().keyPressEvent(event)
@@ -62,18 +62,14 @@ class Results(QWidget):
         self._card_row = row()
         self.outside, self.notes = Banner(), Text(role="muted")
         self.curve, self.waterfall = CurvePanel(workspace), ChartView(workspace)
-        self._curve_card = card(column(self.curve, margin=8))
-        why = card(column(Text("WHY THIS FIGURE (SHAP)", "group"), (self.waterfall, 1), spacing=2, margin=8))
+        why = column(Text("WHY THIS FIGURE (SHAP)", "group"), (self.waterfall, 1), spacing=2)
         self.nearest, self.validation, self.facts = TextTable(), TextTable(left=2), TextTable()
         self.basis, self.tabs = Text(role="muted"), QTabWidget()
+        self.tabs.addTab(holding(row((self.curve, 1), (why, 1), spacing=16, margin=8)), "Result")
         self.tabs.addTab(self.nearest, "Nearest tested mixes")
         self.tabs.addTab(holding(column((self.validation, 1), self.basis, spacing=2, margin=4)), "Validation")
         self.tabs.addTab(self.facts, "")
-        self.tabs.setMinimumHeight(110)
-        plots = row((self._curve_card, 1), (why, 1))
-        self.setLayout(
-            column(self._card_row, self.outside, self.notes, (plots, 8), (self.tabs, 5), spacing=6)
-        )
+        self.setLayout(column(self._card_row, self.outside, self.notes, (self.tabs, 1), spacing=6))
 
         self._fading = QTimer(self)
         self._fading.setSingleShot(True)
@@ -118,7 +114,7 @@ class Results(QWidget):
         for key, output_card in self.cards.items():
             set_role(output_card, "chosen" if key == target else "card")
         self.notes.say(" ".join([*statements.remarks(prediction, target), *statements.notes(prediction)]))
-        self._curve_card.setVisible(result.curve is not None)
+        self.curve.setVisible(result.curve is not None)
         if result.curve:
             self.curve.show_result(prediction, result)
 
@@ -134,9 +130,9 @@ class Results(QWidget):
             self.validation.fill(*statements.validation_rows(predictor, system))
             self.basis.setText(statements.interval_basis(result.model))
             facts = result.model.learner.facts()
-            self.tabs.setTabVisible(2, facts is not None)
+            self.tabs.setTabVisible(3, facts is not None)
             if facts:
-                self.tabs.setTabText(2, facts.title)
+                self.tabs.setTabText(3, facts.title)
                 self.facts.fill(facts.header, facts.rows)
 
         self.waterfall.show_chart(explain)

@@ -44,7 +44,7 @@ def add_save_button(
     made.setToolTip("Save as PNG, SVG, PDF or CSV")
     corner = QVBoxLayout(plot)
     corner.setContentsMargins(0, 0, 2, 0)
-    corner.addWidget(made, alignment=Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignLeft)  # type: ignore[arg-type]
+    corner.addWidget(made, alignment=Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignLeft)
     return made
 
 

@@ -18,8 +18,12 @@ class LivePlot(pg.PlotWidget):
         self.showGrid(x=True, y=True, alpha=0.12)
         self.getPlotItem().setContentsMargins(2, 8, 12, 2)
         self.setMinimumSize(200, 120)
+        font = self.font()
+        font.setPixelSize(11)
         for side in ("left", "bottom"):
             axis = self.getAxis(side)
+            axis.setTickFont(font)
+            axis.label.setFont(font)
             axis.setPen(palette.MUTED)
             axis.setTextPen(palette.INK)
             axis.enableAutoSIPrefix(False)
