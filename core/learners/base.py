@@ -71,6 +71,9 @@ class Learner(RegressorMixin, BaseEstimator):
         (fitted,), held_out = cross_fit([self], sample, folds(sample.groups, self.seed), progress)
         return fitted, held_out[:, 0]
 
+    def member(self, model_id: str) -> Learner:
+        return make_learner(model_id, self.layout, self.seed, self.settings.get(model_id))
+
     def facts(self) -> Facts | None:
         return None
 
@@ -79,9 +82,6 @@ class Ensemble(Learner):
     """A learner whose fit needs held-out predictions anyway, and so is validated at no further cost."""
 
     held_out_: np.ndarray
-
-    def member(self, model_id: str) -> Learner:
-        return make_learner(model_id, self.layout, self.seed, self.settings.get(model_id))
 
     def validated(self, sample: Sample, progress: Progress) -> tuple[Learner, np.ndarray]:
         fitted = fitted_copy(self, sample, progress)

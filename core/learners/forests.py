@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any, ClassVar
 
 import numpy as np
-from sklearn.ensemble import RandomForestRegressor
+from sklearn.ensemble import ExtraTreesRegressor, RandomForestRegressor
 
 from core.learners.base import Learner, Sample
 from core.progress import Progress
@@ -30,3 +30,7 @@ class RandomForest(Learner):
         x = np.ascontiguousarray(self.layout.one_hot(x), np.float32)
         trees = self.forest_.estimators_
         return sum((tree.tree_.predict(x)[:, 0] for tree in trees), np.zeros(len(x))) / len(trees)
+
+
+class ExtraTrees(RandomForest):
+    forest = ExtraTreesRegressor

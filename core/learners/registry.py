@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from core.errors import InputError
+from core.learners import spaces
 
 
 @dataclass(frozen=True)
@@ -15,16 +16,42 @@ class Entry:
     label: str
     source: str  # "module:Class" of a core.learners.base.Learner
     libraries: tuple[str, ...] = ()  # native ones, which may fail to load
+    space: tuple[spaces.Axis, ...] = ()  # what a search may change
+    members: tuple[str, ...] = ()  # the base learners of a stack, whose spaces are searched in its place
+    slow: bool = False  # a leaderboard leaves it until last
 
 
 _BOOSTERS = ("xgboost", "catboost", "lightgbm")
+_FOUR = ("catboost", "rf", "xgboost", "lightgbm")
+_EIGHT = (*_FOUR, "gradient-boosting", "adaboost", "mlp", "svr")
 
 LEARNERS = {
-    "aw-stacking": Entry("AW-stacking", "core.learners.aw_stacking:AwStacking", _BOOSTERS),
-    "rf": Entry("Random forest", "core.learners.forests:RandomForest"),
-    "xgboost": Entry("XGBoost", "core.learners.boosters:XGBoost", ("xgboost",)),
-    "catboost": Entry("CatBoost", "core.learners.boosters:CatBoost", ("catboost",)),
-    "lightgbm": Entry("LightGBM", "core.learners.boosters:LightGBM", ("lightgbm",)),
+    "aw-stacking": Entry("AW-stacking", "core.learners.aw_stacking:AwStacking", _BOOSTERS, members=_FOUR),
+    "equal-stacking": Entry("Equal stacking", "core.learners.stacks:EqualStacking", _BOOSTERS, members=_FOUR),
+    "stacking": Entry("Stacking of eight", "core.learners.stacks:Stacking", _BOOSTERS, members=_EIGHT),
+    "voting": Entry("Voting (SVR, forest)", "core.learners.stacks:Voting", members=("rf", "svr")),
+    "rf": Entry("Random forest", "core.learners.forests:RandomForest", space=spaces.FOREST),
+    "extra-trees": Entry("Extra trees", "core.learners.forests:ExtraTrees", space=spaces.FOREST),
+    "xgboost": Entry("XGBoost", "core.learners.boosters:XGBoost", ("xgboost",), spaces.XGBOOST),
+    "catboost": Entry("CatBoost", "core.learners.boosters:CatBoost", ("catboost",), spaces.CATBOOST),
+    "lightgbm": Entry("LightGBM", "core.learners.boosters:LightGBM", ("lightgbm",), spaces.LIGHTGBM),
+    "gradient-boosting": Entry(
+        "Gradient boosting", "core.learners.trees:GradientBoosting", space=spaces.GRADIENT_BOOSTING
+    ),
+    "hist-gradient-boosting": Entry(
+        "Histogram boosting", "core.learners.trees:HistGradientBoosting", space=spaces.HIST_GRADIENT_BOOSTING
+    ),
+    "adaboost": Entry("AdaBoost", "core.learners.trees:AdaBoost", space=spaces.ADABOOST),
+    "tree": Entry("Decision tree", "core.learners.trees:Tree", space=spaces.TREE),
+    "mlp": Entry("Neural network", "core.learners.scaled:NeuralNetwork", space=spaces.MLP),
+    "svr": Entry("SVR", "core.learners.scaled:SupportVectors", space=spaces.SVR),
+    "linear": Entry("Linear regression", "core.learners.scaled:Linear"),
+    "ridge": Entry("Ridge", "core.learners.scaled:Ridge", space=spaces.RIDGE),
+    "lasso": Entry("Lasso", "core.learners.scaled:Lasso", space=spaces.LASSO),
+    "elastic-net": Entry("Elastic net", "core.learners.scaled:ElasticNet", space=spaces.ELASTIC_NET),
+    "bayesian-ridge": Entry(
+        "Bayesian ridge", "core.learners.scaled:BayesianRidge", space=spaces.BAYESIAN_RIDGE
+    ),
 }
 DEFAULT_MODEL = "aw-stacking"
 

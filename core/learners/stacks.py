@@ -1,0 +1,59 @@
+"""The papers' other ways of combining learners."""
+
+from __future__ import annotations
+
+import numpy as np
+from sklearn.linear_model import LinearRegression
+
+from core.holdout import folds
+from core.learners.aw_stacking import AwStacking
+from core.learners.base import Ensemble, Facts, Learner, Sample, cross_fit, fitted_copy
+from core.learners.registry import LEARNERS
+from core.progress import Progress
+
+
+class EqualStacking(AwStacking):
+    """AW-stacking without its adaptive weights: the paper's "ordinary stacking"."""
+
+    def weigh(self, errors: np.ndarray) -> np.ndarray:
+        return np.full_like(errors, 1 / errors.shape[1])
+
+
+class Stacking(Ensemble):
+    """Eight base learners under a linear regression, which learns from their held-out predictions."""
+
+    def learn(self, sample: Sample, progress: Progress) -> None:
+        splits, y = folds(sample.groups, self.seed), sample.y
+        members = [self.member(name) for name in LEARNERS["stacking"].members]
+        self.members_, held_out = cross_fit(members, sample, splits, progress)
+        self.meta_ = LinearRegression().fit(held_out, y)
+        self.held_out_ = np.empty(len(y))
+        for seen, unseen in splits:
+            self.held_out_[unseen] = LinearRegression().fit(held_out[seen], y[seen]).predict(held_out[unseen])
+
+    def predict(self, x: np.ndarray) -> np.ndarray:
+        predictions = np.column_stack([member.predict(x) for member in self.members_])
+        return predictions @ self.meta_.coef_ + self.meta_.intercept_
+
+    def facts(self) -> Facts:
+        pairs = zip(LEARNERS["stacking"].members, self.meta_.coef_, strict=True)
+        rows = [[LEARNERS[name].label, f"{weight:.3f}"] for name, weight in pairs]
+        return Facts("Coefficients of the base learners", ["Base learner", "Coefficient"], rows)
+
+
+class Voting(Learner):
+    def learn(self, sample: Sample, progress: Progress) -> None:
+        self.members_ = [fitted_copy(member, sample, part) for member, part in progress.each(self._members())]
+
+    def predict(self, x: np.ndarray) -> np.ndarray:
+        return np.mean([member.predict(x) for member in self.members_], axis=0)
+
+    def validated(self, sample: Sample, progress: Progress) -> tuple[Learner, np.ndarray]:
+        """From the members' own folds, which a leaderboard or a search has often fitted already."""
+        fitted = Voting(self.layout, self.seed, self.params)
+        splits = folds(sample.groups, self.seed)
+        fitted.members_, held_out = cross_fit(self._members(), sample, splits, progress)
+        return fitted, held_out.mean(axis=1)
+
+    def _members(self) -> list[Learner]:
+        return [self.member(name) for name in LEARNERS["voting"].members]
