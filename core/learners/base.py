@@ -42,6 +42,14 @@ class Facts:
     rows: Sequence[Sequence[str]]
 
 
+@dataclass(frozen=True)
+class Importances:
+    """What a learner itself makes of each column of `Layout.one_hot`."""
+
+    values: np.ndarray
+    coefficients: bool = False  # in the output's unit for one of the column's; else a tree's importance
+
+
 class Learner(RegressorMixin, BaseEstimator):
     """Predicts from the matrix of a Layout. It fits on one thread; `cross_fit` keeps the cores busy."""
 
@@ -75,6 +83,9 @@ class Learner(RegressorMixin, BaseEstimator):
         return make_learner(model_id, self.layout, self.seed, self.settings.get(model_id))
 
     def facts(self) -> Facts | None:
+        return None
+
+    def importances(self) -> Importances | None:
         return None
 
 

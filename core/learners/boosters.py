@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from core.learners.base import Learner, Sample
+from core.learners.base import Importances, Learner, Sample
 from core.progress import Progress
 
 
@@ -36,6 +36,10 @@ class XGBoost(Learner):
     def predict(self, x: np.ndarray) -> np.ndarray:
         return self.booster_.inplace_predict(self.layout.one_hot(x)).astype(float)
 
+    def importances(self) -> Importances | None:
+        gains, columns = self.booster_.get_score(importance_type="total_gain"), self.booster_.num_features()
+        return Importances(np.array([gains.get(f"f{column}", 0.0) for column in range(columns)]))
+
 
 class LightGBM(Learner):
     defaults: ClassVar[dict[str, Any]] = {
@@ -61,6 +65,9 @@ class LightGBM(Learner):
 
     def predict(self, x: np.ndarray) -> np.ndarray:
         return np.asarray(self.booster_.predict(self.layout.one_hot(x), num_threads=1))
+
+    def importances(self) -> Importances | None:
+        return Importances(self.booster_.feature_importance("gain"))
 
 
 class CatBoost(Learner):
@@ -88,3 +95,6 @@ class CatBoost(Learner):
         if self.booster_ is None:
             return np.full(len(x), self.mean_)
         return self.booster_.predict(np.asfortranarray(self.layout.one_hot(x), np.float32), thread_count=1)
+
+    def importances(self) -> Importances | None:
+        return None if self.booster_ is None else Importances(self.booster_.feature_importances_)

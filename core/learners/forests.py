@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 from sklearn.ensemble import ExtraTreesRegressor, RandomForestRegressor
 
-from core.learners.base import Learner, Sample
+from core.learners.base import Importances, Learner, Sample
 from core.progress import Progress
 
 _ROWS_PER_STEP = 30_000  # trees x rows between two looks at Cancel
@@ -30,6 +30,9 @@ class RandomForest(Learner):
         x = np.ascontiguousarray(self.layout.one_hot(x), np.float32)
         trees = self.forest_.estimators_
         return sum((tree.tree_.predict(x)[:, 0] for tree in trees), np.zeros(len(x))) / len(trees)
+
+    def importances(self) -> Importances | None:
+        return Importances(self.forest_.feature_importances_)
 
 
 class ExtraTrees(RandomForest):

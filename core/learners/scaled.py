@@ -15,7 +15,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVR
 
-from core.learners.base import Facts, Learner, Sample
+from core.learners.base import Facts, Importances, Learner, Sample
 from core.progress import Progress
 
 
@@ -39,6 +39,10 @@ class Scaled(Learner):
 
     def predict(self, x: np.ndarray) -> np.ndarray:
         return self.mean_ + self.sd_ * self.regressor_.predict(self.scaler_.transform(self.layout.one_hot(x)))
+
+    def importances(self) -> Importances | None:
+        found = getattr(self.regressor_, "coef_", None)  # only the linear models have them
+        return None if found is None else Importances(self.sd_ * found / self.scaler_[-1].scale_, True)
 
 
 class Linear(Scaled):

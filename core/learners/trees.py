@@ -11,7 +11,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.tree import DecisionTreeRegressor
 from threadpoolctl import ThreadpoolController
 
-from core.learners.base import Learner, Sample
+from core.learners.base import Importances, Learner, Sample
 from core.progress import Progress
 
 
@@ -30,6 +30,10 @@ class Filled(Learner):
 
     def predict(self, x: np.ndarray) -> np.ndarray:
         return self.regressor_.predict(self.imputer_.transform(self.layout.one_hot(x)))
+
+    def importances(self) -> Importances | None:
+        found = getattr(self.regressor_, "feature_importances_", None)  # histogram boosting keeps none
+        return None if found is None else Importances(found)
 
 
 class Tree(Filled):
