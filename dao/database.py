@@ -11,13 +11,17 @@ from alembic import command
 from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import URL, Connection, create_engine, event
+from sqlalchemy import URL, Connection, create_engine, event, inspect
 from sqlalchemy.exc import DatabaseError
 from sqlalchemy.pool import NullPool
 
 from core.errors import InputError
 
 WAIT_FOR_OTHER_COPY = 30  # seconds
+_ADVICE = {
+    "SQLITE_BUSY": "Another running copy of Mixwright is using it: try again when that has finished.",
+    "SQLITE_FULL": "Make room on that disk and try again.",
+}
 
 
 class Database:
@@ -45,9 +49,19 @@ class Database:
             with self.engine.begin() as connection:
                 yield connection
         except DatabaseError as error:
+            code = getattr(error.orig, "sqlite_errorname", "")
+            if code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+                raise self.damaged(str(error.orig)) from error
             raise InputError(
-                f"Cannot use the store {self.path}: {error.orig}. Nothing was changed."
+                f"Cannot use the store {self.path}: {error.orig}. Nothing was changed. "
+                + _ADVICE.get(code, "Check that its disk has room and that you may write there.")
             ) from error
+
+    def damaged(self, sign: str) -> InputError:
+        return InputError(
+            f"The store {self.path} is damaged ({sign}), and is left as it is. Put a backup in its place, "
+            "or move it away to start with an empty one."
+        )
 
     def _migrate(self) -> None:
         config = Config()
@@ -58,7 +72,15 @@ class Database:
         with self.transaction() as connection:
             current = MigrationContext.configure(connection).get_current_revision()
             if current is not None and current not in known:
-                raise InputError(f"The store {self.path} is from a newer Mixwright. Update to open it.")
+                raise InputError(
+                    f"The store {self.path} is from a newer Mixwright, and is left as it is. "
+                    "Update Mixwright, or set MIXWRIGHT_HOME to another folder."
+                )
+            if current is None and inspect(connection).get_table_names():
+                raise self.damaged("its tables are not those of Mixwright")
+            # SQLite would otherwise go on writing to a file whose damage it has not yet met.
+            if connection.exec_driver_sql("PRAGMA quick_check(1)").scalar() != "ok":
+                raise self.damaged("it fails SQLite's own check")
             if current != known[0]:
                 config.attributes["connection"] = connection
                 command.upgrade(config, "head")

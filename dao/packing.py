@@ -1,12 +1,14 @@
-"""Rows and user-defined columns as plain JSON, which every later release can read."""
+"""Rows and user-defined columns in plain formats, which every later release can read."""
 
 from __future__ import annotations
 
+import io
 import json
-import zlib
 from dataclasses import asdict
 from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
 
+import numpy as np
 import pandas as pd
 
 from core.materials import Input, Material, Output, frozen, get_material
@@ -14,21 +16,34 @@ from core.provenance import Provenance
 
 
 def pack_rows(rows: pd.DataFrame) -> bytes:
-    """Deflated JSON: the row ids, and each column's name, type and cells, with null for a blank."""
-    columns = []
-    for name, column in rows.items():
-        kind = {"f": "float64", "i": "int64"}.get(column.dtype.kind, "str")
-        cells = column.astype(kind).astype(object).where(column.notna(), None)
-        columns.append({"name": name, "type": kind, "cells": cells.tolist()})
-    return zlib.compress(json.dumps({"ids": rows.index.tolist(), "columns": columns}).encode(), 1)
+    """A zip: the row ids, each column's name and type as JSON, and then each column under its position.
+
+    Numbers are little-endian, 8 bytes each. Text is a JSON list, with null for a blank.
+    """
+    packed, columns = io.BytesIO(), []
+    with ZipFile(packed, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("ids", rows.index.to_numpy("<i8").tobytes())
+        for position, (name, column) in enumerate(rows.items()):
+            if column.dtype.kind in "fi":
+                kind = "<f8" if column.dtype.kind == "f" or column.hasnans else "<i8"
+                cells = column.to_numpy(kind).tobytes()
+            else:
+                kind = "str"
+                cells = json.dumps(column.astype("str").to_numpy(object, na_value=None).tolist()).encode()
+            archive.writestr(str(position), cells)
+            columns.append((name, kind))
+        archive.writestr("columns", json.dumps(columns))
+    return packed.getvalue()
 
 
 def unpack_rows(packed: bytes) -> pd.DataFrame:
-    table = json.loads(zlib.decompress(packed))
-    index = pd.Index(table["ids"], dtype="int64")
-    columns = {
-        column["name"]: pd.Series(column["cells"], index, column["type"]) for column in table["columns"]
-    }
+    with ZipFile(io.BytesIO(packed)) as archive:
+        index = pd.Index(np.frombuffer(archive.read("ids"), "<i8"))
+        columns = {}
+        for position, (name, kind) in enumerate(json.loads(archive.read("columns"))):
+            data = archive.read(str(position))
+            cells = json.loads(data) if kind == "str" else np.frombuffer(data, kind)
+            columns[name] = pd.Series(cells, index, kind)
     return pd.DataFrame(columns, index)
 
 

@@ -2,6 +2,7 @@
 
 from sqlalchemy import (
     JSON,
+    Boolean,
     Column,
     ForeignKey,
     Integer,
@@ -28,6 +29,8 @@ revisions = Table(
     Column("id", Integer, primary_key=True),
     Column("dataset_id", ForeignKey("datasets.id", ondelete="CASCADE"), nullable=False),
     Column("number", Integer, nullable=False),
+    Column("change", String, nullable=False),  # what Undo would take back
+    Column("undone", Boolean, nullable=False, default=False),
     Column("row_count", Integer, nullable=False),
     Column("provenance", JSON, nullable=False),
     Column("own_columns", JSON, nullable=False),

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import threading
+import zlib
 from collections import OrderedDict
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, ClassVar
+from zipfile import BadZipFile
 
-from sqlalchemy import Connection, Select, delete, func, insert, select
+from sqlalchemy import Connection, delete, func, insert, select, update
 
 from core.dataset import Dataset
 from core.errors import InputError
@@ -20,6 +23,7 @@ from dao.files import home
 from dao.schema import datasets, recents, revisions
 
 CACHED_DATASETS = 3
+UNDO_STEPS = 30
 
 
 class Store:
@@ -41,7 +45,7 @@ class Store:
             return cls._instance
 
     def list_datasets(self) -> list[DatasetInfo]:
-        query = _newest(datasets.c.name, datasets.c.material, revisions.c.provenance, revisions.c.row_count)
+        query = _current(datasets.c.name, datasets.c.material, revisions.c.provenance, revisions.c.row_count)
         with self.database.transaction() as connection:
             found = connection.execute(query.order_by(datasets.c.id)).all()
         return [_info(*row) for row in found]
@@ -50,52 +54,130 @@ class Store:
         """Store a new dataset. One of the same name is never overwritten."""
         values = _revision_values(dataset)
         with self.database.transaction() as connection:
-            if connection.scalar(select(datasets.c.id).where(datasets.c.name == dataset.name)):
-                raise InputError(f"There is already a dataset named '{dataset.name}'. Choose another name.")
+            _require_free(connection, dataset.name)
             new = insert(datasets).values(name=dataset.name, material=dataset.material.id)
             dataset_id = connection.scalar(new.returning(datasets.c.id))
-            connection.execute(insert(revisions).values(dataset_id=dataset_id, number=1, **values))
+            connection.execute(insert(revisions).values(dataset_id=dataset_id, number=1, change="", **values))
         return replace(dataset, revision=1)
 
     def dataset(self, name: str, build: Callable[[], Dataset] | None = None) -> Dataset:
-        """The newest revision of a stored dataset, or the built-in one that `build` makes."""
-        with self.database.transaction() as connection:
-            current = (
-                None if build else connection.scalar(_newest(revisions.c.id).where(datasets.c.name == name))
-            )
-            if current is None and build is None:
-                raise InputError(f"There is no dataset named '{name}'.")
-            _touch(connection, name)
+        """The current revision of a stored dataset, or the built-in one that `build` makes."""
         with self._caching:
-            if name not in self._cache or self._cache[name][0] != current:
-                self._cache[name] = current, build() if build else self._read(name, current)
+            cached = self._cache.get(name)
+            entry = (cached or (None, build())) if build else self._read(name, cached)
+            self._cache[name] = entry
             self._cache.move_to_end(name)
             while len(self._cache) > CACHED_DATASETS:
                 self._cache.popitem(last=False)
-            return self._cache[name][1]
+        with suppress(InputError), self.database.transaction() as connection:  # a full disk still reads
+            _touch(connection, name)
+        return entry[1]
 
     def recent(self) -> list[str]:
         """The datasets last used, newest first. Survives a restart, unlike the cached rows."""
         with self.database.transaction() as connection:
             return list(connection.scalars(select(recents.c.name).order_by(recents.c.position.desc())))
 
-    def _read(self, name: str, revision_id: int | None) -> Dataset:
-        query = select(revisions, datasets.c.material).join(datasets).where(revisions.c.id == revision_id)
+    def revise(self, name: str, change: str, edit: Callable[[Dataset], Dataset]) -> Dataset:
+        """Store what `edit` makes of the current revision as the next. `change` names the step for Undo."""
+        base, before = self._read(name, self._cache.get(name))
+        after = edit(before)
+        values = _revision_values(after)
         with self.database.transaction() as connection:
+            current = _head(connection, name)
+            if current.id != base:
+                raise InputError(f"'{name}' was changed meanwhile, perhaps in another window. Try again.")
+            own = revisions.c.dataset_id == current.dataset_id
+            number = connection.execute(select(func.max(revisions.c.number)).where(own)).scalar_one() + 1
+            kept = select(revisions.c.id).where(own, ~revisions.c.undone).order_by(revisions.c.id.desc())
+            connection.execute(delete(revisions).where(own, revisions.c.id.not_in(kept.limit(UNDO_STEPS))))
+            connection.execute(
+                insert(revisions).values(
+                    dataset_id=current.dataset_id, number=number, change=change, **values
+                )
+            )
+        return replace(after, revision=number)
+
+    def steps(self, name: str) -> tuple[str, str]:
+        """The changes that Undo would take back and that Redo would make again; "" for none."""
+        with self.database.transaction() as connection:
+            undo, redo = _steps(connection, name)
+        return undo.change if undo else "", redo.change if redo else ""
+
+    def step(self, name: str, back: bool) -> None:
+        """Undo, or redo."""
+        with self.database.transaction() as connection:
+            step = _steps(connection, name)[0 if back else 1]
+            if step is None:
+                raise InputError(f"There is nothing to {'undo' if back else 'redo'} in '{name}'.")
+            connection.execute(update(revisions).where(revisions.c.id == step.id).values(undone=back))
+
+    def rename(self, name: str, new_name: str) -> None:
+        with self.database.transaction() as connection:
+            _head(connection, name)
+            _require_free(connection, new_name)
+            connection.execute(update(datasets).where(datasets.c.name == name).values(name=new_name))
+            connection.execute(delete(recents).where(recents.c.name == new_name))
+            connection.execute(update(recents).where(recents.c.name == name).values(name=new_name))
+        self._forget(name)
+
+    def delete(self, name: str) -> None:
+        with self.database.transaction() as connection:
+            _head(connection, name)
+            connection.execute(delete(datasets).where(datasets.c.name == name))
+            connection.execute(delete(recents).where(recents.c.name == name))
+        self._forget(name)
+
+    def _forget(self, name: str) -> None:
+        with self._caching:
+            self._cache.pop(name, None)
+
+    def _read(self, name: str, cached: tuple[int | None, Dataset] | None) -> tuple[int | None, Dataset]:
+        with self.database.transaction() as connection:
+            current = _head(connection, name).id
+            if cached and cached[0] == current:
+                return cached
+            query = select(revisions, datasets.c.material).join(datasets).where(revisions.c.id == current)
             row = connection.execute(query).one()
-        return Dataset(
+        try:
+            rows = packing.unpack_rows(row.rows)
+        except (BadZipFile, zlib.error, KeyError, ValueError) as error:
+            raise self.database.damaged(f"the rows of '{name}' cannot be read") from error
+        return current, Dataset(
             name=name,
             material=packing.unpack_material(row.material, row.own_columns),
-            rows=packing.unpack_rows(row.rows),
+            rows=rows,
             provenance=packing.unpack_provenance(row.provenance),
             notes=tuple(row.notes),
             revision=row.number,
         )
 
 
-def _newest(*columns: Any) -> Select[Any]:
-    newest = select(func.max(revisions.c.id)).group_by(revisions.c.dataset_id)
+def _current(*columns: Any) -> Any:
+    newest = select(func.max(revisions.c.id)).where(~revisions.c.undone).group_by(revisions.c.dataset_id)
     return select(*columns).select_from(revisions.join(datasets)).where(revisions.c.id.in_(newest))
+
+
+def _head(connection: Connection, name: str) -> Any:
+    query = _current(revisions.c.id, revisions.c.dataset_id).where(datasets.c.name == name)
+    found = connection.execute(query).first()
+    if found is None:
+        raise InputError(f"There is no dataset named '{name}'.")
+    return found
+
+
+def _steps(connection: Connection, name: str) -> tuple[Any, Any]:
+    query = select(revisions.c.id, revisions.c.change, revisions.c.undone).order_by(revisions.c.id)
+    found = connection.execute(
+        query.where(revisions.c.dataset_id == _head(connection, name).dataset_id)
+    ).all()
+    done = [row for row in found if not row.undone]
+    return done[-1] if len(done) > 1 else None, next((row for row in found if row.undone), None)
+
+
+def _require_free(connection: Connection, name: str) -> None:
+    if connection.scalar(select(datasets.c.id).where(datasets.c.name == name)):
+        raise InputError(f"There is already a dataset named '{name}'. Choose another name.")
 
 
 def _info(name: str, material: str, packed_provenance: dict[str, Any], rows: int) -> DatasetInfo:

@@ -19,6 +19,8 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer, primary_key=True),
         sa.Column("dataset_id", sa.Integer, sa.ForeignKey("datasets.id", ondelete="CASCADE"), nullable=False),
         sa.Column("number", sa.Integer, nullable=False),
+        sa.Column("change", sa.String, nullable=False),
+        sa.Column("undone", sa.Boolean, nullable=False),
         sa.Column("row_count", sa.Integer, nullable=False),
         sa.Column("provenance", sa.JSON, nullable=False),
         sa.Column("own_columns", sa.JSON, nullable=False),
