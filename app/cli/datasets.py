@@ -3,16 +3,62 @@
 from __future__ import annotations
 
 import argparse
-from typing import Any
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from app.cli.console import print_json, print_table
+from app.cli.console import note, print_json, print_table, progress_bar
+from app.cli.data_option import add_reading_options, read_file
 from core.provenance import DEMO_MARK
+
+if TYPE_CHECKING:
+    from core.dataset import Dataset
 
 
 def register(commands: Any) -> None:
     parser = commands.add_parser("datasets", help="list, download and import datasets")
     parser.add_argument("--json", action="store_true", help="print JSON")
     parser.set_defaults(run=_list)
+    actions = parser.add_subparsers(title="actions", metavar="[ACTION]")
+
+    get = actions.add_parser("get", help="download a published dataset")
+    get.add_argument("name", metavar="NAME")
+    get.add_argument(
+        "--file", action="append", type=Path, default=[], help="a file fetched by hand; may be repeated"
+    )
+    get.set_defaults(run=_get)
+
+    store = actions.add_parser("import", help="store a table of your own tests as a dataset")
+    store.add_argument("file", type=Path, metavar="FILE")
+    store.add_argument("--name", required=True, help="the name to store it under")
+    add_reading_options(store)
+    store.set_defaults(run=_import)
+
+
+def _get(options: argparse.Namespace) -> None:
+    from app.datasets import get_published
+
+    with progress_bar() as progress:
+        dataset = get_published(options.name, progress, options.file)
+    for line in dataset.notes:
+        note(line)
+    _describe(dataset)
+
+
+def _import(options: argparse.Namespace) -> None:
+    from app.datasets import add_dataset, checked_name
+
+    name = checked_name(options.name)
+    _describe(add_dataset(replace(read_file(options.file, options), name=name)))
+
+
+def _describe(dataset: Dataset) -> None:
+    credit = dataset.provenance
+    print(f"{dataset.name}: {len(dataset.used):,} rows stored for the material {dataset.material.id}.")
+    if credit.simulated:
+        print(DEMO_MARK)
+    if credit.licence:
+        print(f"{credit.citation}\nLicence: {credit.licence}")
 
 
 def _list(options: argparse.Namespace) -> None:

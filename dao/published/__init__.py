@@ -1,0 +1,1 @@
+"""Published measurements: where they are, fetching them, and one conversion for each."""

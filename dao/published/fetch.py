@@ -1,0 +1,90 @@
+"""A published dataset from its source, from MIXWRIGHT_MIRROR, or from files fetched by hand."""
+
+from __future__ import annotations
+
+import os
+import pkgutil
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pandas as pd
+import pooch
+
+from core.dataset import Dataset
+from core.errors import InputError
+from core.materials import get_material
+from core.progress import Progress
+from dao.published.download import LARGEST, download
+from dao.published.sources import Published, PublishedFile
+
+
+def fetch(entry: Published, progress: Progress, picked: Sequence[Path] = ()) -> Dataset:
+    info = entry.info
+    tables = [
+        _from_picked(entry, file, picked) if picked else _from_source(entry, file, part)
+        for file, part in progress.part(0, 0.9, f"Getting {info.name}").each(entry.files)
+    ]
+    progress.report(0.9, f"Converting {info.name}")
+    rows, notes = pkgutil.resolve_name(f"{entry.module}:convert")(*tables)
+    return Dataset(
+        name=info.name,
+        material=get_material(info.material),
+        rows=rows,
+        provenance=info.provenance,
+        notes=(*notes, "No value was checked against the paper that first reported it."),
+    )
+
+
+def _from_source(entry: Published, file: PublishedFile, progress: Progress) -> pd.DataFrame:
+    mirror = os.environ.get("MIXWRIGHT_MIRROR", "").strip()
+    failures = []
+    for place in [f"{mirror.rstrip('/')}/{file.name}"] if mirror else file.addresses:
+        progress.check()
+        remote = place.lower().startswith(("http://", "https://"))
+        try:
+            if not remote:
+                return _read(entry, file, Path(place).expanduser())
+            with TemporaryDirectory(prefix="mixwright-") as folder:
+                return _read(entry, file, download(place, Path(folder, file.name), progress))
+        except (InputError, OSError) as error:
+            reason = getattr(error, "strerror", None) or error
+            failures.append(f"{_without_password(place) if remote else place}: {reason}")
+    names = " and ".join(item.name for item in entry.files)
+    raise InputError(
+        f"Could not get {entry.info.name}. {'. '.join(failures)}.\n"
+        f"Fetch {' and '.join(item.addresses[0] for item in entry.files)} on any computer, then pick "
+        f"{'them' if len(entry.files) > 1 else 'it'} in the download window or run: mixwright datasets get "
+        f"{entry.info.name}{' --file FILE' * len(entry.files)}\n"
+        f"Or set MIXWRIGHT_MIRROR to a folder or URL that holds {names}."
+    )
+
+
+def _from_picked(entry: Published, file: PublishedFile, picked: Sequence[Path]) -> pd.DataFrame:
+    """Files are told apart by what they hold, since a browser may save one under any name."""
+    failures = []
+    for path in picked:
+        try:
+            return _read(entry, file, path)
+        except (InputError, OSError) as error:
+            failures.append(f"{path.name}: {getattr(error, 'strerror', None) or error}")
+    together = f" Pick all {len(entry.files)} files together." if len(entry.files) > 1 else ""
+    raise InputError(
+        f"{entry.info.name} needs the file at {file.addresses[0]}, as it was downloaded.{together} "
+        f"{'. '.join(failures)}. A file that you have changed can be imported as your own data."
+    )
+
+
+def _read(entry: Published, file: PublishedFile, path: Path) -> pd.DataFrame:
+    if not path.is_file():
+        raise InputError("there is no such file")
+    if path.stat().st_size > LARGEST:
+        raise InputError("it is far larger than the published file")
+    if file.checksums and pooch.file_hash(str(path)) not in file.checksums:
+        raise InputError("its checksum is not that of the published file")
+    return pkgutil.resolve_name(f"{entry.module}:{file.reader}")(path)
+
+
+def _without_password(address: str) -> str:
+    return re.sub(r"//[^/]*@", "//", address, count=1)
