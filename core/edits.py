@@ -1,0 +1,139 @@
+"""Changes to a dataset. Each returns a new one; no row is ever removed, so row ids stay stable."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import pandas as pd
+
+from core.dataset import Dataset
+from core.errors import InputError
+from core.materials import Field, Input, Material, Value, is_blank
+
+
+def row_number(row_id: int) -> int:
+    """The number under which a row is shown."""
+    return row_id + 1
+
+
+def with_row(dataset: Dataset, row_id: int | None, values: Mapping[str, Value]) -> Dataset:
+    """Change some cells of a row, or add a row when `row_id` is None."""
+    rows, fields = dataset.rows, dataset.material.fields
+    if row_id is None:
+        row_id = _next_id(rows)
+        rows = rows.reindex(pd.Index([*rows.index, row_id]))
+    else:
+        _require_rows(dataset, [row_id])
+        rows = rows.copy()
+    for key, value in values.items():
+        if key in fields:
+            _check(fields[key], value)
+        if key not in rows:
+            rows[key] = pd.Series(None, rows.index, "str" if isinstance(value, str) else float)
+        rows.loc[row_id, key] = math.nan if is_blank(value) else value
+    return replace(dataset, rows=rows)
+
+
+def with_exclusion(dataset: Dataset, row_ids: Sequence[int], reason: str) -> Dataset:
+    """Leave rows out of training and statistics. An empty reason takes them in again."""
+    _require_rows(dataset, row_ids)
+    reasons = dataset.rows.get("excluded", pd.Series(None, dataset.rows.index, "str")).astype("str")
+    chosen = reasons.index.isin(row_ids)
+    if reason:
+        chosen &= reasons.fillna("").eq("").to_numpy()  # an earlier reason is not overwritten
+    changed = replace(dataset, rows=dataset.rows.assign(excluded=reasons.mask(chosen, reason or None)))
+    if changed.used.empty:
+        raise InputError("That would exclude every row. Delete the dataset instead.")
+    return changed
+
+
+def appended(dataset: Dataset, more: Dataset) -> Dataset:
+    """The rows of both. What one lacks of the other's columns is filled in, and noted."""
+    if more.material.id != dataset.material.id:
+        raise InputError(f"'{dataset.name}' is for {dataset.material.label}, not {more.material.label}.")
+    if more.provenance.simulated != dataset.provenance.simulated:
+        raise InputError("Simulated rows and measurements are never pooled. Import the file on its own.")
+    material = _merged(dataset.material, more.material)
+    source = more.provenance.source_file or more.name or "appended rows"
+    first = _next_id(dataset.rows)
+    old, new = dataset.rows.copy(), more.rows.set_axis(pd.RangeIndex(first, first + len(more.rows)))
+    if not {item.key for item in dataset.inputs} & {item.key for item in more.inputs}:
+        raise InputError(f"{source} has none of the inputs of '{dataset.name}'.")
+    notes = [f"Rows {row_number(first):,} to {row_number(new.index[-1]):,} are from {source}."]
+    notes += [f"{source}: {note}" for note in more.notes]
+    notes += _fill(new, dataset, source) + _fill(old, more, dataset.name)
+    for key in old.columns.intersection(new.columns):
+        if (old[key].dtype.kind in "fi") != (new[key].dtype.kind in "fi"):
+            old[key], new[key] = old[key].astype("str"), new[key].astype("str")
+
+    was, other = dataset.provenance, more.provenance
+    dated = [key for key in was.ageless if _differs_in_age(old, new, key)]
+    notes += [f"{material.fields[key].label} now depends on age, which {source} records." for key in dated]
+    provenance = replace(
+        was,
+        published=was.published or other.published,
+        specimen=was.specimen if was.specimen == other.specimen else "unknown",
+        ageless=tuple(key for key in was.ageless if key not in dated),
+    )
+    rows = pd.concat([old, new])
+    return replace(
+        dataset, material=material, rows=rows, provenance=provenance, notes=(*dataset.notes, *notes)
+    )
+
+
+def _check(field: Field, value: Value) -> None:
+    if is_blank(value):
+        if isinstance(field, Input) and field.essential:
+            raise InputError(f"{field.label} cannot be blank.", field.key)
+    elif not isinstance(value, str) and not field.possible(value):
+        raise InputError(field.refusal(value), field.key)
+
+
+def _next_id(rows: pd.DataFrame) -> int:
+    return int(rows.index.max()) + 1 if len(rows) else 0
+
+
+def _require_rows(dataset: Dataset, row_ids: Sequence[int]) -> None:
+    missing = pd.Index(row_ids).difference(dataset.rows.index)
+    if len(missing):
+        raise InputError(f"'{dataset.name}' has no row {row_number(missing[0])}.")
+
+
+def _merged(ours: Material, theirs: Material) -> Material:
+    def nature(field: Field) -> tuple[object, ...]:
+        return type(field), field.unit, isinstance(field, Input) and field.is_choice
+
+    for key, field in theirs.fields.items():
+        if key in ours.fields and nature(field) != nature(ours.fields[key]):
+            raise InputError(f"The column '{field.label}' has another role or unit than in the dataset.")
+    return ours.extended(
+        [item for item in theirs.inputs if item.key not in ours.fields],
+        [item for item in theirs.outputs if item.key not in ours.fields],
+    )
+
+
+def _fill(rows: pd.DataFrame, other: Dataset, source: str) -> list[str]:
+    """Give `rows` the inputs that only `other` has, and say how."""
+    notes = []
+    for item in other.inputs:
+        if item.key in rows:
+            continue
+        none = item.kind == "ingredient" and not item.is_choice and item.usual is None and item.possible(0.0)
+        if none:
+            rows[item.key] = 0.0
+        notes.append(
+            f"{source} has no column for {item.label}: it is {'0' if none else 'blank'} in its rows."
+        )
+    if "study" in other.rows and "study" not in rows:
+        rows["study"] = source
+        notes.append(f"The rows of {source} count as one study.")
+    return notes
+
+
+def _differs_in_age(old: pd.DataFrame, new: pd.DataFrame, key: str) -> bool:
+    """Whether the new rows hold this result at an age on which the old, undated ones do not sit."""
+    if not all(key in rows and "age" in rows for rows in (old, new)):
+        return False
+    return not new.loc[new[key].notna(), "age"].dropna().isin(old.loc[old[key].notna(), "age"]).all()
