@@ -53,5 +53,13 @@ BUILT_IN = {
         BuiltIn(
             DatasetInfo(name="mpc-demo", material="mpc", provenance=_DEMO, rows=858), "core.demo.mpc:rows"
         ),
+        BuiltIn(
+            DatasetInfo(name="frost-demo", material="frost", provenance=_DEMO, rows=960),
+            "core.demo.frost:rows",
+        ),
+        BuiltIn(
+            DatasetInfo(name="rubber-pva-demo", material="rubber-pva", provenance=_DEMO, rows=144),
+            "core.demo.rubber_pva:rows",
+        ),
     )
 }

@@ -29,26 +29,27 @@ def strengths(mixes: pd.DataFrame) -> pd.DataFrame:
     age, fibre, borax = mixes["age"], mixes["steel_fibre_percent"], mixes["borax_mgo_ratio"]
     water = 0.14 / mixes["water_binder_ratio"]
     # Light-burnt MgO and a plastic mould keep a cold specimen warm. Ice chills it.
-    warmth = 130 * mixes["light_burnt_ratio"] + 3 * (mixes["mould"] == "plastic")
+    warmth = 110 * mixes["light_burnt_ratio"] + 3 * (mixes["mould"] == "plastic")
     cold = (20 - mixes["temperature"] - warmth + 2 * (mixes["mixing_water"] == "ice")).clip(lower=-5)
     reacted = 1 / (1 + np.exp((cold - 38) / 8))
 
     def hardened(half_time: pd.Series) -> pd.Series:
         return age / (age + half_time * (0.7 + 5 * borax)) * (age / 28) ** 0.02
 
+    imbalance = (mixes["mgo_phosphate_ratio"] - 4) ** 2
     matrix = (
-        (1 - 0.02 * (mixes["mgo_phosphate_ratio"] - 4) ** 2)
-        * (1 - 1.5 * (borax - 0.06))
-        * (1 - 0.05 * (mixes["sand_binder_ratio"] - 1) ** 2)
-        * (1 - 0.002 * mixes["fly_ash_percent"] + 0.004 * mixes["silica_fume_percent"])
+        (1 - 0.05 * (mixes["sand_binder_ratio"] - 1) ** 2)
+        * (1 - 0.002 * mixes["fly_ash_percent"] + 0.01 * mixes["silica_fume_percent"])
         * np.where(mixes["phosphate"] == "ADP", 1, 0.93)
     )
-    compressive = 88 * matrix * water**0.9 * (1 + 0.11 * fibre) * reacted * hardened(0.06 * np.exp(cold / 16))
-    bridging = np.tanh((fibre / 1.6) ** 1.3) * (mixes["fibre_aspect_ratio"] / 65) ** 0.7
-    bridged = 1 + 0.95 * bridging * (0.2 + 0.8 * reacted)
-    flexural = 13.4 * matrix * water**0.55 * bridged * hardened(0.07 * np.exp(cold / 60))
+    compressive = 88 * matrix * water * (1 + 0.11 * fibre) * reacted * hardened(0.06 * np.exp(cold / 16))
+    compressive *= (1 - 0.02 * imbalance) * (1 - 1.3 * (borax - 0.06))
+    bridging = np.tanh((fibre / 1.6) ** 1.3) * (mixes["fibre_aspect_ratio"] / 65) ** 0.9
+    bridged = 1 + 1.2 * bridging * (0.05 + 0.95 * reacted) ** 1.2
+    flexural = 12.0 * matrix * water**0.55 * bridged * hardened(0.07 * np.exp(cold / 90))
+    flexural *= (1 - 0.04 * imbalance) * (1 - 0.3 * (borax - 0.06))
     return pd.DataFrame(
-        {"compressive_strength": compressive, "flexural_strength": np.minimum(flexural, 0.45 * compressive)}
+        {"compressive_strength": compressive, "flexural_strength": np.minimum(flexural, 0.5 * compressive)}
     )
 
 
@@ -76,7 +77,11 @@ def _study(number: int, random: np.random.Generator) -> pd.DataFrame:
     )
     mixes["mixing_water"] = random.choice(["water", "ice"], count, p=[0.7, 0.3] if winter else [1, 0])
     mixes["mould"] = random.choice(["steel", "plastic"], count if winter else None)
-    ages = [random.choice(_AGES[:3]), random.choice(_AGES[3:6]), random.choice(_AGES[6:], p=[0.6, 0.2, 0.2])]
+    ages = [
+        random.choice(_AGES[:3], p=[0.15, 0.25, 0.6]),
+        random.choice(_AGES[3:6]),
+        random.choice(_AGES[6:], p=[0.6, 0.2, 0.2]),
+    ]
     tests = mixes.merge(pd.DataFrame({"age": ages}), how="cross")
     scatter = random.normal(0, 0.05) + random.normal(0, 0.035, (len(tests), 2))
     results = (strengths(tests) * np.exp(scatter)).round(1).clip(lower=0.1)
