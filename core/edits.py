@@ -18,18 +18,42 @@ def row_number(row_id: int) -> int:
     return row_id + 1
 
 
+def starting_values(dataset: Dataset, row_id: int | None, with_results: bool) -> list[tuple[Field, Value]]:
+    """What can be typed for a row, with the values of this one, or else with the usual conditions."""
+    names = [Field(key=key, label=key.title()) for key in ("study", "mix") if key in dataset.rows]
+    inputs = [item for item in dataset.material.inputs if item.key in dataset.rows]
+    if row_id is None:
+        given = {
+            item.key: dataset.survey.usual[item.key] for item in dataset.inputs if item.kind == "condition"
+        }
+    else:
+        given = dataset.rows.loc[row_id].dropna().to_dict()
+    results = given if with_results else {}
+    return [
+        *((item, str(given.get(item.key, ""))) for item in names),
+        *((item, given.get(item.key, "" if item.is_choice else math.nan)) for item in inputs),
+        *((item, results.get(item.key, math.nan)) for item in dataset.material.outputs),
+    ]
+
+
 def with_row(dataset: Dataset, row_id: int | None, values: Mapping[str, Value]) -> Dataset:
     """Change some cells of a row, or add a row when `row_id` is None."""
     rows, fields = dataset.rows, dataset.material.fields
+    values = {
+        key: _checked(dataset, fields[key], value) if key in fields else value
+        for key, value in values.items()
+    }
     if row_id is None:
+        if all(is_blank(values.get(item.key, "")) for item in dataset.material.outputs):
+            raise InputError("Give at least one result.", dataset.material.outputs[0].key)
         row_id = _next_id(rows)
         rows = rows.reindex(pd.Index([*rows.index, row_id]))
     else:
         _require_rows(dataset, [row_id])
         rows = rows.copy()
     for key, value in values.items():
-        if key in fields:
-            _check(fields[key], value)
+        if key not in rows and is_blank(value):
+            continue
         if key not in rows:
             rows[key] = pd.Series(None, rows.index, "str" if isinstance(value, str) else float)
         rows.loc[row_id, key] = math.nan if is_blank(value) else value
@@ -83,12 +107,23 @@ def appended(dataset: Dataset, more: Dataset) -> Dataset:
     )
 
 
-def _check(field: Field, value: Value) -> None:
-    if is_blank(value):
-        if isinstance(field, Input) and field.essential:
+def _checked(dataset: Dataset, field: Field, value: Value) -> Value:
+    if not is_blank(value):
+        if not isinstance(value, str) and not field.possible(value):
+            raise InputError(field.refusal(value), field.key)
+    elif isinstance(field, Input):
+        if _blank_is_none(field):
+            return 0.0
+        always_given = field.key in dataset.rows and not dataset.rows[field.key].hasnans
+        if field.essential or (always_given and field.kind != "property"):
             raise InputError(f"{field.label} cannot be blank.", field.key)
-    elif not isinstance(value, str) and not field.possible(value):
-        raise InputError(field.refusal(value), field.key)
+    return value
+
+
+def _blank_is_none(item: Input) -> bool:
+    """Of an amount that a mix can do without. Air is there whether or not it was measured."""
+    amount = item.kind == "ingredient" and not item.is_choice and item.usual is None
+    return amount and not item.essential and bool(item.possible(0.0))
 
 
 def _next_id(rows: pd.DataFrame) -> int:
@@ -120,7 +155,7 @@ def _fill(rows: pd.DataFrame, other: Dataset, source: str) -> list[str]:
     for item in other.inputs:
         if item.key in rows:
             continue
-        none = item.kind == "ingredient" and not item.is_choice and item.usual is None and item.possible(0.0)
+        none = _blank_is_none(item)
         if none:
             rows[item.key] = 0.0
         notes.append(

@@ -42,9 +42,8 @@ _MALIK = Published(
             licence="CC BY 4.0",
             specimen="cubes and cylinders of several sizes",
             caveats=(
-                ("flexural_strength", f"The peak flexural strength. {_NO_AGE}"),
-                ("slump_flow", _NO_AGE),
-                ("charge_passed", _NO_AGE),
+                ("flexural_strength", "This is the peak, not the first crack."),
+                *((key, _NO_AGE) for key in _AGELESS),
             ),
             ageless=_AGELESS,
         ),

@@ -1,0 +1,41 @@
+"""How each column's values are spread."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from core import palette, units
+from core.columns import shown_values, title
+from core.dataset import Dataset
+from core.figures.panels import axis_label, panels, require_count
+from core.figures.style import Chart
+from core.materials import Field, Output
+
+MOST = 28
+
+
+def histograms(dataset: Dataset, fields: list[Field], system: units.System) -> Chart:
+    require_count(fields, 1, MOST)
+    binned = []
+    for item in fields:
+        values = shown_values(dataset, item, system)
+        binned.append(np.histogram(values, int(np.clip(np.sqrt(len(values)), 5, 24))))
+
+    def draw(figure: Figure) -> None:
+        for axes, item, (counts, edges) in zip(panels(figure, len(fields)), fields, binned, strict=True):
+            axes.stairs(
+                counts, edges, fill=True, color=palette.ORANGE if isinstance(item, Output) else palette.BLUE
+            )
+            axes.set_xlabel(
+                axis_label(item, system, 32 if len(fields) <= 12 else 19), fontsize=7.5, labelpad=1
+            )
+            axes.locator_params(axis="y", integer=True)
+        figure.supylabel("Rows", fontsize=8)
+
+    table = pd.concat(
+        pd.DataFrame({"Column": title(item, system), "From": edges[:-1], "To": edges[1:], "Rows": counts})
+        for item, (counts, edges) in zip(fields, binned, strict=True)
+    )
+    return Chart("Histograms", draw, table, dataset.provenance.simulated)
