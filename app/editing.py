@@ -68,9 +68,13 @@ def rename_dataset(name: str, new_name: str) -> str:
     return new_name
 
 
+def can_delete(name: str) -> bool:
+    return name not in BUILT_IN
+
+
 def delete_dataset(name: str) -> None:
     """With all its revisions. A published dataset can be downloaded again."""
-    if name in BUILT_IN:
+    if not can_delete(name):
         raise InputError(f"{name} is built in and cannot be deleted.")
     Store.instance().delete(name)
 

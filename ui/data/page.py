@@ -1,0 +1,165 @@
+"""The Data page: the chosen dataset's rows, statistics, figures and checks."""
+
+from __future__ import annotations
+
+from PyQt5.QtCore import Qt
+from PyQt5.QtGui import QShowEvent
+from PyQt5.QtWidgets import QFrame, QPlainTextEdit, QSizePolicy, QStackedWidget, QTabWidget, QWidget
+
+from app import editing, exploring
+from ui import importing
+from ui.data.dialogs import TextDialog
+from ui.data.figure_tab import FIGURES, FigureTab
+from ui.data.review_tabs import ChecksTab, StatisticsTab
+from ui.data.rows_tab import RowsTab
+from ui.widgets.files import confirm, export
+from ui.widgets.inputs import button
+from ui.widgets.layout import card, column, holding, row
+from ui.widgets.text import Text
+from ui.workspace import Workspace
+
+
+class DataPage(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.workspace, self._stale = workspace, True
+        self.review: exploring.Review | None = None
+        self.name, self.extent = Text(role="heading", wrap=False), Text(role="muted", wrap=False)
+        self.caveats, self.message = Text(role="muted"), Text(role="muted")
+        self.append = button("Append a file…", self._append)
+        self.copy, self.rename = button("Edit a copy…", self._copy), button("Rename…", self._rename)
+        self.export, self.delete = button("Export…", self._export), button("Delete…", self._delete)
+        self.download = button("Download published data…", self._download)
+        self.rows, self.statistics, self.checks = RowsTab(workspace), StatisticsTab(workspace), ChecksTab()
+        self.figures = {title: FigureTab(workspace, kind) for title, kind in FIGURES.items()}
+        self.source, self.tabs, self._stack = QPlainTextEdit(), QTabWidget(), QStackedWidget()
+        self._arrange()
+        self.checks.rows_requested.connect(self._show_flagged)
+        for signal in (workspace.dataset_changed, workspace.units_changed):
+            signal.connect(self._outdate)
+
+    def showEvent(self, event: QShowEvent | None) -> None:
+        if self._stale:
+            self._outdate()
+
+    def _arrange(self) -> None:
+        self.source.setReadOnly(True)
+        self.source.setFrameShape(QFrame.Shape.NoFrame)
+        self.source.document().setDocumentMargin(14)
+        tabs = {"Rows": self.rows, "Checks": self.checks, "Statistics": self.statistics, **self.figures}
+        for title, tab in (tabs | {"Source and notes": self.source}).items():
+            self.tabs.addTab(tab, title)
+        self.name.setMaximumWidth(380)
+        self.extent.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        actions = self.append, self.copy, self.rename, self.export, self.delete
+        top = row(self.name, (self.extent, 1), *actions)
+        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        own = button("Import your file…", self.workspace.import_requested.emit, "primary")
+        template = button("Save a template…", self.workspace.template_requested.emit)
+        self._ways_in = holding(row(None, own, template, self.download, None))
+        self._stack.addWidget(card(column(None, self.message, self._ways_in, None, margin=40)))
+        self._stack.addWidget(holding(column(top, (self.tabs, 1), self.caveats, spacing=4)))
+        self.setLayout(column(self._stack, margin=8))
+
+    def _outdate(self) -> None:
+        """A hidden page waits until it is shown, as reviewing a large dataset takes a while."""
+        workspace, dataset, system = self.workspace, self.workspace.dataset, self.workspace.units
+        for kind in ("review", "extent"):
+            workspace.worker.drop(kind)
+        self._stale = not self.isVisible()
+        if dataset is None or (self.review and self.review.dataset.name != dataset.name):
+            self._show(None)
+        for tab in self.figures.values():
+            tab.view.grey_out()
+        if self.review is None:
+            self._say_state()
+        if dataset and not self._stale:
+            workspace.worker.submit("review", lambda _: exploring.review(dataset, system), self._show)
+
+    def _say_state(self) -> None:
+        nothing = not self.workspace.dataset_name and bool(self.workspace.infos)
+        empty = f"There is no data for “{self.workspace.material.label}” yet. Bring your own test results."
+        self.message.setText(empty if nothing else "Loading…")
+        self._ways_in.setVisible(nothing)
+        self.download.setVisible(bool(self._waiting()))
+
+    def _show(self, review: exploring.Review | None) -> None:
+        self.review, info = review, self.workspace.info(self.workspace.dataset_name)
+        own = bool(info and info.own)
+        self.rows.show_review(review, own)
+        self.statistics.show_review(review)
+        self.checks.show_review(review)
+        for tab in self.figures.values():
+            tab.show_review(review)
+        self._stack.setCurrentIndex(int(review is not None))
+        if review is None:
+            return
+        dataset = review.dataset
+        self.name.setText(dataset.name)
+        self.extent.setText(exploring.extent_text(dataset, with_mixes=False))
+        self.workspace.worker.submit(
+            "extent", lambda _: exploring.extent_text(dataset, with_mixes=True), self.extent.setText
+        )
+        self.caveats.say("\n".join(exploring.caveat_lines(dataset)))
+        self.source.setPlainText(exploring.source_text(dataset))
+        self.copy.setText("Copy…" if own else "Edit a copy…")
+        self.rename.setVisible(own)
+        self.append.setVisible(own)
+        self.delete.setVisible(editing.can_delete(dataset.name))
+
+    def _show_flagged(self, key: str) -> None:
+        self.rows.query.clear()
+        self.rows.only.choose(key)
+        self.tabs.setCurrentWidget(self.rows)
+
+    def _waiting(self) -> str:
+        """A published dataset of this material that is not yet downloaded."""
+        infos, material = self.workspace.infos, self.workspace.material.id
+        return next((info.name for info in infos if info.material == material and not info.available), "")
+
+    def _download(self) -> None:
+        self.workspace.download_requested.emit(self._waiting())
+
+    def _append(self) -> None:
+        importing.start_import(self.workspace, self, append_to=self.name.text())
+
+    def _copy(self) -> None:
+        name = self.name.text()
+        question = (
+            "Name the copy. It keeps the source's credit and caveats, and simulated data stays simulated."
+        )
+        TextDialog(
+            self.workspace,
+            self,
+            "Copy",
+            question,
+            f"{name} copy",
+            lambda new: editing.copy_dataset(name, new).name,
+        )
+
+    def _rename(self) -> None:
+        name = self.name.text()
+        TextDialog(
+            self.workspace, self, "Rename", "New name", name, lambda new: editing.rename_dataset(name, new)
+        )
+
+    def _export(self) -> None:
+        assert self.review
+        dataset, system = self.review.dataset, self.workspace.units
+        export(
+            self.workspace,
+            self,
+            "Export all rows",
+            dataset.name,
+            (".xlsx", ".csv"),
+            lambda path, _: exploring.export_rows(dataset, path, system),
+        )
+
+    def _delete(self) -> None:
+        assert self.review
+        name, count = self.review.dataset.name, len(self.review.dataset.rows)
+        outcome = "This cannot be undone." if self.rows.own else "You can download it again."
+        if confirm(self, f"Delete “{name}” and its {count:,} rows? {outcome}"):
+            self.workspace.worker.submit(
+                "edit", lambda _: editing.delete_dataset(name), lambda _: self.workspace.refresh(), keep=True
+            )
