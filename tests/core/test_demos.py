@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from core.demo import frost, mpc, rubber_pva
+from core.summary import strong_pairs
 from dao.catalogue import BUILT_IN
 
 PLAIN_MPC = {
@@ -147,6 +148,7 @@ def test_frost_physics(frost_rows):
     assert (start["mass_loss"] == 0).all()
     assert (frost_rows["mass_loss"] < 0).any()
     assert (frost_rows["relative_modulus"] < 60).any()
+    assert strong_pairs(frost_rows.iloc[:, 1:-2].corr()) == []
     late = frost_rows[frost_rows["cycles"] == 200]
     assert late["relative_modulus"].corr(late["air_content"]) > 0.3
 
