@@ -79,7 +79,7 @@ class PublishedDialog(QDialog):
         self.accept()
 
     def _failed(self, error: InputError) -> None:
-        self._show_state(running=False, problem=str(error).replace("\n", "\n\n"))
+        self._show_state(running=False, problem=str(error))
 
     def _show_state(self, running: bool, problem: str = "") -> None:
         self.bar.setVisible(running)

@@ -51,14 +51,19 @@ def _from_source(entry: Published, file: PublishedFile, progress: Progress) -> p
         except (InputError, OSError) as error:
             reason = getattr(error, "strerror", None) or error
             failures.append(f"{_without_password(place) if remote else place}: {reason}")
-    names = " and ".join(item.name for item in entry.files)
-    raise InputError(
-        f"Could not get {entry.info.name}. {'. '.join(failures)}.\n"
-        f"Fetch {' and '.join(item.addresses[0] for item in entry.files)} on any computer, then pick "
-        f"{'them' if len(entry.files) > 1 else 'it'} in the download window or run: mixwright datasets get "
-        f"{entry.info.name}{' --file FILE' * len(entry.files)}\n"
-        f"Or set MIXWRIGHT_MIRROR to a folder or URL that holds {names}."
-    )
+    name, count = entry.info.name, len(entry.files)
+    lines = [
+        f"Could not get {name}.",
+        *failures,
+        "",
+        f"To do it by hand, download {'these' if count > 1 else 'this'} on any computer:",
+        *(item.addresses[0] for item in entry.files),
+        f"Then pick {'them' if count > 1 else 'it'} in the window, or run: "
+        f"mixwright datasets get {name}{' --file FILE' * count}",
+        "",
+        f"Or set MIXWRIGHT_MIRROR to a folder or URL with {' and '.join(item.name for item in entry.files)}.",
+    ]
+    raise InputError("\n".join(lines))
 
 
 def _from_picked(entry: Published, file: PublishedFile, picked: Sequence[Path]) -> pd.DataFrame:

@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from core.errors import InputError
+from core.materials import get_material
 from dao.published.reading import Converted, read_csv
 
 _KEYS = {
@@ -34,9 +35,12 @@ def read_d5(path: Path) -> pd.DataFrame:
 
 def _read(path: Path, keys: dict[str, str], rows: int) -> pd.DataFrame:
     table = read_csv(path, keys, rows)[list(keys)].rename(columns=keys)
-    # These files have no known checksum, so this is what notices a cut in the last line.
+    # These files have no known checksum, so their content must show a cut or a gross change.
     if table.isna().any(axis=None):
         raise InputError("it has empty cells, so it is incomplete")
+    for key, field in get_material("rubber").fields.items():
+        if key in table and not field.possible(table[key]).all():
+            raise InputError(f"its column for {field.label.lower()} holds an impossible value")
     return table
 
 

@@ -28,6 +28,8 @@ class Handler(BaseHTTPRequestHandler):
             return
         if fault == "corrupt":
             body = body.replace(b"400", b"900", 1)
+        if fault == "garbled":
+            body = body.replace(b"400", b"-400", 1)
         if fault == "portal":
             body = b"<html>Please log in</html>"
         self.send_response(200)
@@ -124,6 +126,7 @@ def test_download_from_a_mirror_reports_progress_and_is_kept(server, monkeypatch
     [
         ("cut", "cut off"),
         ("unmeasured-cut", "rows, not 241"),
+        ("garbled", "impossible value"),
         ("portal", "no column"),
         ("missing", "answered 404"),
         ("silent", "stopped answering"),
