@@ -16,6 +16,8 @@ from core.materials import Field
 MASS_RANGE = (2000.0, 2900.0)  # kg/m3
 VOLUME_RANGE = (0.9, 1.1)  # of the volume that the masses are given for
 FALL = 0.1  # a smaller loss of strength with age is within the scatter of tests
+RESULT_FENCE = 1.5  # interquartile ranges
+AMOUNT_FENCE = 3.0  # amounts are varied on purpose: 1.5 would flag over a third of the published UHPC rows
 _FEWEST_FOR_QUARTILES = 12
 
 
@@ -67,10 +69,10 @@ def _outliers(dataset: Dataset, system: units.System) -> Finding:
         if not item.is_choice and item.kind == "ingredient":
             # Both quartiles of a rare ingredient are 0, which would make every use of it an outlier.
             values = rows[item.key]
-            beyond.append((item, _beyond_fences(values[values.notna() & (values != 0)])))
+            beyond.append((item, _beyond_fences(values[values.notna() & (values != 0)], AMOUNT_FENCE)))
     for output in dataset.outputs:
         tests = dataset.tests(output.key)
-        beyond.append((output, _beyond_fences(tests[output.key], tests.get(output.curve))))
+        beyond.append((output, _beyond_fences(tests[output.key], RESULT_FENCE, tests.get(output.curve))))
 
     def detail(at: int) -> str:
         parts = []
@@ -88,14 +90,14 @@ def _outliers(dataset: Dataset, system: units.System) -> Finding:
     return Finding(
         "outlier",
         "Outliers",
-        "More than 1.5 interquartile ranges beyond the quartiles. An ingredient is compared among the mixes "
-        "that use it, and a result among tests of its age or cycles. Most outliers are unusual, not wrong.",
+        f"A result over {RESULT_FENCE:g} interquartile ranges beyond the quartiles of its age or cycles, or "
+        f"an amount over {AMOUNT_FENCE:g} beyond those of the mixes that use it. Most are merely unusual.",
         rows.index[rows.index.isin(pd.concat(flagged) if flagged else [])],
         detail,
     )
 
 
-def _beyond_fences(values: pd.Series, groups: pd.Series | None = None) -> pd.DataFrame:
+def _beyond_fences(values: pd.Series, fence: float, groups: pd.Series | None = None) -> pd.DataFrame:
     """The values outside Tukey's fences, with those fences. A small group is held against all the values."""
     enough = len(values) >= _FEWEST_FOR_QUARTILES
     lower, upper = (pd.Series(values.quantile(q), values.index, float) for q in (0.25, 0.75))
@@ -105,7 +107,7 @@ def _beyond_fences(values: pd.Series, groups: pd.Series | None = None) -> pd.Dat
         lower = lower.mask(large, grouped.transform("quantile", 0.25))
         upper = upper.mask(large, grouped.transform("quantile", 0.75))
     # Where most values are equal there is no spread, and a slip of the decimal point must still show.
-    reach = (1.5 * (upper - lower)).mask(upper == lower, upper.abs() / 2)
+    reach = (fence * (upper - lower)).mask(upper == lower, upper.abs() / 2)
     table = pd.DataFrame({"value": values, "low": lower - reach, "high": upper + reach})
     return table[enough & (reach > 0) & ~values.between(table["low"], table["high"])]
 

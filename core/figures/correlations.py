@@ -18,7 +18,7 @@ from core.materials import Field
 from core.summary import STRONG, correlations, strong_pairs
 
 MOST = 28
-_LISTED = 8
+_LISTED = 5
 
 
 def correlation_map(dataset: Dataset, fields: list[Field], system: units.System) -> Chart:
@@ -26,11 +26,11 @@ def correlation_map(dataset: Dataset, fields: list[Field], system: units.System)
     matrix = correlations(shown_table(dataset, fields, system))
     labels = {item.key: short(item.label) for item in fields}
     pairs = strong_pairs(matrix)
-    lines = [f"{labels[one]} and {labels[other]}: {r:+.2f}" for one, other, r in pairs[:_LISTED]]
+    lines = [f"{r:+.2f}  {labels[one]} and {labels[other]}" for one, other, r in pairs[:_LISTED]]
     lines += [f"and {len(pairs) - _LISTED} more"] * (len(pairs) > _LISTED)
     heading = f"Pairs beyond ±{STRONG}" if pairs else f"No pair is beyond ±{STRONG}"
     if any({one, other} <= {item.key for item in dataset.inputs} for one, other, _ in pairs):
-        lines += ["", "A model can hardly tell apart the effects of two inputs that move together."]
+        lines += ["A model can hardly tell apart the effects of two inputs that move together."]
 
     def draw(figure: Figure) -> None:
         axes, side = figure.subplots(1, 2, width_ratios=(4, 1))
@@ -60,7 +60,7 @@ def correlation_map(dataset: Dataset, fields: list[Field], system: units.System)
         side.set_axis_off()
         side.text(0, 1, heading, va="top", weight="bold", size=8)
         width = max(16, int(2.9 * figure.get_figwidth()))
-        side.text(0, 0.94, "\n".join(textwrap.fill(line, width) for line in lines), va="top", size=7.5)
+        side.text(0, 0.94, "\n\n".join(textwrap.fill(line, width) for line in lines), va="top", size=7.5)
 
     table = matrix.rename(index=labels, columns=labels).rename_axis("Pearson's r").reset_index()
     return Chart(f"Correlations. {heading}", draw, table, dataset.provenance.simulated)

@@ -103,7 +103,7 @@ def test_strong_pairs_of_either_sign():
     matrix = summary.correlations(shown_table(dataset, fields, "SI"))
     assert summary.strong_pairs(matrix) == [("cement", "fly_ash", pytest.approx(-1))]
     assert (
-        "Cement and Fly ash: -1.00" in render(correlation_map(dataset, fields, "SI"), "svg", (10, 5)).decode()
+        "-1.00  Cement and Fly ash" in render(correlation_map(dataset, fields, "SI"), "svg", (10, 5)).decode()
     )
 
 

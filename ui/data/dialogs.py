@@ -21,7 +21,6 @@ class ChangeDialog(QDialog):
         self.workspace = workspace
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setMinimumWidth(440)
         self.problem = Banner("error")
         self.ok, self.cancel = button(verb, self._submit, "primary"), button("Cancel", self.reject)
         self.ok.setDefault(True)
@@ -77,6 +76,7 @@ class TextDialog(ChangeDialog):
         super().__init__(workspace, parent, verb, verb)
         self.work, self.answer = work, QLineEdit(text)
         self.answer.setAccessibleName(question)
+        self.answer.setMinimumWidth(420)
         self.answer.selectAll()
         self.arrange(Text(question), self.answer)
         self.answer.setFocus()
