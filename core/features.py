@@ -1,4 +1,4 @@
-"""What our own learners see: the inputs and the material's derived features, with their physical directions."""
+"""What our own learners see: the inputs and the derived features, each with its physical direction."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from core.layout import Layout
 from core.materials import Derived
+from core.space import scatter
 
 _TINY = 1e-3
 
@@ -39,13 +40,21 @@ class Features:
         self._kept = np.array([place for place in sorted(first) if np.ptp(values[:, place]) > 1e-9], int)
         flags = [Feature(Derived(key="", sum={}))] * (values.shape[1] - len(self.numeric))
         self.kept = [(self.numeric + flags)[place] for place in self._kept]
+        values = values[:, self._kept]
+        # An amount matters most while there is little of it.
+        self._rooted = (values.min(axis=0) >= 0) & np.array([not one.source.log for one in self.kept], bool)
+        values = self._warped(values)
+        self._mean, self._scale = values.mean(axis=0), scatter(values)
 
     @property
     def directions(self) -> list[int]:
         return [feature.direction for feature in self.kept]
 
-    def __call__(self, x: np.ndarray) -> np.ndarray:
-        return self._all(x)[:, self._kept]
+    def standardised(self, x: np.ndarray) -> np.ndarray:
+        return (self._warped(self._all(x)[:, self._kept]) - self._mean) / self._scale
+
+    def _warped(self, values: np.ndarray) -> np.ndarray:
+        return np.where(self._rooted, np.sign(values) * np.sqrt(np.abs(values)), values)
 
     def _all(self, x: np.ndarray) -> np.ndarray:
         columns = dict(zip(self.layout.keys, np.where(np.isnan(x), self._middle, x).T, strict=True))

@@ -8,13 +8,17 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import replace
 from typing import TypeVar
 
+import scipy.linalg  # noqa: F401 - loads its own BLAS, which the limit below must see
 from joblib import cpu_count
+from threadpoolctl import threadpool_limits
 
 from core.progress import Progress
 
 T = TypeVar("T")
 MAX_THREADS = 6
 _inside = threading.local()
+# The work is shared out here. BLAS threads on top would spin against each other, and against the window.
+threadpool_limits(1, "blas")
 
 
 def in_parallel(calls: Sequence[Callable[[Progress], T]], progress: Progress) -> list[T]:

@@ -10,6 +10,11 @@ from core.layout import Layout
 _CHOICE = 1.5 / np.sqrt(2)  # another choice counts as 1.5 standard deviations
 
 
+def scatter(values: np.ndarray) -> np.ndarray:
+    """Of each column. By its SD alone, a rare ingredient would put its few mixes out of everyone's reach."""
+    return np.maximum(values.std(axis=0), (values.max(axis=0) - values.min(axis=0)) / 6)
+
+
 class Space:
     """The inputs on one scale, that of their scatter in the training rows. A blank counts as the median."""
 
@@ -19,8 +24,7 @@ class Space:
         self._logs = np.array([layout.inputs[place].log for place in self.numeric], bool)
         values = np.ma.masked_invalid(self._values(x))
         self._middle = np.ma.filled(np.ma.median(values, axis=0), 0.0)
-        # A rare ingredient has next to no scatter, and would put its few mixes out of everyone's reach.
-        scale = np.ma.filled(np.maximum(values.std(axis=0), np.ma.ptp(values, axis=0) / 6), 0.0)
+        scale = np.ma.filled(scatter(values), 0.0)
         self._scale = np.where(scale > 1e-12, scale, np.inf)
         self._tree = KDTree(np.unique(self.points(x), axis=0))
 

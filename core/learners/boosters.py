@@ -74,22 +74,10 @@ class CatBoost(Learner):
     defaults: ClassVar[dict[str, Any]] = {"iterations": 400, "learning_rate": 0.1, "border_count": 64}
 
     def learn(self, sample: Sample, progress: Progress) -> None:
-        from catboost import CatBoostRegressor
-
-        x = self.layout.one_hot(sample.x)
-        self.booster_, self.mean_ = None, float(sample.y.mean())
-        if np.ptp(sample.y) == 0 or not np.ptp(np.nan_to_num(x), axis=0).any():
-            return  # CatBoost refuses rows from which there is nothing to learn
-
-        class Report:
-            def after_iteration(self, state: Any) -> bool:
-                return not progress.cancelled  # an exception cannot pass through CatBoost
-
-        self.booster_ = CatBoostRegressor(
-            **self.settings, random_seed=self.seed, thread_count=1, verbose=False, allow_writing_files=False
+        self.mean_ = float(sample.y.mean())
+        self.booster_ = fit_catboost(
+            self.layout.one_hot(sample.x), sample.y, self.settings, self.seed, progress
         )
-        self.booster_.fit(x, sample.y, callbacks=[Report()])
-        progress.check()
 
     def predict(self, x: np.ndarray) -> np.ndarray:
         if self.booster_ is None:
@@ -98,3 +86,24 @@ class CatBoost(Learner):
 
     def importances(self) -> Importances | None:
         return None if self.booster_ is None else Importances(self.booster_.feature_importances_)
+
+
+def fit_catboost(
+    x: np.ndarray, y: np.ndarray, settings: dict[str, Any], seed: int, progress: Progress
+) -> Any:
+    """None for rows from which there is nothing to learn, which CatBoost refuses."""
+    from catboost import CatBoostRegressor
+
+    if np.ptp(y) == 0 or not np.ptp(np.nan_to_num(x), axis=0).any():
+        return None
+
+    class Report:
+        def after_iteration(self, state: Any) -> bool:
+            return not progress.cancelled  # an exception cannot pass through CatBoost
+
+    booster = CatBoostRegressor(
+        **settings, random_seed=seed, thread_count=1, verbose=False, allow_writing_files=False
+    )
+    booster.fit(x, y, callbacks=[Report()])
+    progress.check()
+    return booster

@@ -19,17 +19,10 @@ class RandomForest(Learner):
 
     def learn(self, sample: Sample, progress: Progress) -> None:
         self.forest_ = self.forest(**self.settings, random_state=self.seed, warm_start=True)
-        x, total, grown = self.layout.one_hot(sample.x), self.forest_.n_estimators, 0
-        while grown < total:
-            progress.report(grown / total)
-            grown = min(total, grown + max(1, _ROWS_PER_STEP // len(x)))
-            self.forest_.set_params(n_estimators=grown).fit(x, sample.y)
+        grow(self.forest_, self.layout.one_hot(sample.x), sample.y, progress)
 
     def predict(self, x: np.ndarray) -> np.ndarray:
-        # The forest's own predict spends ten times longer dispatching than on a few rows.
-        x = np.ascontiguousarray(self.layout.one_hot(x), np.float32)
-        trees = self.forest_.estimators_
-        return sum((tree.tree_.predict(x)[:, 0] for tree in trees), np.zeros(len(x))) / len(trees)
+        return forest_mean(self.forest_, self.layout.one_hot(x))
 
     def importances(self) -> Importances | None:
         return Importances(self.forest_.feature_importances_)
@@ -37,3 +30,18 @@ class RandomForest(Learner):
 
 class ExtraTrees(RandomForest):
     forest = ExtraTreesRegressor
+
+
+def grow(forest: Any, x: np.ndarray, y: np.ndarray, progress: Progress) -> None:
+    """Fit a forest that has `warm_start`, a few trees at a time."""
+    total, grown = forest.n_estimators, 0
+    while grown < total:
+        progress.report(grown / total)
+        grown = min(total, grown + max(1, _ROWS_PER_STEP // len(x)))
+        forest.set_params(n_estimators=grown).fit(x, y)
+
+
+def forest_mean(forest: Any, x: np.ndarray) -> np.ndarray:
+    """The forest's own predict spends ten times longer dispatching than on a few rows."""
+    x, trees = np.ascontiguousarray(x, np.float32), forest.estimators_
+    return sum((tree.tree_.predict(x)[:, 0] for tree in trees), np.zeros(len(x))) / len(trees)

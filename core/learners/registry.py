@@ -26,6 +26,8 @@ _FOUR = ("catboost", "rf", "xgboost", "lightgbm")
 _EIGHT = (*_FOUR, "gradient-boosting", "adaboost", "mlp", "svr")
 
 LEARNERS = {
+    "auto": Entry("Auto", "core.learners.auto:Auto", ("catboost",), slow=True),
+    "gp": Entry("Gaussian process", "core.learners.gp:GaussianProcess", slow=True),
     "aw-stacking": Entry("AW-stacking", "core.learners.aw_stacking:AwStacking", _BOOSTERS, members=_FOUR),
     "equal-stacking": Entry("Equal stacking", "core.learners.stacks:EqualStacking", _BOOSTERS, members=_FOUR),
     "stacking": Entry("Stacking of eight", "core.learners.stacks:Stacking", _BOOSTERS, members=_EIGHT),
@@ -53,7 +55,7 @@ LEARNERS = {
         "Bayesian ridge", "core.learners.scaled:BayesianRidge", space=spaces.BAYESIAN_RIDGE
     ),
 }
-DEFAULT_MODEL = "aw-stacking"
+DEFAULT_MODEL = "auto"
 
 
 def entry_for(model_id: str) -> Entry:

@@ -1,0 +1,54 @@
+"""A prediction on a grid of the axes. Made monotone there and interpolated, it is monotone everywhere."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Sequence
+
+import numpy as np
+
+_CURVE_KNOTS, _OTHER_KNOTS = 9, 4
+
+
+class Grid:
+    def __init__(self, axes: np.ndarray, directions: Sequence[int], is_curve: Sequence[bool]) -> None:
+        self.directions = directions
+        self.knots = [_knots(column, curve) for column, curve in zip(axes.T, is_curve, strict=True)]
+
+    @property
+    def points(self) -> np.ndarray:
+        return np.array(list(itertools.product(*self.knots)))
+
+    def monotone(self, values: np.ndarray) -> np.ndarray:
+        """From a row of values for each point and a column for each mix. A dip is met halfway."""
+        values = values.reshape(*map(len, self.knots), -1)
+        for axis, direction in enumerate(self.directions):
+            upper = np.moveaxis(direction * values, axis, 0)
+            lower = upper.copy()
+            for knot in range(1, len(upper)):  # several times quicker than `accumulate` on a short axis
+                np.maximum(upper[knot], upper[knot - 1], out=upper[knot])
+                np.minimum(lower[-knot - 1], lower[-knot], out=lower[-knot - 1])
+            values = np.moveaxis((upper + lower) * (direction / 2), 0, axis)
+        return values
+
+    def at(self, values: np.ndarray, mixes: np.ndarray, axes: np.ndarray) -> np.ndarray:
+        """For each row, its mix's values interpolated at its axes. Past the outer knots they stay level."""
+        sides = []
+        for knots, column in zip(self.knots, axes.T, strict=True):
+            place = np.interp(column, knots, np.arange(len(knots)))
+            below = np.minimum(place.astype(int), len(knots) - 2)
+            sides.append([(below, 1 + below - place), (below + 1, place - below)])
+        found = np.zeros(len(mixes))
+        for corner in itertools.product(*sides):
+            share = np.prod([weight for _, weight in corner], axis=0)
+            found += share * values[(*(knot for knot, _ in corner), mixes)]
+        return found
+
+
+def _knots(column: np.ndarray, is_curve: bool) -> np.ndarray:
+    """Where most was tested, evenly between, and one standard deviation beyond each end."""
+    count, tested = _CURVE_KNOTS if is_curve else _OTHER_KNOTS, np.unique(column)
+    if len(tested) > count:
+        tested = np.quantile(column, np.linspace(0, 1, count), method="nearest")
+    even = np.linspace(tested[0], tested[-1], count // 2 + 2)[1:-1]
+    return np.unique([tested[0] - 1, *tested, *even, tested[-1] + 1])
