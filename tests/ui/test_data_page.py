@@ -11,7 +11,6 @@ from core.provenance import DEMO_MARK
 from tests.plant_data import plant_data
 from tests.published_files import made_up_li_files
 from ui import importing
-from ui.published import get_published
 
 
 @pytest.fixture
@@ -161,7 +160,8 @@ def test_offline_the_published_files_are_picked_by_hand(window, page, settle, mo
     window.workspace.select_material("rubber")
     assert "no data" in page.message.text()
     assert page.download.isVisible()
-    getting = get_published(window.workspace, window, "rubber-li")
+    page.download.click()
+    getting = dialog()
     settle(window)
     assert "CC BY 4.0" in getting.credit.text()
     assert "MIXWRIGHT_MIRROR" in getting.problem.text()
@@ -171,6 +171,15 @@ def test_offline_the_published_files_are_picked_by_hand(window, page, settle, mo
     settle(window)
     assert (dialog(), page.name.text(), page.rows.add.isEnabled()) == (None, "rubber-li", False)
     assert "Li, He and Liu" in page.source.toPlainText()
+
+
+def test_one_click_on_the_home_page_gets_a_dataset(window, settle, monkeypatch, tmp_path):
+    made_up_li_files(tmp_path)
+    monkeypatch.setenv("MIXWRIGHT_MIRROR", str(tmp_path))
+    window.page("home").cards["rubber"].get.click()
+    settle(window)
+    assert (dialog(), window.workspace.dataset.name) == (None, "rubber-li")
+    assert "CC BY 4.0" in window.status.currentMessage()
 
 
 def test_the_window_says_that_the_store_is_damaged(home, open_window):
