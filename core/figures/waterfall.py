@@ -1,4 +1,4 @@
-"""From the average tested mix to this one, input by input."""
+"""From the average tested mix to this one, or from this one to another, input by input."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from core import palette, units
+from core.figures.scale import short
 from core.figures.style import Chart
 from core.shapley import Explanation
 
@@ -16,11 +17,10 @@ _ROW_HEIGHT = 0.2  # inches
 def waterfall(explanation: Explanation, system: units.System, simulated: bool) -> Chart:
     output = explanation.model.output
     unit = units.shown(output.unit, system)
-    steps = {
-        f"{item.label} = {item.text(explanation.mix[item.key], system)}": explanation.contributions[item.key]
-        for item in explanation.model.layout.inputs
-    }
-    ranked = sorted(steps.items(), key=lambda step: -abs(step[1]))
+    ranked = _steps(explanation, system)
+    compared = explanation.origin is not None
+    first, last = ("This mix", "Other mix") if compared else ("Average tested mix", "This mix")
+    kind = "exact" if explanation.exact else "sampled"
 
     def draw(figure: Figure) -> None:
         room = max(3, int((figure.get_figheight() - 0.6) / _ROW_HEIGHT) - 2)
@@ -47,19 +47,32 @@ def waterfall(explanation: Explanation, system: units.System, simulated: bool) -
         for row, (text, right) in enumerate(zip(texts, rights, strict=True)):
             weight = "bold" if row in (0, len(rows) + 1) else "normal"
             axes.annotate(text, (right, row), (5, 0), textcoords="offset points", va="center", weight=weight)
-        axes.set_yticks(
-            range(len(rows) + 2), ["Average tested mix", *(name for name, _ in shown), "This mix"]
-        )
+        axes.set_yticks(range(len(rows) + 2), [first, *(name for name, _ in shown), last])
         span = np.ptp(ends) or 1.0
         axes.set(xlim=(ends.min() - 0.08 * span, ends.max() + 0.3 * span), ylim=(len(rows) + 1.6, -0.6))
-        axes.set_xlabel(unit.titled(output.label))
+        axes.set_xlabel(f"{unit.titled(short(output.label))}, {kind} values", loc="right")
         axes.tick_params(axis="y", length=0)
         axes.spines["left"].set_visible(False)
 
     lines = [
-        ("Average tested mix", unit.from_si(explanation.baseline)),
+        (first, unit.from_si(explanation.baseline)),
         *((name, value / unit.scale) for name, value in ranked),
-        ("This mix", unit.from_si(explanation.prediction)),
+        (last, unit.from_si(explanation.prediction)),
     ]
     table = pd.DataFrame(lines, columns=["Step", unit.titled(output.label)])
-    return Chart(f"What moves the {output.label.lower()} (SHAP)", draw, table, simulated)
+    table["Values"] = kind
+    title = f"What makes the difference in {output.label.lower()}" if compared else f"What moves the {output.label.lower()}"
+    return Chart(f"{title} (SHAP)", draw, table, simulated)
+
+
+def _steps(explanation: Explanation, system: units.System) -> list[tuple[str, float]]:
+    """The greatest first."""
+    steps, origin = [], explanation.origin
+    for item in explanation.model.layout.inputs:
+        label, value = short(item.label), short(item.text(explanation.mix[item.key], system))
+        share = explanation.contributions[item.key]
+        if origin is None:
+            steps.append((f"{label} = {value}", share))
+        elif (before := short(item.text(origin[item.key], system))) != value or share:
+            steps.append((f"{label}: {before} → {value}", share))
+    return sorted(steps, key=lambda step: -abs(step[1]))

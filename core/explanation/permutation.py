@@ -1,0 +1,82 @@
+"""Permutation importance: how much worse held-out groups are predicted when an input is shuffled."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from core.explanation.subject import Subject
+from core.holdout import Split, folds
+from core.learners.base import Sample, fitted_copy, make_learner
+from core.parallel import in_parallel
+from core.progress import Progress
+from core.training import prepare
+
+_SHUFFLED_ROWS = 2000  # for each input in each fold: small folds are shuffled several times
+
+
+@dataclass(frozen=True, eq=False)
+class Permutation:
+    """A row for each fold that is done: its number of tests, its squared error, and that with each input shuffled."""
+
+    subject: Subject
+    values: np.ndarray
+
+    @classmethod
+    def empty(cls, subject: Subject) -> Permutation:
+        return cls(subject, np.empty((0, 2 + subject.x.shape[1])))
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def folds(self) -> int:
+        return len(self._splits()[1])
+
+    @property
+    def rmse(self) -> float:
+        return float(self._pooled()[0])
+
+    @property
+    def rise(self) -> dict[str, float]:
+        """By how much the RMSE of all folds grows, greatest first."""
+        pooled = self._pooled()
+        rises = {key: float(pooled[1 + self.subject.place(key)] - pooled[0]) for key in self.subject.inputs}
+        return dict(sorted(rises.items(), key=lambda entry: -entry[1]))
+
+    def by_fold(self, key: str) -> np.ndarray:
+        return np.sqrt(self.values[:, 2 + self.subject.place(key)]) - np.sqrt(self.values[:, 1])
+
+    def extended(self, count: int, progress: Progress) -> Permutation:
+        sample, splits = self._splits()
+        found = [self._fold(sample, split, part) for split, part in progress.each(splits[len(self) : count])]
+        return Permutation(self.subject, np.vstack([self.values, *found]))
+
+    def _pooled(self) -> np.ndarray:
+        return np.sqrt(np.average(self.values[:, 1:], axis=0, weights=self.values[:, 0]))
+
+    def _splits(self) -> tuple[Sample, list[Split]]:
+        """The folds of the model's own validation."""
+        dataset, target = self.subject.dataset, self.subject.target
+        _, sample = prepare(dataset, target, dataset.tests(target), self.subject.model.validation.holdout)
+        return sample, folds(sample.groups, self.subject.predictor.recipe.seed)
+
+    def _fold(self, sample: Sample, split: Split, progress: Progress) -> list[float]:
+        layout, recipe = self.subject.model.layout, self.subject.predictor.recipe
+        untrained = make_learner(recipe.model, layout, recipe.seed, recipe.params.get(self.subject.target))
+        learner = fitted_copy(untrained, sample.take(split[0]), progress.part(0, 0.8))
+        rows = np.tile(split[1], max(1, _SHUFFLED_ROWS // len(split[1])))
+        # Values come from all tests: within a fold of one or two studies, an input may not vary at all.
+        donors = np.random.default_rng(0).integers(len(sample.y), size=len(rows))
+
+        def error(places: list[int], _: Progress) -> float:
+            x = sample.x[rows]
+            x[:, places] = sample.x[donors][:, places]
+            predicted = np.clip(learner.predict(x), layout.output.low, layout.output.high)
+            return float(np.mean((predicted - sample.y[rows]) ** 2))
+
+        shuffles = [[], *([place] for place in range(len(layout.inputs)))]
+        calls = [partial(error, places) for places in shuffles]
+        return [len(split[1]), *in_parallel(calls, progress.part(0.8, 1))]

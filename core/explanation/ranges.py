@@ -1,0 +1,100 @@
+"""Contributions by dosage range."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from core import units
+from core.errors import InputError
+from core.explanation.subject import Subject
+from core.explanation.summary import Summary
+from core.materials import Input
+from core.typed import read_number
+
+MOST_EDGES = 20
+_SLACK = 1e-9  # a dosage on an edge that was typed in other units still counts as on it
+
+
+@dataclass(frozen=True)
+class Range:
+    label: str
+    contributions: np.ndarray
+
+
+def rounded(item: Input, values: np.ndarray, system: units.System) -> np.ndarray:
+    """The distinct round numbers near some values, round in the units shown. All are in SI."""
+    unit, found = units.shown(item.unit, system), np.empty(0)
+    for figures in (2, 3, 4):  # more only where two figures cannot tell the values apart
+        near = [
+            float(f"{value * 24:.{figures}g}") / 24
+            if item.unit == "d" and value < 1
+            else unit.to_si(float(f"{unit.from_si(value):.{figures}g}"))
+            for value in values
+        ]
+        found = np.unique(near)
+        if len(found) >= min(3, len(set(values))):
+            break
+    return found
+
+
+def at_least(x: np.ndarray, edge: float) -> np.ndarray:
+    return x >= edge - _SLACK * abs(edge)
+
+
+def usual_edges(subject: Subject, key: str, system: units.System) -> tuple[float, ...]:
+    """Round quartiles of the tests. Mixes without an ingredient have a range of their own."""
+    item, x = subject.inputs[key], subject.column(key)[subject.applies(key)]
+    x = x[x > 0] if item.kind == "ingredient" else x[~np.isnan(x)]
+    if item.is_choice or not len(x):
+        return ()
+    levels = np.unique(x)
+    marks = np.quantile(x, [0.25, 0.5, 0.75], method="nearest")
+    if len(set(marks) - {levels[0]}) < 2:  # most tests share one value
+        marks = np.quantile(levels, [0.25, 0.5, 0.75, 1 if len(levels) < 5 else 0.75], method="higher")
+    edges = rounded(item, marks, system).tolist()
+    return tuple(edge for edge in edges if 0 < at_least(x, edge).sum() < len(x))
+
+
+def read_edges(item: Input, text: str, system: units.System) -> tuple[float, ...]:
+    """Where ranges part, typed as "20; 40; 60", "20, 40, 60" or "20 40 60"."""
+    commas = "," if re.fullmatch(r"[^\s;]*,[^\s;]*,[^\s;]*", text.strip()) else r",\s"
+    parts = [part for part in re.split(rf";|{commas}|\s+(?=[-−+.\d])", text) if part.strip()]
+    if len(parts) > MOST_EDGES:
+        raise InputError(f"Give at most {MOST_EDGES} limits, not {len(parts):,}.", item.key)
+    return tuple(sorted({read_number(item, part, system) for part in parts}))
+
+
+def edges_text(item: Input, edges: Sequence[float], system: units.System) -> str:
+    unit = units.shown(item.unit, system)
+    hours = item.unit == "d"
+    return "; ".join(units.duration(edge) if hours and edge < 1 else unit.amount(edge) for edge in edges)
+
+
+def ranges(summary: Summary, key: str, edges: Sequence[float], system: units.System) -> list[Range]:
+    """Each explained test is in exactly one. A range holds its lower limit."""
+    item, x = summary.subject.inputs[key], summary.column(key)
+    unused = ~summary.subject.applies(key)[: len(summary)]
+    blank = np.isnan(x) & ~unused
+    unused |= (x == 0) & (item.kind == "ingredient" and not item.is_choice)
+    if item.is_choice:
+        labels, places = list(summary.subject.model.layout.choices[key]), x
+    else:
+        labels = _labels(item, edges, system, bool(unused.any()))
+        places = sum((at_least(x, edge) for edge in edges), np.zeros(len(x)))
+    groups = [(label, (places == place) & ~unused & ~blank) for place, label in enumerate(labels)]
+    groups = [("none", unused)] * bool(unused.any()) + groups + [("not given", blank)] * bool(blank.any())
+    return [Range(label, summary.of(key)[rows]) for label, rows in groups]
+
+
+def _labels(item: Input, edges: Sequence[float], system: units.System, some_none: bool) -> list[str]:
+    if not edges:
+        return ["some" if some_none else "all"]
+    unit = units.shown(item.unit, system)
+    number = units.duration if item.unit == "d" else unit.amount
+    between = [f"{number(low)} to < {item.text(high, system)}" for low, high in pairwise(edges)]
+    return [f"< {item.text(edges[0], system)}", *between, f"≥ {item.text(edges[-1], system)}"]

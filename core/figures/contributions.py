@@ -1,0 +1,110 @@
+"""The contributions of every explained test at once: the beeswarm and the heat map."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+
+from core import palette, units
+from core.explanation.summary import Summary
+from core.figures.scale import LOW_TO_HIGH, Scale, basis, name_rows, note, room, short
+from core.figures.spots import Points
+from core.figures.style import Chart
+
+_LOWERS_TO_RAISES = LinearSegmentedColormap.from_list("", [palette.VERMILION, "#FFFFFF", palette.BLUE])
+
+
+def contributions_table(summary: Summary, system: units.System) -> pd.DataFrame:
+    """A row for each explained test: its inputs, their contributions and what these add up to."""
+    subject, unit = summary.subject, units.shown(summary.subject.output.unit, system)
+    scales = [Scale(subject, key, system) for key in summary.importance]
+    columns = [
+        ("Row id", summary.row_ids),
+        *((scale.title, scale.cells(summary.column(scale.key))) for scale in scales),
+        (unit.titled("Baseline"), np.full(len(summary), unit.from_si(subject.baseline))),
+        *((unit.titled(f"Contribution: {scale.item.label}"), summary.of(scale.key) / unit.scale) for scale in scales),
+        (unit.titled("Prediction"), unit.from_si(summary.predictions)),
+        ("Values", np.where(summary.exact, "exact", "sampled")),
+    ]
+    return pd.concat([pd.Series(np.asarray(cells), name=name) for name, cells in columns], axis=1)
+
+
+def beeswarm_chart(summary: Summary, system: units.System) -> Chart:
+    subject, unit = summary.subject, units.shown(summary.subject.output.unit, system)
+
+    def draw(figure: Figure) -> Points:
+        axes = figure.subplots()
+        scales = [Scale(subject, key, system) for key in summary.importance][: room(figure)]
+        x = np.array([summary.of(scale.key) for scale in scales]) / unit.scale
+        y = np.array([row + _swarm(values, np.ptp(x)) for row, values in enumerate(x)])
+        shades = LOW_TO_HIGH(np.concatenate([_shades(summary, scale) for scale in scales]))
+        axes.axvline(0, color=palette.MUTED, linewidth=0.8, zorder=0)
+        axes.scatter(x, y, s=7 if len(summary) > 100 else 12, c=shades, linewidths=0)
+        ends = [f" ({short(s.names[0], 8)} → {short(s.names[1], 8)})" if len(s.names) == 2 else "" for s in scales]
+        name_rows(axes, [short(s.item.label, 34 - len(end) // 2) + end for s, end in zip(scales, ends, strict=True)])
+        axes.set_xlabel(unit.titled("Contribution") + "\ngrey: a blank, or one of several choices" * _any_grey(shades))
+        axes.grid(axis="y")
+        bar = figure.colorbar(ScalarMappable(cmap=LOW_TO_HIGH), ax=axes, aspect=50, pad=0.02)
+        bar.set_ticks([0, 1], labels=["low", "high"])
+        bar.set_label("Value of the input", labelpad=-14)
+        bar.outline.set_visible(False)
+        note(axes, basis(subject, len(summary), summary.exact.all()))
+        return Points(axes, x.ravel(), y.ravel(), np.tile(summary.row_ids, len(scales)))
+
+    return Chart("Each test's contributions (beeswarm)", draw, contributions_table(summary, system), subject.simulated)
+
+
+def heat_map_chart(summary: Summary, system: units.System) -> Chart:
+    subject, unit = summary.subject, units.shown(summary.subject.output.unit, system)
+    order = np.argsort(summary.predictions, kind="stable")
+
+    def draw(figure: Figure) -> Points:
+        above, axes = figure.subplots(2, sharex=True, height_ratios=[1, 4])
+        keys = list(summary.importance)
+        labels = [short(subject.inputs[key].label) for key in keys]
+        cells, count = np.array([summary.of(key)[order] for key in keys]) / unit.scale, room(figure, 0.28)
+        if len(keys) > count:
+            cells = np.vstack([cells[: count - 1], cells[count - 1 :].sum(axis=0)])
+            labels[count - 1 :] = [f"{len(keys) - count + 1} other inputs"]
+        above.plot(unit.from_si(summary.predictions[order]), color=palette.INK, linewidth=1.2)
+        above.axhline(unit.from_si(subject.baseline), color=palette.MUTED, lw=0.8, ls="--", label="Average tested mix")
+        above.set_ylabel(unit.titled("Prediction").replace(" (", "\n("))
+        above.tick_params(axis="x", length=0)
+        above.legend(loc="upper left", borderaxespad=0)
+        note(above, basis(subject, len(summary), summary.exact.all()))
+        limit = float(np.quantile(np.abs(cells), 0.995)) or 1.0
+        picture = axes.imshow(cells, _LOWERS_TO_RAISES, vmin=-limit, vmax=limit, aspect="auto", interpolation="nearest")
+        name_rows(axes, labels)
+        axes.set_xlabel(f"Tests, from the lowest predicted {short(subject.output.label.lower())} to the highest")
+        bar = figure.colorbar(picture, ax=axes, aspect=35, pad=0.015, extend="both", label=unit.titled("Contribution"))
+        bar.outline.set_visible(False)
+        y, x = np.indices(cells.shape).reshape(2, -1)
+        return Points(axes, x, y, summary.row_ids[order][x])
+
+    table = contributions_table(summary, system).iloc[order]
+    return Chart("Each test's contributions (heat map)", draw, table, subject.simulated)
+
+
+def _swarm(values: np.ndarray, span: float) -> np.ndarray:
+    """Offsets that stack neighbouring points on both sides of their row."""
+    bins = np.round(90 * values / (span or 1.0))
+    layer = pd.Series(bins).groupby(bins).cumcount().to_numpy()
+    steps = np.ceil(layer / 2) * np.where(layer % 2, 1, -1)
+    return 0.4 * steps / max(np.abs(steps).max(), 4)
+
+
+def _shades(summary: Summary, scale: Scale) -> np.ndarray:
+    """From 0 to 1 by rank among the distinct values, so that one huge dosage does not pale the rest."""
+    values = summary.column(scale.key)
+    if len(scale.names) > 2:
+        return np.full(len(values), np.nan)
+    levels = np.unique(scale.subject.column(scale.key))
+    levels = levels[~np.isnan(levels)]
+    return np.where(np.isnan(values), np.nan, np.searchsorted(levels, values) / max(1, len(levels) - 1))
+
+
+def _any_grey(shades: np.ndarray) -> bool:
+    return bool((shades == LOW_TO_HIGH.get_bad()).all(axis=1).any())

@@ -1,0 +1,88 @@
+"""A contribution, or an interaction, against the value of its input."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from core import palette, units
+from core.errors import InputError
+from core.explanation.dependence import given, partner, trend
+from core.explanation.interactions import Interactions, Pair
+from core.explanation.summary import Summary
+from core.figures.scale import Scale, basis, note
+from core.figures.spots import Points
+from core.figures.style import Chart
+
+
+def dependence_chart(summary: Summary, key: str, system: units.System, colour: str | None = None) -> Chart:
+    """Without a `colour`, the input that best accounts for the scatter colours the points; with "", none does."""
+    subject, unit = summary.subject, units.shown(summary.subject.output.unit, system)
+    scale, rows = Scale(subject, key, system), np.flatnonzero(given(summary, key))
+    if not len(rows):
+        raise InputError(f"None of the {len(summary):,} explained tests has a value of {scale.item.label}.")
+    colour = partner(summary, key) if colour is None else colour
+    other = Scale(subject, colour, system) if colour and colour != key else None
+    y, (at, line) = summary.of(key)[rows] / unit.scale, trend(summary, key)
+
+    def draw(figure: Figure) -> Points:
+        axes = figure.subplots()
+        points = _scatter(axes, scale, other, rows, y, unit.titled("Contribution"))
+        if scale.names:
+            axes.hlines(line / unit.scale, at - 0.35, at + 0.35, color=palette.INK, label="Mean")
+        else:
+            axes.plot(scale.at(at), line / unit.scale, color=palette.INK, linewidth=1.5, label="Trend")
+        left_out = f"\n{len(summary) - len(rows):,} without a value are not drawn" * (len(rows) < len(summary))
+        note(axes, basis(subject, len(summary), summary.exact.all()) + left_out)
+        _legend(axes)
+        return points
+
+    table = _table(scale, other, rows, y, unit.titled("Contribution"))
+    table[unit.titled("Trend")] = np.interp(summary.column(key)[rows], at, line) / unit.scale
+    return Chart(f"{scale.item.label}: its contribution", draw, table, subject.simulated)
+
+
+def pair_chart(found: Interactions, pair: Pair, system: units.System) -> Chart:
+    subject, unit = found.subject, units.shown(found.subject.output.unit, system)
+    # A choice, or an input with few values, makes a better colour than an axis.
+    keys = sorted(pair, key=lambda key: -len(np.unique(subject.column(key)[: len(found)])))
+    scale, other = (Scale(subject, key, system) for key in keys)
+    rows = np.flatnonzero(~np.isnan(subject.column(scale.key)[: len(found)]))
+    y, title = found.of(pair)[rows] / unit.scale, unit.titled("Beyond the sum of the two")
+
+    def draw(figure: Figure) -> Points:
+        axes = figure.subplots()
+        points = _scatter(axes, scale, other, rows, y, title)
+        note(axes, basis(subject, len(found)))
+        _legend(axes)
+        return points
+
+    table = _table(scale, other, rows, y, title)
+    return Chart(f"{scale.item.label} × {other.item.label}", draw, table, subject.simulated)
+
+
+def _scatter(axes: Axes, scale: Scale, other: Scale | None, rows: np.ndarray, y: np.ndarray, title: str) -> Points:
+    subject = scale.subject
+    x = scale.scattered(subject.column(scale.key)[rows])
+    axes.axhline(0, color=palette.MUTED, linewidth=0.8, zorder=0)
+    if other:
+        other.scatter(axes, x, y, subject.column(other.key)[rows])
+    else:
+        axes.scatter(x, y, s=15, color=palette.BLUE, linewidths=0, alpha=0.7)
+    scale.dress(axes, "x")
+    axes.set_ylabel(title)
+    axes.grid()
+    return Points(axes, x, y, subject.tests.index[rows])
+
+
+def _legend(axes: Axes) -> None:
+    if axes.get_legend_handles_labels()[0]:
+        axes.legend(fontsize=7.5, frameon=True, edgecolor="none", framealpha=0.7)
+
+
+def _table(scale: Scale, other: Scale | None, rows: np.ndarray, y: np.ndarray, title: str) -> pd.DataFrame:
+    subject = scale.subject
+    inputs = {part.title: part.cells(subject.column(part.key)[rows]) for part in (scale, other) if part}
+    return pd.DataFrame({"Row id": subject.tests.index[rows], **inputs, title: y})

@@ -1,0 +1,127 @@
+"""An input as an axis or as colours, in the units shown. Also what else explanations' figures share."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap, LogNorm, Normalize
+from matplotlib.figure import Figure
+from matplotlib.ticker import FixedLocator, FuncFormatter, LogLocator, NullLocator
+
+from core import palette, units
+from core.explanation.subject import Subject
+from core.materials import Input
+
+BLANK = "#B4BCC5"
+LOW_TO_HIGH = LinearSegmentedColormap.from_list("", ["#1E88E5", "#8E4BB0", "#F0284F"]).with_extremes(bad=BLANK)
+_AGES = (1 / 24, 2 / 24, 6 / 24, 1, 3, 7, 28, 90, 365, 1825, 7300)
+_MOST_NAMES = 25
+
+
+def short(label: str, length: int = 34) -> str:
+    return label if len(label) <= length else f"{label[: length - 1]}…"
+
+
+def room(figure: Figure, row_height: float = 0.24) -> int:
+    """How many rows, of a height in inches, a figure has room for."""
+    return max(3, int((figure.get_figheight() - 0.7) / row_height))
+
+
+def name_rows(axes: Axes, labels: Sequence[str]) -> None:
+    """Row 0 is at the top."""
+    axes.set_yticks(range(len(labels)), labels)
+    axes.set_ylim(len(labels) - 0.4, -0.6)
+    axes.tick_params(axis="y", length=0)
+    axes.spines["left"].set_visible(False)
+
+
+def note(axes: Axes, text: str) -> None:
+    """What a figure rests on, where an exported picture keeps it."""
+    axes.set_title(text, loc="right", fontsize=7.5, color=palette.MUTED, pad=4)
+
+
+def basis(subject: Subject, count: int, exact: bool = False) -> str:
+    kind = "simulated rows" if subject.simulated else "tests"
+    rows = f"all {count:,}" if count == len(subject.tests) else f"{count:,} of {len(subject.tests):,}"
+    return f"{'Exact' if exact else 'Sampled'} values, {rows} {kind}"
+
+
+@dataclass(frozen=True)
+class Scale:
+    subject: Subject
+    key: str
+    system: units.System
+
+    @property
+    def item(self) -> Input:
+        return self.subject.inputs[self.key]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Of a choice, by code."""
+        return self.subject.model.layout.choices.get(self.key, ())
+
+    @property
+    def title(self) -> str:
+        return units.shown(self.item.unit, self.system).titled(self.item.label)
+
+    def at(self, values: np.ndarray) -> np.ndarray:
+        """Values of the model's matrix as places on the axis."""
+        return values if self.names else units.shown(self.item.unit, self.system).from_si(values)
+
+    def scattered(self, values: np.ndarray) -> np.ndarray:
+        """The same, with the points of one choice side by side."""
+        return self.at(values) + np.random.default_rng(0).uniform(-0.25, 0.25, len(values)) * bool(self.names)
+
+    def cells(self, values: np.ndarray) -> Any:
+        """The same for a table."""
+        return [self.names[int(code)] if code >= 0 else "" for code in values] if self.names else self.at(values)
+
+    def dress(self, axes: Axes, side: Literal["x", "y"]) -> None:
+        axis = axes.xaxis if side == "x" else axes.yaxis
+        axis.set_label_text(short(self.title, 50))
+        if self.item.log:
+            axes.set(**{f"{side}scale": "log"})
+            self._log_ticks(axis)
+        elif self.names:
+            step = 1 + len(self.names) // _MOST_NAMES
+            slant: Any = {"rotation": 35, "ha": "right"} if side == "x" and len(self.names) > 3 else {}
+            axis.set_ticks(range(0, len(self.names), step), [short(n, 16) for n in self.names[::step]], **slant)
+
+    def scatter(self, axes: Axes, x: np.ndarray, y: np.ndarray, values: np.ndarray) -> None:
+        """Points coloured by this input, with their key."""
+        look: Any = {"s": 15, "linewidths": 0, "alpha": 0.85}
+        blank = np.isnan(values)
+        if blank.any():
+            axes.scatter(x[blank], y[blank], color=BLANK, label=f"{short(self.item.label)} not given", **look)
+        if self.names:
+            codes, counts = np.unique(values[~blank], return_counts=True)
+            common = codes[np.argsort(-counts, kind="stable")][: len(palette.SERIES) - 2]
+            groups = [(short(self.names[int(code)], 20), values == code) for code in common]
+            groups.append(("other", ~blank & ~np.isin(values, common)))
+            for (name, rows), colour in zip(groups, palette.SERIES, strict=False):
+                if rows.any():
+                    axes.scatter(x[rows], y[rows], color=colour, label=f"{short(self.item.label, 20)}: {name}", **look)
+        elif not blank.all():
+            shown = self.at(values[~blank])
+            norm = (LogNorm if self.item.log else Normalize)(shown.min(), shown.max())
+            points = axes.scatter(x[~blank], y[~blank], c=shown, cmap=LOW_TO_HIGH, norm=norm, **look)
+            bar = axes.figure.colorbar(points, ax=axes, aspect=35, pad=0.02, label=short(self.title, 44))
+            bar.outline.set_visible(False)
+            if self.item.log:
+                self._log_ticks(bar.ax.yaxis)
+
+    def _log_ticks(self, axis: Any) -> None:
+        low, high = self.subject.model.survey.ranges[self.key]
+        ages = [age for age in _AGES if low <= age * 1.001 and age <= high * 1.001]
+        by_age = self.item.unit == "d" and len(ages) > 1
+        tested = np.unique(self.at(np.array([low, high])))
+        axis.set_major_locator(
+            FixedLocator(ages) if by_age else LogLocator(subs=(1, 2, 5)) if high > 5 * low else FixedLocator(tested.tolist())
+        )
+        axis.set_minor_locator(NullLocator())
+        axis.set_major_formatter(FuncFormatter(lambda at, _: units.duration(at) if by_age else units.plain(at, 3)))

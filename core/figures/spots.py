@@ -1,0 +1,43 @@
+"""The points of a figure that stand for tests, so that a click on its picture can find them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from core.figures.style import Chart, render
+
+
+@dataclass(frozen=True)
+class Points:
+    """What a chart's `draw` returns if its points can be clicked."""
+
+    axes: Axes
+    x: Any
+    y: Any
+    row_ids: Any
+
+
+@dataclass(frozen=True)
+class Spots:
+    places: np.ndarray  # shares of the picture's width and height, from its top left
+    row_ids: np.ndarray
+
+    def near(self, place: tuple[float, float], size: tuple[float, float], reach: float) -> int | None:
+        """The id of the closest test within reach. All three are in pixels."""
+        distances = np.hypot(*(self.places * size - place).T)
+        return int(self.row_ids[np.nanargmin(distances)]) if (distances <= reach).any() else None
+
+
+def render_with_spots(chart: Chart, size: tuple[float, float], dpi: float) -> tuple[bytes, Spots | None]:
+    drawn: list[object] = []
+    picture = render(replace(chart, draw=lambda figure: drawn.append(chart.draw(figure))), "png", size, dpi)
+    (points,) = drawn
+    if not isinstance(points, Points):
+        return picture, None
+    to_shares = points.axes.transData - points.axes.figure.transFigure  # type: ignore[union-attr]
+    x, y = to_shares.transform(np.column_stack([points.x, points.y])).T
+    return picture, Spots(np.column_stack([x, 1 - y]), np.asarray(points.row_ids))
