@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import math
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+from app.questions import ROWS
 from core import shapley, units
-from core.explanation import interactions, summary
+from core.explanation import interactions
 from core.explanation.interactions import Interactions
 from core.explanation.partial import Partial, partial_dependence
 from core.explanation.permutation import Permutation
@@ -20,7 +23,8 @@ from core.shapley import Explanation
 from dao import model_cache
 
 Growing = TypeVar("Growing", Summary, Interactions, Permutation)
-_FIRST_STEP, _LONGEST_STEP = 16, 80  # tests
+STEP = 24  # tests
+_PAUSE = 2.5  # seconds between two results on the way: drawing them takes time too
 
 
 @dataclass(frozen=True)
@@ -31,20 +35,24 @@ class MixExplained:
 
 
 def summary_of(
-    subject: Subject, progress: Progress, rows: int = summary.ROWS, show: Callable[[Summary], object] | None = None
+    subject: Subject, progress: Progress, rows: int = ROWS, show: Callable[[Summary], object] | None = None
 ) -> Summary:
     """`show` gets each result on the way, from the thread that works it out."""
     return _grow(Summary.empty(subject), min(rows, len(subject.tests)), progress, show).first(rows)
 
 
 def interactions_of(
-    subject: Subject, progress: Progress, show: Callable[[Interactions], object] | None = None
+    subject: Subject,
+    progress: Progress,
+    show: Callable[[Interactions], object] | None = None,
+    pair: interactions.Pair | None = None,
 ) -> Interactions:
+    """Among the inputs that matter most, or of a `pair` that is not among them."""
     keys = list(subject.inputs)
     if len(keys) > interactions.INPUTS:
-        keys = list(summary_of(subject, progress.part(0, 0.3), interactions.ROWS).importance)
-        progress = progress.part(0.3, 1)
-    empty = Interactions.empty(subject, keys[: interactions.INPUTS])
+        ranked = summary_of(subject, progress.part(0, 0.3), interactions.ROWS).importance
+        keys, progress = list(ranked)[: interactions.INPUTS], progress.part(0.3, 1)
+    empty = Interactions.empty(subject, pair if pair and not set(pair) <= set(keys) else keys)
     return _grow(empty, min(interactions.ROWS, len(subject.tests)), progress, show)
 
 
@@ -52,7 +60,7 @@ def permutation_of(
     subject: Subject, progress: Progress, show: Callable[[Permutation], object] | None = None
 ) -> Permutation:
     empty = Permutation.empty(subject)
-    return _grow(empty, empty.folds, progress, show, longest_step=1)
+    return _grow(empty, empty.folds, progress, show, step=1)
 
 
 def partial_of(subject: Subject, keys: Sequence[str], progress: Progress) -> Partial:
@@ -81,16 +89,17 @@ def _grow(
     count: int,
     progress: Progress,
     show: Callable[[Growing], object] | None,
-    longest_step: int = _LONGEST_STEP,
+    step: int = STEP,
 ) -> Growing:
     """Each step is cached, so that after a cancel or a restart the work goes on where it stopped."""
-    subject = found.subject
-    key = type(found).__name__, subject.model.identity
+    key = type(found).__name__, found.subject.model.identity, getattr(found, "keys", ())
     found = replace(found, **(model_cache.load(key) or {}))
+    shown_at = -math.inf
     while (done := len(found)) < count:
-        if done and show:
+        if done and show and (step == 1 or time.monotonic() - shown_at > _PAUSE):
             show(found)
-        end = min(count, done + min(max(_FIRST_STEP, done), longest_step))
+            shown_at = time.monotonic()
+        end = min(count, done + step)
         progress.report(done / count)
         found = found.extended(end, progress.part(done / count, end / count))
         model_cache.save(key, {name: vars(found)[name] for name in ("values", "exact") if name in vars(found)})

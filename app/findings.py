@@ -12,14 +12,23 @@ from app.explaining import MixExplained
 from core import shapley, units
 from core.explanation.dependence import given
 from core.explanation.interactions import Interactions
-from core.explanation.ranges import at_least, ranges, rounded
+from core.explanation.ranges import at_least, range_table, rounded
 from core.explanation.subject import Subject
 from core.explanation.summary import Summary
 from core.figures.scale import basis
+from core.predictor import Prediction
 
 NOT_CAUSE = (
     "This is what the model learned from this data, not proof of cause: inputs that change together "
     "can stand in for each other. Confirm a change by a trial batch."
+)
+PARTIAL = (
+    "Tested mixes are predicted again with only this changed, so they no longer fill the same volume. "
+    "Where the figure is shaded no test is near, and the model is guessing. It shows what the model learned, not cause."
+)
+PERMUTATION = (
+    "A model's own importances come from the rows that it learned from. Permutation importance trains it again "
+    "without each fold, and measures how much worse that fold is predicted with one input shuffled."
 )
 _SENTENCES = 4
 _FEWEST = 3  # tests on each side of a limit
@@ -40,7 +49,7 @@ def basis_text(summary: Summary, system: units.System) -> str:
     count = len(shapley.background(subject.model))
     return (
         f"{basis(subject, len(summary), summary.exact.all())}. A contribution is a step from {average}, "
-        f"the mean prediction for {count} that stand for the whole dataset."
+        f"the mean prediction for {count} rows that stand for the whole dataset."
     )
 
 
@@ -89,12 +98,29 @@ def mix_sentence(found: MixExplained, system: units.System) -> str:
     return text
 
 
-def figure_line(found: MixExplained, name: str = "", origin: bool = False) -> str:
-    """A prediction with its interval."""
-    prediction = found.origin if origin and found.origin else found.prediction
-    result, system = prediction.results[found.explanation.model.output.key], prediction.system
-    interval = " ".join(statements.interval_text(result, system).split())
-    return f"{name or result.output.label}: {statements.figure_text(result, system)} ({interval})."
+def figure_lines(found: MixExplained) -> str:
+    """Each prediction with its interval."""
+    lines = []
+    for name, prediction in _named(found):
+        result, system = prediction.results[found.explanation.model.output.key], prediction.system
+        interval = " ".join(statements.interval_text(result, system).split())
+        lines.append(f"{name}: {statements.figure_text(result, system)} ({interval}).")
+    return "\n".join(lines)
+
+
+def outside_lines(found: MixExplained) -> list[str]:
+    texts = [(name, statements.outside_text(prediction)) for name, prediction in _named(found)]
+    return [f"{name}: {text[0].lower()}{text[1:]}" for name, text in texts if text]
+
+
+def mix_basis(found: MixExplained, system: units.System) -> str:
+    explanation = found.explanation
+    kind = "Exact values" if explanation.exact else "Sampled values"
+    if found.origin:
+        return f"{kind}: each changed input gets its mean effect over the orders in which the changes can be made."
+    average = units.shown(explanation.model.output.unit, system).text(explanation.baseline)
+    count = len(shapley.background(explanation.model))
+    return f"{kind}, as steps from {average}, the mean prediction for {count} rows that stand for the whole dataset."
 
 
 def point_text(subject: Subject, row_id: int, system: units.System) -> str:
@@ -104,17 +130,6 @@ def point_text(subject: Subject, row_id: int, system: units.System) -> str:
     names = [f"{name.replace('_', ' ')} {row[name]}".removesuffix(".0") for name in ("study", "mix", "sheet_row") if pd.notna(row.get(name))]
     where = f" ({', '.join(names)})" if names else ""
     return f"{'Simulated' if subject.simulated else 'Measured'}: {value}{where}."
-
-
-def range_table(summary: Summary, key: str, edges: Sequence[float], system: units.System) -> pd.DataFrame:
-    """In the units shown. A range without tests has no figures."""
-    unit = units.shown(summary.subject.output.unit, system)
-    rows = []
-    for part in ranges(summary, key, edges, system):
-        values = part.contributions / unit.scale
-        rows.append([part.label, len(values), *(np.quantile(values, [0.5, 0, 1]) if len(values) else [np.nan] * 3)])
-    header = [summary.subject.inputs[key].label, "Tests", *map(unit.titled, ("Median", "Least", "Greatest"))]
-    return pd.DataFrame(rows, columns=header)
 
 
 def range_rows(summary: Summary, key: str, edges: Sequence[float], system: units.System) -> statements.TextRows:
@@ -141,6 +156,12 @@ def contribution_rows(found: MixExplained, system: units.System) -> statements.T
 def signed(unit: units.Unit, si_difference: float) -> str:
     number = unit.difference(abs(si_difference)).removesuffix(unit.label).strip()
     return number if not number.strip("0.") else f"{'+' if si_difference > 0 else '−'}{number}"
+
+
+def _named(found: MixExplained) -> list[tuple[str, Prediction]]:
+    if found.origin:
+        return [("This mix", found.origin), ("Other mix", found.prediction)]
+    return [("This mix", found.prediction)]
 
 
 def _sentence(summary: Summary, key: str, system: units.System) -> str:

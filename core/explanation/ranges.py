@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 
 from core import units
 from core.errors import InputError
@@ -98,3 +99,16 @@ def _labels(item: Input, edges: Sequence[float], system: units.System, some_none
     number = units.duration if item.unit == "d" else unit.amount
     between = [f"{number(low)} to < {item.text(high, system)}" for low, high in pairwise(edges)]
     return [f"< {item.text(edges[0], system)}", *between, f"≥ {item.text(edges[-1], system)}"]
+
+
+def range_table(summary: Summary, key: str, edges: Sequence[float], system: units.System) -> pd.DataFrame:
+    """In the units shown. A range without tests has no figures."""
+    unit = units.shown(summary.subject.output.unit, system)
+    rows = []
+    for part in ranges(summary, key, edges, system):
+        values = part.contributions / unit.scale
+        rows.append([part.label, len(values), *(np.quantile(values, [0.5, 0, 1]) if len(values) else [np.nan] * 3)])
+    header = [summary.subject.inputs[key].label, "Tests", *map(unit.titled, ("Median", "Least", "Greatest"))]
+    return pd.DataFrame(rows, columns=header)
+
+

@@ -14,7 +14,6 @@ from core.explanation.trees import tree_values
 from core.parallel import in_parallel
 from core.progress import Progress
 
-ROWS = 500
 _BUDGET = 72  # coalitions for each background row
 
 

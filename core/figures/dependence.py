@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -11,8 +13,9 @@ from core import palette, units
 from core.errors import InputError
 from core.explanation.dependence import given, partner, trend
 from core.explanation.interactions import Interactions, Pair
+from core.explanation.ranges import range_table
 from core.explanation.summary import Summary
-from core.figures.scale import Scale, basis, note
+from core.figures.scale import Scale, basis, name_rows, note, short
 from core.figures.spots import Points
 from core.figures.style import Chart
 
@@ -42,6 +45,22 @@ def dependence_chart(summary: Summary, key: str, system: units.System, colour: s
     table = _table(scale, other, rows, y, unit.titled("Contribution"))
     table[unit.titled("Trend")] = np.interp(summary.column(key)[rows], at, line) / unit.scale
     return Chart(f"{scale.item.label}: its contribution", draw, table, subject.simulated)
+
+
+def ranges_chart(summary: Summary, key: str, edges: Sequence[float], system: units.System) -> Chart:
+    subject, table = summary.subject, range_table(summary, key, edges, system)
+    labels, _, median, least, greatest = (column.to_numpy() for _, column in table.items())
+
+    def draw(figure: Figure) -> None:
+        axes, rows = figure.subplots(), range(len(labels))
+        axes.axvline(0, color=palette.MUTED, linewidth=0.8)
+        axes.hlines(rows, least, greatest, color=palette.SKY, linewidth=5)
+        axes.plot(median, rows, "D", color=palette.INK, markersize=4)
+        name_rows(axes, list(map(short, labels)))
+        axes.set_xlabel(units.shown(subject.output.unit, system).titled("Least, median, greatest"))
+        note(axes, basis(subject, len(summary), summary.exact.all()))
+
+    return Chart(f"{subject.inputs[key].label}: its contribution by range", draw, table, subject.simulated)
 
 
 def pair_chart(found: Interactions, pair: Pair, system: units.System) -> Chart:

@@ -17,6 +17,7 @@ from ui.widgets.inputs import button
 from ui.workspace import Workspace
 
 if TYPE_CHECKING:
+    from core.figures.spots import Spots
     from core.figures.style import Chart
 
 MakeChart = Callable[[Progress], "Chart"]
@@ -55,6 +56,8 @@ class ChartView(QWidget):
         super().__init__()
         self.workspace = workspace
         self.chart: Chart | None = None  # the one on show, once it is current
+        self.spots: Spots | None = None  # where its points are, if they stand for tests
+        self._known: Chart | None = None  # what `_make` has made
         self._make: MakeChart | None = None
         self._image: QImage | None = None
         self._message = ""
@@ -68,15 +71,20 @@ class ChartView(QWidget):
         self.setMinimumSize(200, 120)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
-    def show_chart(self, make: MakeChart) -> None:
-        """`make` runs on the worker. Its InputError is shown in place of the picture."""
-        self.grey_out()
-        self._make, self._message = make, "Drawing…"
+    def show_chart(self, make: MakeChart, refined: bool = False) -> None:
+        """`make` runs on the worker. Its InputError is shown in place of the picture.
+
+        A `refined` chart takes the place of one that still holds, and so is not greyed out meanwhile.
+        """
+        if not refined:
+            self.grey_out()
+        self.workspace.worker.drop(self._kind)
+        self._make, self._known, self._message = make, None, "Drawing…"
         self._timer.start()
 
     def grey_out(self) -> None:
         self.workspace.worker.drop(self._kind)
-        self._make = self.chart = None
+        self._make = self._known = self.chart = self.spots = None
         self._save.hide()
         self.update()
 
@@ -85,22 +93,24 @@ class ChartView(QWidget):
         self._image, self._message = None, str(message)
 
     def _render(self) -> None:
-        make, known = self._make, self.chart
+        make, known = self._make, self._known
         if make is None or not self.isVisible():
             return
         size, ratio = (self.width() / _DPI, self.height() / _DPI), self.devicePixelRatioF()
 
-        def work(progress: Progress) -> tuple[Chart, QImage]:
-            from core.figures.style import render
+        def work(progress: Progress) -> tuple[Chart, QImage, Spots | None]:
+            from core.figures.spots import render_with_spots
 
             chart = known or make(progress)
             progress.check()
-            return chart, QImage.fromData(render(chart, "png", size, _DPI * ratio))
+            picture, spots = render_with_spots(chart, size, _DPI * ratio)
+            return chart, QImage.fromData(picture), spots
 
         self.workspace.worker.submit(self._kind, work, self._arrived, failed=self.show_message)
 
-    def _arrived(self, result: tuple[Chart, QImage]) -> None:
-        self.chart, self._image = result
+    def _arrived(self, result: tuple[Chart, QImage, Spots | None]) -> None:
+        self.chart, self._image, self.spots = result
+        self._known = self.chart
         self.setAccessibleName(self.chart.title)
         self._save.show()
         self.update()
@@ -109,7 +119,7 @@ class ChartView(QWidget):
         self._timer.start()
 
     def showEvent(self, event: QShowEvent | None) -> None:
-        if self.chart is None:
+        if self._known is None:
             self._timer.start()
 
     def paintEvent(self, event: QPaintEvent | None) -> None:

@@ -1,0 +1,192 @@
+"""mixwright explain"""
+
+from __future__ import annotations
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from app.cli.console import note, print_json, print_table, progress_bar
+from app.cli.data_option import add_data_options, dataset_from, targets_from
+from app.cli.mix_options import add_model_options, add_set_option, mix_from, predictor_from
+from app.questions import FIGURES, ROWS, Question
+from core.errors import InputError
+from core.provenance import DEMO_MARK
+
+if TYPE_CHECKING:
+    from core.dataset import Dataset
+
+_SUFFIXES = (".pdf", ".xlsx", ".csv", ".png", ".svg")
+
+
+def register(commands: Any) -> None:
+    parser = commands.add_parser("explain", help="what a model learned, or why it predicts this for a mix")
+    add_data_options(parser)
+    add_model_options(parser)
+    add_set_option(parser)
+    many: Any = {"action": "extend", "nargs": "+", "default": []}
+    parser.add_argument("--versus", **many, metavar="KEY=VALUE", help="what differs in a mix to compare with")
+    parser.add_argument("--figure", choices=FIGURES, metavar="NAME", help=f"one of {', '.join(FIGURES)}")
+    parser.add_argument("--input", **many, metavar="KEY", help="the one or two inputs of a figure")
+    parser.add_argument("--ranges", **many, metavar="KEY=A,B", help="where dosage ranges part: water=160,190")
+    parser.add_argument("--rows", type=int, default=ROWS, metavar="N", help=f"tests to explain ({ROWS})")
+    parser.add_argument("--out", type=Path, metavar="FILE", help="a .pdf report, or a figure or its table")
+    parser.set_defaults(run=_explain)
+
+
+def _explain(options: argparse.Namespace) -> None:
+    from core.explanation.subject import Subject
+
+    _check(options)
+    dataset = dataset_from(options)
+    targets = targets_from(options, dataset)
+    if options.target and len(targets) > 1:
+        raise InputError("explain takes one --target at a time.")
+    target = _first_learnable(dataset, targets)
+    asked = _asked(options, dataset, target)  # a mistake is refused before the training, not after
+    question = Question(Subject(predictor_from(options, dataset, [target]), target), **asked)
+    if options.out:
+        _save(question, options.figure, options.out)
+    if not options.figure:
+        (_print_mix if question.mix else _print_summary)(question, options.json)
+    elif options.json or not options.out:
+        _print_figure(question, options.figure, options.json)
+
+
+def _check(options: argparse.Namespace) -> None:
+    out, source = options.out, Path(options.data)
+    if out and out.suffix.lower() not in _SUFFIXES:
+        raise InputError(f"--out {out.name}: end the name with one of {', '.join(_SUFFIXES)}.")
+    if out and not out.parent.is_dir():
+        raise InputError(f"--out {out}: there is no folder {out.parent}.")
+    if out and out.exists() and source.exists() and out.samefile(source):
+        raise InputError(f"--out would overwrite {source.name}. Choose another name.")
+    if options.rows < 1:
+        raise InputError(f"--rows must be at least 1, not {options.rows}.")
+    if len(set(options.input)) != len(options.input) or len(options.input) > 2:
+        raise InputError("--input takes one input, or two different ones.")
+    if options.figure == "pair" and len(options.input) == 1:
+        raise InputError("--figure pair takes two --input, or none for the strongest pair.")
+    if not options.set and (options.versus or options.figure in ("waterfall", "comparison")):
+        raise InputError("Give the mix to explain with --set.")
+    if options.figure == "comparison" and not options.versus:
+        raise InputError("Say with --versus what differs in the other mix.")
+
+
+def _first_learnable(dataset: Dataset, targets: list[str]) -> str:
+    from core.training import shortage
+
+    problems = {key: shortage(dataset, key) for key in targets}
+    if all(problems.values()):
+        raise InputError(next(iter(problems.values()), f"{dataset.name} has no results to learn from."))
+    return next(key for key in targets if not problems[key])
+
+
+def _asked(options: argparse.Namespace, dataset: Dataset, target: str) -> dict[str, Any]:
+    from core.defaults import complete_mix
+    from core.explanation.ranges import read_edges
+    from core.survey import survey
+
+    tests = dataset.tests(target)
+    held = [item for item in dataset.inputs_for(target) if tests[item.key].notna().any()]
+    fixed = survey(tests, held).fixed
+    inputs = {item.key: item for item in held if item.key not in fixed}
+    limits = {key: text for key, _, text in (pair.partition("=") for pair in options.ranges)}
+    for key in (*options.input, *limits):
+        if key not in inputs:
+            raise InputError(f"'{key}' is no input that varies in this model. Choose from: {', '.join(inputs)}.")
+    for key, text in limits.items():
+        if inputs[key].is_choice or not text:
+            raise InputError(f"--ranges takes a numeric input and its limits, as in water=160,190, not '{key}'.")
+    edges = {key: read_edges(inputs[key], text.replace(",", ";"), options.units) for key, text in limits.items()}
+
+    mix = mix_from(options.set, dataset.material, options.units) or None
+    other = {**mix, **mix_from(options.versus, dataset.material, options.units)} if mix and options.versus else None
+    for one in filter(None, (mix, other)):
+        complete_mix(dataset, one)
+    key, second, *_ = *options.input, "", ""
+    looked_at = {"key": key or next(iter(edges), ""), "second": second, "colour": second or None}
+    pair = (key, second) if second else None
+    return {"system": options.units, "rows": options.rows, "edges": edges, "mix": mix, "other": other, "pair": pair} | looked_at
+
+
+def _save(question: Question, figure: str | None, path: Path) -> None:
+    from app.charts import save_chart
+    from app.exhibits import exhibit
+    from app.reports.document import REPORT_SUFFIXES, save_report
+    from app.reports.explanation import explanation_report
+
+    with progress_bar() as progress:
+        if not figure and path.suffix.lower() in REPORT_SUFFIXES:
+            save_report(explanation_report(question, progress), path)
+        else:
+            usual = "comparison" if question.other else "waterfall" if question.mix else "beeswarm"
+            save_chart(exhibit(figure or usual, question, progress), path)
+    note(f"Saved {path}")
+
+
+def _print_figure(question: Question, figure: str, as_json: bool) -> None:
+    from app.exhibits import exhibit
+    from dao.table_output import csv_text
+
+    with progress_bar() as progress:
+        chart = exhibit(figure, replace(question, system="SI") if as_json else question, progress)
+    table = chart.table.assign(note=DEMO_MARK) if chart.simulated else chart.table
+    if as_json:
+        print_json(table.to_dict("records"))
+    else:
+        print(csv_text(table), end="")
+
+
+def _print_mix(question: Question, as_json: bool) -> None:
+    from app import exhibits, findings, statements
+
+    with progress_bar() as progress:
+        found = exhibits.mix_explained(question, progress, compared=True)
+    explanation, result = found.explanation, found.prediction.results[question.subject.target]
+    for line in statements.notes(found.prediction):
+        note(line)
+    lines = [findings.mix_sentence(found, question.system), *findings.outside_lines(found)]
+    if as_json:
+        numbers = {name: getattr(explanation, name) for name in ("baseline", "prediction", "contributions")}
+        rest = {"low": result.low, "high": result.high, "sampled": not explanation.exact}
+        print_json(_heading(question) | numbers | rest | {"notes": [*_notes(question), *lines]})
+        return
+    print(*_notes(question), findings.figure_lines(found), *lines, findings.mix_basis(found, question.system), sep="\n")
+    print_table(*findings.contribution_rows(found, question.system))
+
+
+def _print_summary(question: Question, as_json: bool) -> None:
+    from app import explaining, findings
+    from core import units
+
+    subject, system = question.subject, question.system
+    with progress_bar() as progress:
+        summary = explaining.summary_of(subject, progress.part(0, 1, "Working out contributions"), question.rows)
+    sentences = findings.sentences(summary, system)
+    if as_json:
+        numbers = {"baseline": subject.baseline, "rows": len(summary), "sampled": not summary.exact.all()}
+        words = {"sentences": sentences, "notes": [*_notes(question), findings.NOT_CAUSE]}
+        print_json(_heading(question) | numbers | {"importance": summary.importance} | words)
+        return
+    unit = units.shown(subject.output.unit, system)
+    print(*_notes(question), f"{subject.output.label}. {findings.basis_text(summary, system)}\n", sep="\n")
+    rows = [[subject.inputs[key].label, unit.difference(size)] for key, size in summary.importance.items()]
+    print_table(["Input", "Mean absolute contribution"], rows)
+    for key, edges in question.edges.items():
+        print()
+        print_table(*findings.range_rows(summary, key, edges, system))
+    print("", *sentences, findings.NOT_CAUSE, sep="\n")
+
+
+def _heading(question: Question) -> dict[str, Any]:
+    subject = question.subject
+    source = {"dataset": subject.dataset.name, "model": subject.predictor.recipe.model}
+    return {"target": subject.target, "unit": subject.output.unit, **source, "simulated": subject.simulated}
+
+
+def _notes(question: Question) -> list[str]:
+    from app.findings import cautions
+
+    return [DEMO_MARK] * question.subject.simulated + cautions(question.subject)

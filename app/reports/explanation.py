@@ -1,0 +1,113 @@
+"""The report of an explanation: every figure and table, for the inputs that matter most and those asked about."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from datetime import date
+from functools import partial
+
+from app import exhibits, explaining, findings, statements
+from app.questions import Question
+from app.reports.document import Block, Figures, Heading, Report, Table, Words, data_blocks
+from app.reports.prediction import model_blocks
+from core.errors import InputError
+from core.explanation.summary import Summary
+from core.figures.dependence import pair_chart
+from core.figures.importance import interactions_chart
+from core.figures.partial import partial_chart
+from core.figures.style import Chart
+from core.figures.waterfall import waterfall
+from core.learners.registry import LEARNERS
+from core.progress import Progress
+
+_INPUTS = 6
+
+
+def explanation_report(question: Question, progress: Progress) -> Report:
+    subject, system = question.subject, question.system
+    summary = explaining.summary_of(subject, progress.part(0, 0.35, "Working out contributions"), question.rows)
+    asked = [key for key in (question.key, *question.edges) if key in subject.inputs]
+    keys = list(dict.fromkeys([*list(summary.importance)[:_INPUTS], *asked]))
+    chart = partial(exhibits.summary_exhibit, question=question, summary=summary)
+    importances = progress.part(0.55, 1, "Training again without each fold")
+    blocks: list[Block] = [
+        Heading("What the model learned"),
+        *(Words(text, warning=True) for text in findings.cautions(subject)),
+        *map(Words, [*findings.sentences(summary, system), findings.NOT_CAUSE]),
+        Words(findings.basis_text(summary, system)),
+        Figures([chart("importance")], 3.0),
+        Figures([chart("beeswarm")], 3.8),
+        Figures([chart("heatmap")], 4.0),
+        *_mix_blocks(question, progress.part(0.35, 0.36)),
+        *_dependence_blocks(question, summary, keys),
+        *_joint_blocks(question, keys, progress.part(0.36, 0.55, "Working out interactions")),
+        Heading("Other measures of importance"),
+        Words(findings.PERMUTATION),
+        *_figures((partial(exhibits.exhibit, name, question, importances) for name in ("own", "permutation")), 3.6),
+        *data_blocks(subject.dataset),
+        *model_blocks(replace(subject.predictor, models={subject.target: subject.model}), system),
+    ]
+    parts = subject.dataset.name, LEARNERS[subject.predictor.recipe.model].label, f"{date.today():%d %B %Y}"
+    title = f"What moves the {findings.in_sentence(subject.output.label)}"
+    return Report(title, " · ".join(parts), blocks, subject.simulated)
+
+
+def _figures(makers: Iterable[Callable[[], Chart]], height: float = 2.6) -> list[Block]:
+    """Two to a line. A figure that this model or this data does not have is explained instead."""
+    charts, missing = [], []
+    for make in makers:
+        try:
+            charts.append(make())
+        except InputError as error:
+            missing.append(Words(str(error)))
+    return [*missing, *(Figures(charts[at : at + 2], height) for at in range(0, len(charts), 2))]
+
+
+def _mix_blocks(question: Question, progress: Progress) -> list[Block]:
+    blocks: list[Block] = []
+    for heading, mix in (("This mix", question.mix), ("Two mixes compared", question.other)):
+        if mix is not None:
+            found = exhibits.mix_explained(question, progress, compared=heading != "This mix")
+            blocks += [
+                Heading(heading),
+                Words(f"{findings.figure_lines(found)} {findings.mix_sentence(found, question.system)}"),
+                *(Words(text, warning=True) for text in findings.outside_lines(found)),
+                *map(Words, statements.notes(found.prediction)),
+                Figures([waterfall(found.explanation, question.system, question.subject.simulated)], 3.0),
+                Table(*findings.contribution_rows(found, question.system)),
+            ]
+    return blocks
+
+
+def _dependence_blocks(question: Question, summary: Summary, keys: list[str]) -> list[Block]:
+    each = [question if key == question.key else replace(question, key=key, colour=None) for key in keys]
+    rows = []
+    for key in keys:
+        header, lines = findings.range_rows(summary, key, question.edges_of(key), question.system)
+        rows += [[header[0], *line] for line in lines]
+    return [
+        Heading("Contribution against each input"),
+        *_figures(partial(exhibits.summary_exhibit, "dependence", one, summary) for one in each),
+        Heading("Contribution by dosage range"),
+        Table(["Input", "Range", *header[1:]], rows, left=2),
+    ]
+
+
+def _joint_blocks(question: Question, keys: list[str], progress: Progress) -> list[Block]:
+    subject, system = question.subject, question.system
+    found = explaining.interactions_of(subject, progress.part(0, 0.8))
+    blocks: list[Block] = [Heading("Interactions"), Words(findings.interaction_sentence(found, system))]
+    chosen = [(key,) for key in keys] + [(question.key or keys[0], question.second)] * bool(question.second)
+    if not found.additive:
+        pair = question.pair or next(iter(found.strength))
+        with_pair = explaining.interactions_of(subject, progress.part(0.8, 0.8), pair=pair)
+        blocks += [Figures([interactions_chart(found, system)], 3.0), Figures([pair_chart(with_pair, pair, system)])]
+        chosen.append(pair)
+
+    def curves(inputs: tuple[str, ...], part: Progress) -> Chart:
+        return partial_chart(explaining.partial_of(subject, inputs, part), system)
+
+    distinct = list(dict.fromkeys(tuple(dict.fromkeys(inputs)) for inputs in chosen))
+    makers = (partial(curves, *entry) for entry in progress.part(0.8, 1).each(distinct))
+    return [*blocks, Heading("Partial dependence"), Words(findings.PARTIAL), *_figures(makers, 2.8)]

@@ -1,0 +1,205 @@
+"""The Explain page: why the model predicts what it does, over the dataset and for one mix."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PyQt5.QtCore import Qt
+from PyQt5.QtGui import QShowEvent
+from PyQt5.QtWidgets import QStackedLayout, QTabWidget, QWidget
+
+from app.questions import ROWS, Question
+from core.materials import Mix
+from core.progress import Progress
+from ui.explain.mix_tabs import ComparisonTab, MixTab
+from ui.explain.model_tabs import ImportanceTab, InteractionsTab, PartialTab
+from ui.explain.summary_tabs import DependenceTab, HeatMapTab, OverviewTab, SummaryTab
+from ui.explain.tab import Asking, Tab
+from ui.widgets.files import export
+from ui.widgets.inputs import Chooser, button
+from ui.widgets.layout import card, column, holding, row
+from ui.widgets.text import Banner, Text, set_role
+from ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from core.explanation.summary import Summary
+
+
+class ExplainPage(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.workspace, self.asking = workspace, Asking(self)
+        both = workspace, self.asking
+        self.overview, self.heat_map, self.dependence = OverviewTab(*both), HeatMapTab(*both), DependenceTab(*both)
+        self.interactions, self.partial, self.importance = InteractionsTab(*both), PartialTab(*both), ImportanceTab(*both)
+        self.one_mix, self.two_mixes = MixTab(*both), ComparisonTab(*both)
+        self.output, self.error, self.caution = Chooser(), Text(role="muted"), Banner("warning")
+        self.go_on = button("Continue", lambda: self._tab.resume(), "primary")
+        self.more = button("", self._more, "link")
+        self.export = button("Export report…", self._export)
+        self.message = Text(role="muted")
+        self.train = button("Train and explain", workspace.train, "primary")
+        self.bring = button("Import your file…", workspace.import_requested.emit, "primary")
+        self._last: Question | None = None  # its choices outlive a change of model
+        self._source: Mix | None = None  # `workspace.mix`, when it was last taken
+        self._clicked: int | None = None  # the id of the row that this mix is
+        self._left = 0  # tests that are not explained, once those asked for are
+        self._arrange()
+
+        self.output.chosen.connect(self._start)
+        self.tabs.currentChanged.connect(self._show_buttons)
+        self.asking.opened.connect(self._open)
+        self.asking.summarised.connect(self._count)
+        workspace.dataset_changed.connect(self._start)
+        workspace.predictor_changed.connect(self._start)
+        workspace.units_changed.connect(self._convert)
+        workspace.mix_requested.connect(self._take_mix)
+        self._start()
+
+    def _arrange(self) -> None:
+        self.tabs = QTabWidget()
+        for tab, title in (
+            (self.overview, "Overview"),
+            (self.heat_map, "Heat map"),
+            (self.dependence, "Dependence and ranges"),
+            (self.interactions, "Interactions"),
+            (self.partial, "Partial dependence"),
+            (self.importance, "Other importances"),
+            (self.one_mix, "One mix"),
+            (self.two_mixes, "Two mixes"),
+        ):
+            self.tabs.addTab(tab, title)
+            tab.state_changed.connect(self._show_buttons)
+        self.output.setAccessibleName("Output")
+        self.output.setFixedWidth(220)
+        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        bar = row(Text("Explain", "heading", wrap=False), self.output, (self.error, 1), self.more, self.go_on, self.export)
+        empty = card(column(None, self.message, row(None, self.train, self.bring, None), None, margin=40))
+        self._states = QStackedLayout(self)
+        self._states.addWidget(holding(column(empty, margin=8)))
+        self._states.addWidget(holding(column(bar, self.caution, (self.tabs, 1), spacing=6, margin=8)))
+
+    @property
+    def _tab(self) -> Tab:
+        tab = self.tabs.currentWidget()
+        assert isinstance(tab, Tab)
+        return tab
+
+    def showEvent(self, event: QShowEvent | None) -> None:
+        self._take_mix()
+        if self.workspace.mix_sent_to == "explain":
+            self.workspace.mix_sent_to = ""
+            self.tabs.setCurrentWidget(self.one_mix)
+            self.workspace.train()
+
+    def _start(self, *_: object) -> None:
+        predictor, old = self.workspace.predictor, self.asking.question
+        self._last, self._left = old or self._last, 0
+        if predictor is None:
+            self._states.setCurrentIndex(0)
+            self._say_state()
+            self.asking.start(None)
+            return
+        from core.explanation.subject import Subject
+
+        outputs = {key: model.output.label for key, model in predictor.models.items()}
+        self.output.offer(outputs, self.output.currentData())
+        subject = Subject(predictor, self.output.currentData())
+        question, last = Question(subject, self.workspace.units), self._last
+        if last and last.subject.dataset is subject.dataset:
+            kept = {name: key for name in ("key", "colour", "second") if (key := getattr(last, name)) in subject.inputs}
+            question = replace(question, edges=last.edges, other=last.other, **kept)
+        self.asking.start(replace(question, mix=self._mix()))
+        self._say_source()
+        self._say_error()
+        self._states.setCurrentIndex(1)
+
+    def _say_state(self) -> None:
+        workspace = self.workspace
+        nothing = not workspace.dataset_name and bool(workspace.infos)
+        untrained = workspace.dataset is not None and not workspace.training
+        self.bring.setVisible(nothing)
+        self.train.setVisible(untrained and not workspace.training_problem)
+        set_role(self.message, "error" if workspace.training_problem else "muted")
+        if nothing:
+            text = f"There is no data for “{workspace.material.label}” yet. Bring your own test results."
+        elif workspace.training:
+            text = "Training the model and measuring its error. This is done once for each dataset."
+        elif untrained:
+            text = "See which inputs move the prediction, by how much, and why for one mix.\nThe model must be trained first."
+        else:
+            text = "Loading…"
+        self.message.setText(workspace.training_problem or text)
+
+    def _say_error(self) -> None:
+        from app import findings, statements
+
+        if question := self.asking.question:
+            self.error.setText(statements.error_text(question.subject.model, question.system))
+            self.caution.say(" ".join(findings.cautions(question.subject)))
+
+    def _say_source(self) -> None:
+        question = self.asking.question
+        if question and self._clicked is not None and self._clicked in question.subject.tests.index:
+            text = f"The test that you clicked. {self.asking.describe(self._clicked)}"
+        else:
+            text = "The mix on the Predict page." if self._source else "A typical mix of the dataset."
+        self.one_mix.source.setText(text)
+
+    def _convert(self) -> None:
+        self.asking.change(system=self.workspace.units)
+        if self.asking.question:
+            self._say_source()
+            self._say_error()
+
+    def _mix(self) -> Mix:
+        assert self.workspace.dataset
+        if self.workspace.mix is not self._source:
+            self._source, self._clicked = self.workspace.mix, None
+        return self._source or self.workspace.dataset.survey.typical
+
+    def _take_mix(self) -> None:
+        if self.asking.question and self.workspace.mix is not self._source:
+            self.asking.change(mix=self._mix())
+            self._say_source()
+
+    def _open(self, row_id: int) -> None:
+        assert self.workspace.dataset
+        self.workspace.open_mix(self.workspace.dataset.mix(row_id), "explain")
+        self.workspace.mix_sent_to = ""
+        self._take_mix()
+        self._clicked = row_id
+        self._say_source()
+        self.tabs.setCurrentWidget(self.one_mix)
+
+    def _count(self, summary: Summary) -> None:
+        assert self.asking.question
+        finished = len(summary) >= self.asking.question.rows
+        self._left = len(summary.subject.tests) - len(summary) if finished else 0
+        self._show_buttons()
+
+    def _show_buttons(self) -> None:
+        self.go_on.setVisible(self._tab.stopped)
+        self.more.setText(f"Explain {min(ROWS, self._left):,} more tests")
+        self.more.setVisible(self._left > 0 and isinstance(self._tab, SummaryTab))
+
+    def _more(self) -> None:
+        assert self.asking.question
+        self._left = 0
+        self.asking.change(rows=self.asking.question.rows + ROWS)
+
+    def _export(self) -> None:
+        from app.reports.document import REPORT_SUFFIXES, save_report
+
+        question = self.asking.question
+        assert question
+
+        def write(path: Path, progress: Progress) -> None:
+            from app.reports.explanation import explanation_report
+
+            save_report(explanation_report(question, progress), path)
+
+        stem = f"explanation-{question.subject.dataset.name}"
+        export(self.workspace, self, "Export report", stem, REPORT_SUFFIXES, write)
