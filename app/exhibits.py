@@ -6,6 +6,7 @@ import pandas as pd
 
 from app import explaining
 from app.questions import Question
+from core.defaults import complete_mix
 from core.errors import InputError
 from core.explanation.summary import Summary
 from core.figures.contributions import beeswarm_chart, heat_map_chart
@@ -14,7 +15,6 @@ from core.figures.importance import importance_chart, interactions_chart, own_ch
 from core.figures.partial import partial_chart
 from core.figures.style import Chart
 from core.figures.waterfall import waterfall
-from core.defaults import complete_mix
 from core.materials import Mix
 from core.progress import Progress
 from core.shapley import differing
@@ -38,7 +38,9 @@ def exhibit(name: str, question: Question, progress: Progress) -> Chart:
             keys = partial_keys(question, progress)
             return partial_chart(explaining.partial_of(subject, keys, progress), system)
         case "waterfall" | "comparison":
-            return waterfall(mix_explained(question, progress, name == "comparison").explanation, system, subject.simulated)
+            return waterfall(
+                mix_explained(question, progress, name == "comparison").explanation, system, subject.simulated
+            )
     return summary_exhibit(name, question, explaining.summary_of(subject, progress, question.rows))
 
 
@@ -48,7 +50,9 @@ def summary_exhibit(name: str, question: Question, summary: Summary) -> Chart:
         return dependence_chart(summary, key, system, question.colour)
     if name == "ranges":
         return ranges_chart(summary, key, question.edges_of(key), system)
-    return {"importance": importance_chart, "beeswarm": beeswarm_chart, "heatmap": heat_map_chart}[name](summary, system)
+    return {"importance": importance_chart, "beeswarm": beeswarm_chart, "heatmap": heat_map_chart}[name](
+        summary, system
+    )
 
 
 def partial_keys(question: Question, progress: Progress) -> list[str]:

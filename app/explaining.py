@@ -81,7 +81,9 @@ def explained(
     if origin is None:
         return MixExplained(prediction, shapley.explain_mix(subject.model, prediction.mix, progress))
     first = predictor.predict(origin, system)
-    return MixExplained(prediction, shapley.compare_mixes(subject.model, first.mix, prediction.mix, progress), first)
+    return MixExplained(
+        prediction, shapley.compare_mixes(subject.model, first.mix, prediction.mix, progress), first
+    )
 
 
 def _grow(
@@ -102,5 +104,7 @@ def _grow(
         end = min(count, done + step)
         progress.report(done / count)
         found = found.extended(end, progress.part(done / count, end / count))
-        model_cache.save(key, {name: vars(found)[name] for name in ("values", "exact") if name in vars(found)})
+        model_cache.save(
+            key, {name: vars(found)[name] for name in ("values", "exact") if name in vars(found)}
+        )
     return found

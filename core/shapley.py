@@ -37,6 +37,13 @@ class Explanation:
     exact: bool
     origin: Mix | None = None  # the mix that it is compared with
 
+    @property
+    def changed(self) -> list[str]:
+        """The inputs in which it differs from `origin`."""
+        layout = self.model.layout
+        x, origin = layout.matrix(pd.DataFrame([self.mix, self.origin or self.mix]))
+        return [key for key, differs in zip(layout.keys, differing(x, origin), strict=True) if differs]
+
 
 def even_steps(values: np.ndarray, count: int = BACKGROUND) -> np.ndarray:
     """Positions at even steps of the sorted values. Such rows stand for all far better than a random few."""
@@ -66,7 +73,7 @@ def compare_mixes(model: Model, origin: Mix, mix: Mix, progress: Progress) -> Ex
 def shares(
     model: Model, x: np.ndarray, starts: np.ndarray, budget: int, seed: int, progress: Progress
 ) -> np.ndarray:
-    """A row of Shapley values for the game between each start and `x`, from about `budget` coalitions each."""
+    """A row of Shapley values for the game between each start and `x`, from about `budget` coalitions."""
     progress.check()
     random, games, rows = np.random.default_rng(seed), [], []
     for start, differs in zip(starts, differing(x, starts), strict=True):

@@ -4,4 +4,5 @@ PAGES = {
     "home": ("Home", "ui.home.page:HomePage"),
     "predict": ("Predict", "ui.predict.page:PredictPage"),
     "data": ("Data", "ui.data.page:DataPage"),
+    "explain": ("Explain", "ui.explain.page:ExplainPage"),
 }

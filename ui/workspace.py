@@ -53,6 +53,7 @@ class Workspace(QObject):
         self.training = False
         self.training_problem = ""
         self.mix: Mix | None = None  # the last valid mix on the Predict form
+        self.mix_sent_to = ""  # the page that `open_mix` named, which may not have been built by then
 
     @property
     def material(self) -> Material:
@@ -102,7 +103,7 @@ class Workspace(QObject):
 
     def open_mix(self, mix: Mix, page: str = "predict") -> None:
         """Put a mix on the Predict form, and show a page."""
-        self.mix = mix
+        self.mix, self.mix_sent_to = mix, page
         self.mix_requested.emit()
         self.page_requested.emit(page)
 
@@ -161,6 +162,7 @@ class Workspace(QObject):
         self._forget_predictor()
         if name != self.dataset_name or not name:  # a new revision replaces the old without a blank between
             self.settings.material, self.dataset_name, self.dataset = material_id, name, None
+            self.mix, self.mix_sent_to = None, ""
             self.dataset_changed.emit()
         if name:
             self.worker.submit("open", work, done)

@@ -95,20 +95,37 @@ def _asked(options: argparse.Namespace, dataset: Dataset, target: str) -> dict[s
     limits = {key: text for key, _, text in (pair.partition("=") for pair in options.ranges)}
     for key in (*options.input, *limits):
         if key not in inputs:
-            raise InputError(f"'{key}' is no input that varies in this model. Choose from: {', '.join(inputs)}.")
+            raise InputError(
+                f"'{key}' is no input that varies in this model. Choose from: {', '.join(inputs)}."
+            )
     for key, text in limits.items():
         if inputs[key].is_choice or not text:
-            raise InputError(f"--ranges takes a numeric input and its limits, as in water=160,190, not '{key}'.")
-    edges = {key: read_edges(inputs[key], text.replace(",", ";"), options.units) for key, text in limits.items()}
+            raise InputError(
+                f"--ranges takes a numeric input and its limits, as in water=160,190, not '{key}'."
+            )
+    edges = {
+        key: read_edges(inputs[key], text.replace(",", ";"), options.units) for key, text in limits.items()
+    }
 
     mix = mix_from(options.set, dataset.material, options.units) or None
-    other = {**mix, **mix_from(options.versus, dataset.material, options.units)} if mix and options.versus else None
+    other = (
+        {**mix, **mix_from(options.versus, dataset.material, options.units)}
+        if mix and options.versus
+        else None
+    )
     for one in filter(None, (mix, other)):
         complete_mix(dataset, one)
-    key, second, *_ = *options.input, "", ""
+    key, second = [*options.input, "", ""][:2]
     looked_at = {"key": key or next(iter(edges), ""), "second": second, "colour": second or None}
     pair = (key, second) if second else None
-    return {"system": options.units, "rows": options.rows, "edges": edges, "mix": mix, "other": other, "pair": pair} | looked_at
+    return {
+        "system": options.units,
+        "rows": options.rows,
+        "edges": edges,
+        "mix": mix,
+        "other": other,
+        "pair": pair,
+    } | looked_at
 
 
 def _save(question: Question, figure: str | None, path: Path) -> None:
@@ -140,21 +157,27 @@ def _print_figure(question: Question, figure: str, as_json: bool) -> None:
 
 
 def _print_mix(question: Question, as_json: bool) -> None:
-    from app import exhibits, findings, statements
+    from app import exhibits, mix_findings, statements
 
     with progress_bar() as progress:
         found = exhibits.mix_explained(question, progress, compared=True)
     explanation, result = found.explanation, found.prediction.results[question.subject.target]
     for line in statements.notes(found.prediction):
         note(line)
-    lines = [findings.mix_sentence(found, question.system), *findings.outside_lines(found)]
+    lines = [mix_findings.sentence(found), *mix_findings.outside_lines(found)]
     if as_json:
         numbers = {name: getattr(explanation, name) for name in ("baseline", "prediction", "contributions")}
         rest = {"low": result.low, "high": result.high, "sampled": not explanation.exact}
         print_json(_heading(question) | numbers | rest | {"notes": [*_notes(question), *lines]})
         return
-    print(*_notes(question), findings.figure_lines(found), *lines, findings.mix_basis(found, question.system), sep="\n")
-    print_table(*findings.contribution_rows(found, question.system))
+    print(
+        *_notes(question),
+        mix_findings.figure_lines(found),
+        *lines,
+        mix_findings.basis_text(found),
+        sep="\n",
+    )
+    print_table(*mix_findings.contribution_rows(found))
 
 
 def _print_summary(question: Question, as_json: bool) -> None:
@@ -163,7 +186,9 @@ def _print_summary(question: Question, as_json: bool) -> None:
 
     subject, system = question.subject, question.system
     with progress_bar() as progress:
-        summary = explaining.summary_of(subject, progress.part(0, 1, "Working out contributions"), question.rows)
+        summary = explaining.summary_of(
+            subject, progress.part(0, 1, "Working out contributions"), question.rows
+        )
     sentences = findings.sentences(summary, system)
     if as_json:
         numbers = {"baseline": subject.baseline, "rows": len(summary), "sampled": not summary.exact.all()}

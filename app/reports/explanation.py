@@ -1,4 +1,4 @@
-"""The report of an explanation: every figure and table, for the inputs that matter most and those asked about."""
+"""Every figure and table of an explanation, for the inputs that matter most and those asked about."""
 
 from __future__ import annotations
 
@@ -7,11 +7,12 @@ from dataclasses import replace
 from datetime import date
 from functools import partial
 
-from app import exhibits, explaining, findings, statements
+from app import exhibits, explaining, findings, mix_findings, statements
 from app.questions import Question
 from app.reports.document import Block, Figures, Heading, Report, Table, Words, data_blocks
 from app.reports.prediction import model_blocks
 from core.errors import InputError
+from core.explanation.patterns import in_sentence
 from core.explanation.summary import Summary
 from core.figures.dependence import pair_chart
 from core.figures.importance import interactions_chart
@@ -26,7 +27,9 @@ _INPUTS = 6
 
 def explanation_report(question: Question, progress: Progress) -> Report:
     subject, system = question.subject, question.system
-    summary = explaining.summary_of(subject, progress.part(0, 0.35, "Working out contributions"), question.rows)
+    summary = explaining.summary_of(
+        subject, progress.part(0, 0.35, "Working out contributions"), question.rows
+    )
     asked = [key for key in (question.key, *question.edges) if key in subject.inputs]
     keys = list(dict.fromkeys([*list(summary.importance)[:_INPUTS], *asked]))
     chart = partial(exhibits.summary_exhibit, question=question, summary=summary)
@@ -44,24 +47,26 @@ def explanation_report(question: Question, progress: Progress) -> Report:
         *_joint_blocks(question, keys, progress.part(0.36, 0.55, "Working out interactions")),
         Heading("Other measures of importance"),
         Words(findings.PERMUTATION),
-        *_figures((partial(exhibits.exhibit, name, question, importances) for name in ("own", "permutation")), 3.6),
+        *_figures(
+            (partial(exhibits.exhibit, name, question, importances) for name in ("own", "permutation")), 3.2
+        ),
         *data_blocks(subject.dataset),
         *model_blocks(replace(subject.predictor, models={subject.target: subject.model}), system),
     ]
     parts = subject.dataset.name, LEARNERS[subject.predictor.recipe.model].label, f"{date.today():%d %B %Y}"
-    title = f"What moves the {findings.in_sentence(subject.output.label)}"
+    title = f"What moves the {in_sentence(subject.output.label)}"
     return Report(title, " · ".join(parts), blocks, subject.simulated)
 
 
-def _figures(makers: Iterable[Callable[[], Chart]], height: float = 2.6) -> list[Block]:
-    """Two to a line. A figure that this model or this data does not have is explained instead."""
+def _figures(makers: Iterable[Callable[[], Chart]], height: float, across: int = 1) -> list[Block]:
+    """A figure that this model or this data does not have is explained instead."""
     charts, missing = [], []
     for make in makers:
         try:
             charts.append(make())
         except InputError as error:
             missing.append(Words(str(error)))
-    return [*missing, *(Figures(charts[at : at + 2], height) for at in range(0, len(charts), 2))]
+    return [*missing, *(Figures(charts[at : at + across], height) for at in range(0, len(charts), across))]
 
 
 def _mix_blocks(question: Question, progress: Progress) -> list[Block]:
@@ -71,11 +76,11 @@ def _mix_blocks(question: Question, progress: Progress) -> list[Block]:
             found = exhibits.mix_explained(question, progress, compared=heading != "This mix")
             blocks += [
                 Heading(heading),
-                Words(f"{findings.figure_lines(found)} {findings.mix_sentence(found, question.system)}"),
-                *(Words(text, warning=True) for text in findings.outside_lines(found)),
+                Words(f"{mix_findings.figure_lines(found)}\n{mix_findings.sentence(found)}"),
+                *(Words(text, warning=True) for text in mix_findings.outside_lines(found)),
                 *map(Words, statements.notes(found.prediction)),
                 Figures([waterfall(found.explanation, question.system, question.subject.simulated)], 3.0),
-                Table(*findings.contribution_rows(found, question.system)),
+                Table(*mix_findings.contribution_rows(found)),
             ]
     return blocks
 
@@ -88,7 +93,7 @@ def _dependence_blocks(question: Question, summary: Summary, keys: list[str]) ->
         rows += [[header[0], *line] for line in lines]
     return [
         Heading("Contribution against each input"),
-        *_figures(partial(exhibits.summary_exhibit, "dependence", one, summary) for one in each),
+        *_figures((partial(exhibits.summary_exhibit, "dependence", one, summary) for one in each), 2.2),
         Heading("Contribution by dosage range"),
         Table(["Input", "Range", *header[1:]], rows, left=2),
     ]
@@ -102,7 +107,10 @@ def _joint_blocks(question: Question, keys: list[str], progress: Progress) -> li
     if not found.additive:
         pair = question.pair or next(iter(found.strength))
         with_pair = explaining.interactions_of(subject, progress.part(0.8, 0.8), pair=pair)
-        blocks += [Figures([interactions_chart(found, system)], 3.0), Figures([pair_chart(with_pair, pair, system)])]
+        blocks += [
+            Figures([interactions_chart(found, system)], 3.0),
+            Figures([pair_chart(with_pair, pair, system)]),
+        ]
         chosen.append(pair)
 
     def curves(inputs: tuple[str, ...], part: Progress) -> Chart:
@@ -110,4 +118,4 @@ def _joint_blocks(question: Question, keys: list[str], progress: Progress) -> li
 
     distinct = list(dict.fromkeys(tuple(dict.fromkeys(inputs)) for inputs in chosen))
     makers = (partial(curves, *entry) for entry in progress.part(0.8, 1).each(distinct))
-    return [*blocks, Heading("Partial dependence"), Words(findings.PARTIAL), *_figures(makers, 2.8)]
+    return [*blocks, Heading("Partial dependence"), Words(findings.PARTIAL), *_figures(makers, 2.8, across=2)]

@@ -24,14 +24,16 @@ def trend(summary: Summary, key: str) -> tuple[np.ndarray, np.ndarray]:
     means = np.bincount(level, y) / counts
     if len(levels) <= 8 or summary.subject.inputs[key].is_choice:
         return levels, means
-    # A local straight line, whose reach spans a quarter of the distinct values: where most mixes share one
+    # A local straight line, whose reach spans a fifth of the distinct values: where most mixes share one
     # value, as 0 kg or 28 days, a share of the tests would reach no further than that value.
     along = np.log(levels) if log else levels
     at = np.linspace(along[0], along[-1], _POINTS)
     offsets = along - at[:, None]
-    reach = np.sort(np.abs(offsets), axis=1)[:, [max(3, len(levels) // 4)]]
-    weights = counts * np.exp(-2 * (offsets / np.maximum(reach, np.ptp(along) / 10)) ** 2)
-    smooth = [np.polyfit(offset, means, 1, w=np.sqrt(w))[1] for offset, w in zip(offsets, weights, strict=True)]
+    reach = np.sort(np.abs(offsets), axis=1)[:, [max(2, len(levels) // 5)]]
+    weights = np.sqrt(counts) * np.exp(-2 * (offsets / np.maximum(reach, np.ptp(along) / 10)) ** 2)
+    smooth = [
+        np.polyfit(offset, means, 1, w=np.sqrt(w))[1] for offset, w in zip(offsets, weights, strict=True)
+    ]
     return np.exp(at) if log else at, np.clip(smooth, y.min(), y.max())
 
 

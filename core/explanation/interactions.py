@@ -40,7 +40,9 @@ class Interactions:
 
     @cached_property
     def pairs(self) -> list[Pair]:
-        return [(self.keys[a], self.keys[b]) for a, b in zip(*np.triu_indices(len(self.keys), 1), strict=True)]
+        return [
+            (self.keys[a], self.keys[b]) for a, b in zip(*np.triu_indices(len(self.keys), 1), strict=True)
+        ]
 
     @cached_property
     def strength(self) -> dict[Pair, float]:
@@ -63,7 +65,9 @@ class Interactions:
         return Interactions(subject, self.keys, np.vstack([self.values, *in_parallel(calls, progress)]))
 
 
-def _interactions(model: Model, x: np.ndarray, places: np.ndarray, seed: int, progress: Progress) -> np.ndarray:
+def _interactions(
+    model: Model, x: np.ndarray, places: np.ndarray, seed: int, progress: Progress
+) -> np.ndarray:
     """Second differences around random coalitions, each of which serves every pair.
 
     An input joins a coalition with a chance that is itself uniform, which gives the index's weights (Owen).
@@ -85,4 +89,6 @@ def _interactions(model: Model, x: np.ndarray, places: np.ndarray, seed: int, pr
 
     none, one, two = np.split(worth, [1, 1 + len(places)], axis=1)
     sign = np.where(joined[:, places], -1, 1)
-    return (both * sign[:, first] * sign[:, second] * (two - one[:, first] - one[:, second] + none)).mean(axis=0)
+    return (both * sign[:, first] * sign[:, second] * (two - one[:, first] - one[:, second] + none)).mean(
+        axis=0
+    )

@@ -85,7 +85,9 @@ def _grid(subject: Subject, key: str, steps: int) -> np.ndarray:
     item, tested = subject.inputs[key], np.unique(subject.column(key)[tested_rows(subject, [key])])
     if item.is_choice or len(tested) == 1:
         return tested
-    return (np.geomspace if item.log else np.linspace)(tested[0], tested[-1], steps)
+    even = (np.geomspace if item.log else np.linspace)(tested[0], tested[-1], steps)
+    # A few tested values, such as the usual ages, are points of their own, so that curves meet their tests.
+    return np.unique([*even, *tested]) if 3 * len(tested) < steps else even
 
 
 def _points(grids: Sequence[np.ndarray]) -> np.ndarray:

@@ -19,7 +19,7 @@ _SHUFFLED_ROWS = 2000  # for each input in each fold: small folds are shuffled s
 
 @dataclass(frozen=True, eq=False)
 class Permutation:
-    """A row for each fold that is done: its number of tests, its squared error, and that with each input shuffled."""
+    """A row for each finished fold: its size, its mean squared error, and that with each input shuffled."""
 
     subject: Subject
     values: np.ndarray

@@ -48,15 +48,18 @@ def at_least(x: np.ndarray, edge: float) -> np.ndarray:
 
 
 def usual_edges(subject: Subject, key: str, system: units.System) -> tuple[float, ...]:
-    """Round quartiles of the tests. Mixes without an ingredient have a range of their own."""
+    """Round quartiles, or even steps where those crowd. Mixes without an ingredient have a range of their own."""
     item, x = subject.inputs[key], subject.column(key)[subject.applies(key)]
     x = x[x > 0] if item.kind == "ingredient" else x[~np.isnan(x)]
     if item.is_choice or not len(x):
         return ()
-    levels = np.unique(x)
-    marks = np.quantile(x, [0.25, 0.5, 0.75], method="nearest")
-    if len(set(marks) - {levels[0]}) < 2:  # most tests share one value
-        marks = np.quantile(levels, [0.25, 0.5, 0.75, 1 if len(levels) < 5 else 0.75], method="higher")
+    levels, marks = np.unique(x), np.quantile(x, [0.25, 0.5, 0.75], method="nearest")
+    low, high = np.quantile(x, [0.02, 0.98])
+    if len(levels) <= 5:
+        marks = levels[1:]
+    elif np.diff(marks).min() <= (0 if item.log else 0.05 * (high - low)):  # most tests share one dosage
+        spread = np.geomspace if item.log else np.linspace
+        marks = spread(low, high, 5)[1:-1] if high > low else np.quantile(levels, [0.25, 0.5, 0.75])
     edges = rounded(item, marks, system).tolist()
     return tuple(edge for edge in edges if 0 < at_least(x, edge).sum() < len(x))
 
@@ -107,8 +110,8 @@ def range_table(summary: Summary, key: str, edges: Sequence[float], system: unit
     rows = []
     for part in ranges(summary, key, edges, system):
         values = part.contributions / unit.scale
-        rows.append([part.label, len(values), *(np.quantile(values, [0.5, 0, 1]) if len(values) else [np.nan] * 3)])
+        rows.append(
+            [part.label, len(values), *(np.quantile(values, [0.5, 0, 1]) if len(values) else [np.nan] * 3)]
+        )
     header = [summary.subject.inputs[key].label, "Tests", *map(unit.titled, ("Median", "Least", "Greatest"))]
     return pd.DataFrame(rows, columns=header)
-
-

@@ -39,7 +39,9 @@ class Subject:
     @property
     def inputs(self) -> dict[str, Input]:
         """Those that vary. A model learns nothing of the others."""
-        return {item.key: item for item in self.model.layout.inputs if item.key not in self.model.survey.fixed}
+        return {
+            item.key: item for item in self.model.layout.inputs if item.key not in self.model.survey.fixed
+        }
 
     @cached_property
     def tests(self) -> pd.DataFrame:
@@ -58,6 +60,12 @@ class Subject:
     def baseline(self) -> float:
         return float(self.model.function(background(self.model)).mean())
 
+    def basis(self, count: int, exact: bool = False) -> str:
+        """What a result rests on."""
+        rows = f"all {count:,}" if count == len(self.tests) else f"{count:,} of {len(self.tests):,}"
+        kind = "simulated rows" if self.simulated else "tests"
+        return f"{'Exact' if exact else 'Sampled'} values, {rows} {kind}"
+
     def place(self, key: str) -> int:
         return self.model.layout.keys.index(key)
 
@@ -68,5 +76,5 @@ class Subject:
     def applies(self, key: str) -> np.ndarray:
         """Where an input means something: a fibre's length does only in mixes that have fibre."""
         described = [name for name in self.inputs[key].of if name in self.tests]
-        used = self.tests[described].gt(0).any(axis=1).to_numpy()
+        used = self.tests[described].ne(0).any(axis=1).to_numpy()
         return used if (used & ~np.isnan(self.column(key))).any() else np.ones(len(used), bool)

@@ -40,6 +40,10 @@ class Summary:
     def predictions(self) -> np.ndarray:
         return self.subject.predictions[: len(self)]
 
+    @property
+    def basis(self) -> str:
+        return self.subject.basis(len(self), bool(self.exact.all()))
+
     @cached_property
     def importance(self) -> dict[str, float]:
         """The mean absolute contribution of each input, greatest first."""
@@ -63,7 +67,7 @@ class Summary:
         values = tree_values(model, x, progress)
         # The trees know nothing of clipping or of calibration by trials; where those act, the sum shows it.
         exact = shapley.adds_up(model, subject.baseline, values, predictions)
-        rest = np.flatnonzero(~exact)
+        rest = np.flatnonzero(~exact).tolist()
         calls = [partial(shapley.shares, model, x[row], starts, _BUDGET, done + row) for row in rest]
         for row, games in zip(rest, in_parallel(calls, progress), strict=True):
             values[row], exact[row] = games.mean(axis=0), shapley.is_exact(x[row], starts, _BUDGET)

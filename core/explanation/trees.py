@@ -25,4 +25,6 @@ def tree_values(model: Model, x: np.ndarray, progress: Progress) -> np.ndarray:
     explainer = shap.TreeExplainer(trees, background(model), feature_perturbation="interventional")
     pieces = np.split(x, range(_ROWS_AT_ONCE, len(x), _ROWS_AT_ONCE))
     # The caller checks each row's sum, and against the whole model rather than its trees.
-    return np.vstack([explainer.shap_values(piece, check_additivity=False) for piece, _ in progress.each(pieces)])
+    return np.vstack(
+        [explainer.shap_values(piece, check_additivity=False) for piece, _ in progress.each(pieces)]
+    )

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from core import palette, units
 from core.explanation.summary import Summary
-from core.figures.scale import LOW_TO_HIGH, Scale, basis, name_rows, note, room, short
+from core.figures.scale import LOW_TO_HIGH, Scale, name_rows, note, room, short
 from core.figures.spots import Points
 from core.figures.style import Chart
 
@@ -25,7 +25,10 @@ def contributions_table(summary: Summary, system: units.System) -> pd.DataFrame:
         ("Row id", summary.row_ids),
         *((scale.title, scale.cells(summary.column(scale.key))) for scale in scales),
         (unit.titled("Baseline"), np.full(len(summary), unit.from_si(subject.baseline))),
-        *((unit.titled(f"Contribution: {scale.item.label}"), summary.of(scale.key) / unit.scale) for scale in scales),
+        *(
+            (unit.titled(f"Contribution: {scale.item.label}"), summary.of(scale.key) / unit.scale)
+            for scale in scales
+        ),
         (unit.titled("Prediction"), unit.from_si(summary.predictions)),
         ("Values", np.where(summary.exact, "exact", "sampled")),
     ]
@@ -43,18 +46,26 @@ def beeswarm_chart(summary: Summary, system: units.System) -> Chart:
         shades = LOW_TO_HIGH(np.concatenate([_shades(summary, scale) for scale in scales]))
         axes.axvline(0, color=palette.MUTED, linewidth=0.8, zorder=0)
         axes.scatter(x, y, s=7 if len(summary) > 100 else 12, c=shades, linewidths=0)
-        ends = [f" ({short(s.names[0], 8)} → {short(s.names[1], 8)})" if len(s.names) == 2 else "" for s in scales]
-        name_rows(axes, [short(s.item.label, 34 - len(end) // 2) + end for s, end in zip(scales, ends, strict=True)])
-        axes.set_xlabel(unit.titled("Contribution") + "\ngrey: a blank, or one of several choices" * _any_grey(shades))
+        ends = [
+            f" ({short(s.names[0], 8)} → {short(s.names[1], 8)})" if len(s.names) == 2 else "" for s in scales
+        ]
+        name_rows(
+            axes, [short(s.item.label, 34 - len(end) // 2) + end for s, end in zip(scales, ends, strict=True)]
+        )
+        axes.set_xlabel(
+            unit.titled("Contribution") + "\ngrey: a blank, or one of several choices" * _any_grey(shades)
+        )
         axes.grid(axis="y")
         bar = figure.colorbar(ScalarMappable(cmap=LOW_TO_HIGH), ax=axes, aspect=50, pad=0.02)
         bar.set_ticks([0, 1], labels=["low", "high"])
         bar.set_label("Value of the input", labelpad=-14)
         bar.outline.set_visible(False)
-        note(axes, basis(subject, len(summary), summary.exact.all()))
+        note(axes, summary.basis)
         return Points(axes, x.ravel(), y.ravel(), np.tile(summary.row_ids, len(scales)))
 
-    return Chart("Each test's contributions (beeswarm)", draw, contributions_table(summary, system), subject.simulated)
+    return Chart(
+        "Each test's contributions (beeswarm)", draw, contributions_table(summary, system), subject.simulated
+    )
 
 
 def heat_map_chart(summary: Summary, system: units.System) -> Chart:
@@ -70,19 +81,27 @@ def heat_map_chart(summary: Summary, system: units.System) -> Chart:
             cells = np.vstack([cells[: count - 1], cells[count - 1 :].sum(axis=0)])
             labels[count - 1 :] = [f"{len(keys) - count + 1} other inputs"]
         above.plot(unit.from_si(summary.predictions[order]), color=palette.INK, linewidth=1.2)
-        above.axhline(unit.from_si(subject.baseline), color=palette.MUTED, lw=0.8, ls="--", label="Average tested mix")
+        above.axhline(
+            unit.from_si(subject.baseline), color=palette.MUTED, lw=0.8, ls="--", label="Average tested mix"
+        )
         above.set_ylabel(unit.titled("Prediction").replace(" (", "\n("))
         above.tick_params(axis="x", length=0)
         above.legend(loc="upper left", borderaxespad=0)
-        note(above, basis(subject, len(summary), summary.exact.all()))
+        note(above, summary.basis)
         limit = float(np.quantile(np.abs(cells), 0.995)) or 1.0
-        picture = axes.imshow(cells, _LOWERS_TO_RAISES, vmin=-limit, vmax=limit, aspect="auto", interpolation="nearest")
+        picture = axes.imshow(
+            cells, _LOWERS_TO_RAISES, vmin=-limit, vmax=limit, aspect="auto", interpolation="nearest"
+        )
         name_rows(axes, labels)
-        axes.set_xlabel(f"Tests, from the lowest predicted {short(subject.output.label.lower())} to the highest")
-        bar = figure.colorbar(picture, ax=axes, aspect=35, pad=0.015, extend="both", label=unit.titled("Contribution"))
+        axes.set_xlabel(
+            f"Tests, from the lowest predicted {short(subject.output.label.lower())} to the highest"
+        )
+        bar = figure.colorbar(
+            picture, ax=axes, aspect=35, pad=0.015, extend="both", label=unit.titled("Contribution")
+        )
         bar.outline.set_visible(False)
-        y, x = np.indices(cells.shape).reshape(2, -1)
-        return Points(axes, x, y, summary.row_ids[order][x])
+        y, x = np.indices((3 * len(cells), len(order))).reshape(2, -1)  # three down each cell
+        return Points(axes, x, (y - 1) / 3, summary.row_ids[order][x])
 
     table = contributions_table(summary, system).iloc[order]
     return Chart("Each test's contributions (heat map)", draw, table, subject.simulated)

@@ -15,13 +15,13 @@ from core.explanation.dependence import given, partner, trend
 from core.explanation.interactions import Interactions, Pair
 from core.explanation.ranges import range_table
 from core.explanation.summary import Summary
-from core.figures.scale import Scale, basis, name_rows, note, short
+from core.figures.scale import Scale, name_rows, note, short
 from core.figures.spots import Points
 from core.figures.style import Chart
 
 
 def dependence_chart(summary: Summary, key: str, system: units.System, colour: str | None = None) -> Chart:
-    """Without a `colour`, the input that best accounts for the scatter colours the points; with "", none does."""
+    """Points take the `colour` of an input: by default the one that best explains them, and none if empty."""
     subject, unit = summary.subject, units.shown(summary.subject.output.unit, system)
     scale, rows = Scale(subject, key, system), np.flatnonzero(given(summary, key))
     if not len(rows):
@@ -37,8 +37,10 @@ def dependence_chart(summary: Summary, key: str, system: units.System, colour: s
             axes.hlines(line / unit.scale, at - 0.35, at + 0.35, color=palette.INK, label="Mean")
         else:
             axes.plot(scale.at(at), line / unit.scale, color=palette.INK, linewidth=1.5, label="Trend")
-        left_out = f"\n{len(summary) - len(rows):,} without a value are not drawn" * (len(rows) < len(summary))
-        note(axes, basis(subject, len(summary), summary.exact.all()) + left_out)
+        left_out = f"; not drawn: {len(summary) - len(rows):,} without a value" * (
+            len(rows) < len(summary)
+        )
+        note(axes, summary.basis + left_out)
         _legend(axes)
         return points
 
@@ -58,7 +60,7 @@ def ranges_chart(summary: Summary, key: str, edges: Sequence[float], system: uni
         axes.plot(median, rows, "D", color=palette.INK, markersize=4)
         name_rows(axes, list(map(short, labels)))
         axes.set_xlabel(units.shown(subject.output.unit, system).titled("Least, median, greatest"))
-        note(axes, basis(subject, len(summary), summary.exact.all()))
+        note(axes, summary.basis)
 
     return Chart(f"{subject.inputs[key].label}: its contribution by range", draw, table, subject.simulated)
 
@@ -74,7 +76,7 @@ def pair_chart(found: Interactions, pair: Pair, system: units.System) -> Chart:
     def draw(figure: Figure) -> Points:
         axes = figure.subplots()
         points = _scatter(axes, scale, other, rows, y, title)
-        note(axes, basis(subject, len(found)))
+        note(axes, subject.basis(len(found)))
         _legend(axes)
         return points
 
@@ -82,7 +84,9 @@ def pair_chart(found: Interactions, pair: Pair, system: units.System) -> Chart:
     return Chart(f"{scale.item.label} × {other.item.label}", draw, table, subject.simulated)
 
 
-def _scatter(axes: Axes, scale: Scale, other: Scale | None, rows: np.ndarray, y: np.ndarray, title: str) -> Points:
+def _scatter(
+    axes: Axes, scale: Scale, other: Scale | None, rows: np.ndarray, y: np.ndarray, title: str
+) -> Points:
     subject = scale.subject
     x = scale.scattered(subject.column(scale.key)[rows])
     axes.axhline(0, color=palette.MUTED, linewidth=0.8, zorder=0)

@@ -16,7 +16,7 @@ from core.explanation.own import Own, own_importances
 from core.explanation.permutation import Permutation
 from core.explanation.subject import Subject
 from core.explanation.summary import Summary
-from core.figures.scale import basis, name_rows, note, room, short
+from core.figures.scale import name_rows, note, room, short
 from core.figures.style import Chart
 from core.learners.registry import LEARNERS
 
@@ -28,26 +28,28 @@ def importance_chart(summary: Summary, system: units.System) -> Chart:
 
     def draw(figure: Figure) -> None:
         axes = _bars(figure, list(map(short, labels)), sizes, unit, title)
-        note(axes, basis(subject, len(summary), summary.exact.all()))
+        note(axes, summary.basis)
 
     table = pd.DataFrame({"Input": labels, title: sizes / unit.scale})
-    table["Basis"] = basis(subject, len(summary), summary.exact.all())
+    table["Basis"] = summary.basis
     return Chart("Which inputs matter most (SHAP)", draw, table, subject.simulated)
 
 
 def interactions_chart(found: Interactions, system: units.System) -> Chart:
     subject, unit = found.subject, units.shown(found.subject.output.unit, system)
     if found.additive:
-        raise InputError("In this model no two inputs act together: the effect of each simply adds to the rest.")
+        raise InputError(
+            "In this model no two inputs act together: the effect of each simply adds to the rest."
+        )
     pairs = [[subject.inputs[key].label for key in pair] for pair in found.strength]
     sizes, title = np.array(list(found.strength.values())), unit.titled("Mean absolute interaction")
 
     def draw(figure: Figure) -> None:
         labels = [f"{short(first, 20)} × {short(second, 20)}" for first, second in pairs]
-        note(_bars(figure, labels, sizes, unit, title), basis(subject, len(found)))
+        note(_bars(figure, labels, sizes, unit, title), subject.basis(len(found)))
 
     table = pd.DataFrame(pairs, columns=["Input", "With"])
-    table[title], table["Basis"] = sizes / unit.scale, basis(subject, len(found))
+    table[title], table["Basis"] = sizes / unit.scale, subject.basis(len(found))
     return Chart("Which inputs act together", draw, table, subject.simulated)
 
 
@@ -89,7 +91,9 @@ def own_chart(subject: Subject, system: units.System) -> Chart:
         note(axes, found[0].source if len(found) == 1 else "Bars: the mean of these base learners")
         if len(found) > 1:
             for own, column, colour in zip(found, shares[: room(figure)].T, palette.SERIES[1:], strict=False):
-                axes.plot(column, range(len(column)), "o", color=colour, ms=4, mec="w", mew=0.4, label=own.source)
+                axes.plot(
+                    column, range(len(column)), "o", color=colour, ms=4, mec="w", mew=0.4, label=own.source
+                )
             axes.legend(loc="lower right")
 
     table = pd.DataFrame(shares, columns=[f"{own.source} (%)" for own in found])
@@ -139,6 +143,7 @@ def _bars(
         axes.annotate(text, (end, row), (5, 0), textcoords="offset points", va="center")
     axes.axvline(0, color=palette.MUTED, linewidth=0.8)
     axes.update_datalim([(ends.max() + 0.14 * (ends.max() - min(0, widths.min())), 0)])
+    axes.autoscale_view()
     name_rows(axes, labels[:count])
     axes.set_xlabel(title + (f"\nthe first {count} of {len(labels)}" if count < len(labels) else ""))
     return axes

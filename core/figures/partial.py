@@ -50,7 +50,17 @@ def _curves(figure: Figure, found: Partial, scales: list[Scale], unit: units.Uni
     axes.plot(*own, "o", color=palette.BLUE, markersize=2.5)
     marker = "o" if scale.names or len(at) == 1 else ""
     axes.plot(at, curves.mean(axis=1), color=palette.INK, linewidth=2, marker=marker, label="Mean")
-    axes.plot([], [], "o-", color=palette.SKY, mfc=palette.BLUE, mew=0, ms=3, lw=0.8, label=f"{len(lines)} single tests")
+    axes.plot(
+        [],
+        [],
+        "o-",
+        color=palette.SKY,
+        mfc=palette.BLUE,
+        mew=0,
+        ms=3,
+        lw=0.8,
+        label=f"{len(lines)} single tests",
+    )
     scale.dress(axes, "x")
     if not scale.names:
         tested = scale.at(np.unique(subject.column(scale.key)[found.tested]))

@@ -13,11 +13,14 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, FuncFormatter, LogLocator, NullLocator
 
 from core import palette, units
+from core.explanation.patterns import in_sentence
 from core.explanation.subject import Subject
 from core.materials import Input
 
 BLANK = "#B4BCC5"
-LOW_TO_HIGH = LinearSegmentedColormap.from_list("", ["#1E88E5", "#8E4BB0", "#F0284F"]).with_extremes(bad=BLANK)
+LOW_TO_HIGH = LinearSegmentedColormap.from_list("", ["#1E88E5", "#8E4BB0", "#F0284F"]).with_extremes(
+    bad=BLANK
+)
 _AGES = (1 / 24, 2 / 24, 6 / 24, 1, 3, 7, 28, 90, 365, 1825, 7300)
 _MOST_NAMES = 25
 
@@ -26,7 +29,7 @@ def short(label: str, length: int = 34) -> str:
     return label if len(label) <= length else f"{label[: length - 1]}…"
 
 
-def room(figure: Figure, row_height: float = 0.24) -> int:
+def room(figure: Figure, row_height: float = 0.22) -> int:
     """How many rows, of a height in inches, a figure has room for."""
     return max(3, int((figure.get_figheight() - 0.7) / row_height))
 
@@ -42,12 +45,6 @@ def name_rows(axes: Axes, labels: Sequence[str]) -> None:
 def note(axes: Axes, text: str) -> None:
     """What a figure rests on, where an exported picture keeps it."""
     axes.set_title(text, loc="right", fontsize=7.5, color=palette.MUTED, pad=4)
-
-
-def basis(subject: Subject, count: int, exact: bool = False) -> str:
-    kind = "simulated rows" if subject.simulated else "tests"
-    rows = f"all {count:,}" if count == len(subject.tests) else f"{count:,} of {len(subject.tests):,}"
-    return f"{'Exact' if exact else 'Sampled'} values, {rows} {kind}"
 
 
 @dataclass(frozen=True)
@@ -79,7 +76,9 @@ class Scale:
 
     def cells(self, values: np.ndarray) -> Any:
         """The same for a table."""
-        return [self.names[int(code)] if code >= 0 else "" for code in values] if self.names else self.at(values)
+        return (
+            [self.names[int(code)] if code >= 0 else "" for code in values] if self.names else self.at(values)
+        )
 
     def dress(self, axes: Axes, side: Literal["x", "y"]) -> None:
         axis = axes.xaxis if side == "x" else axes.yaxis
@@ -90,14 +89,16 @@ class Scale:
         elif self.names:
             step = 1 + len(self.names) // _MOST_NAMES
             slant: Any = {"rotation": 35, "ha": "right"} if side == "x" and len(self.names) > 3 else {}
-            axis.set_ticks(range(0, len(self.names), step), [short(n, 16) for n in self.names[::step]], **slant)
+            axis.set_ticks(
+                range(0, len(self.names), step), [short(n, 16) for n in self.names[::step]], **slant
+            )
 
     def scatter(self, axes: Axes, x: np.ndarray, y: np.ndarray, values: np.ndarray) -> None:
         """Points coloured by this input, with their key."""
         look: Any = {"s": 15, "linewidths": 0, "alpha": 0.85}
         blank = np.isnan(values)
         if blank.any():
-            axes.scatter(x[blank], y[blank], color=BLANK, label=f"{short(self.item.label)} not given", **look)
+            axes.scatter(x[blank], y[blank], color=BLANK, label=f"No {in_sentence(short(self.item.label, 20))} given", **look)
         if self.names:
             codes, counts = np.unique(values[~blank], return_counts=True)
             common = codes[np.argsort(-counts, kind="stable")][: len(palette.SERIES) - 2]
@@ -105,7 +106,9 @@ class Scale:
             groups.append(("other", ~blank & ~np.isin(values, common)))
             for (name, rows), colour in zip(groups, palette.SERIES, strict=False):
                 if rows.any():
-                    axes.scatter(x[rows], y[rows], color=colour, label=f"{short(self.item.label, 20)}: {name}", **look)
+                    axes.scatter(
+                        x[rows], y[rows], color=colour, label=f"{short(self.item.label, 20)}: {name}", **look
+                    )
         elif not blank.all():
             shown = self.at(values[~blank])
             norm = (LogNorm if self.item.log else Normalize)(shown.min(), shown.max())
@@ -121,7 +124,13 @@ class Scale:
         by_age = self.item.unit == "d" and len(ages) > 1
         tested = np.unique(self.at(np.array([low, high])))
         axis.set_major_locator(
-            FixedLocator(ages) if by_age else LogLocator(subs=(1, 2, 5)) if high > 5 * low else FixedLocator(tested.tolist())
+            FixedLocator(ages)
+            if by_age
+            else LogLocator(subs=(1, 2, 5))
+            if high > 5 * low
+            else FixedLocator(tested.tolist())
         )
         axis.set_minor_locator(NullLocator())
-        axis.set_major_formatter(FuncFormatter(lambda at, _: units.duration(at) if by_age else units.plain(at, 3)))
+        axis.set_major_formatter(
+            FuncFormatter(lambda at, _: units.duration(at) if by_age else units.plain(at, 3))
+        )

@@ -38,6 +38,6 @@ def render_with_spots(chart: Chart, size: tuple[float, float], dpi: float) -> tu
     (points,) = drawn
     if not isinstance(points, Points):
         return picture, None
-    to_shares = points.axes.transData - points.axes.figure.transFigure  # type: ignore[union-attr]
+    to_shares = points.axes.transData - points.axes.figure.transFigure
     x, y = to_shares.transform(np.column_stack([points.x, points.y])).T
     return picture, Spots(np.column_stack([x, 1 - y]), np.asarray(points.row_ids))

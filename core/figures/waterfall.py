@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from core import palette, units
+from core.explanation.patterns import in_sentence
 from core.figures.scale import short
 from core.figures.style import Chart
 from core.shapley import Explanation
@@ -14,10 +17,40 @@ from core.shapley import Explanation
 _ROW_HEIGHT = 0.2  # inches
 
 
+@dataclass(frozen=True)
+class Printed:
+    """Contributions in steps of the last printed digit, rounded so that the printed numbers add up too."""
+
+    unit: units.Unit
+    decimals: int
+    steps: dict[str, int]
+
+    @classmethod
+    def of(cls, explanation: Explanation, system: units.System) -> Printed:
+        unit = units.shown(explanation.model.output.unit, system)
+        ends = [unit.number(end).replace(",", "") for end in (explanation.baseline, explanation.prediction)]
+        decimals = max(len(end.partition(".")[2]) for end in ends)
+        shares = np.array(list(explanation.contributions.values())) / unit.scale * 10.0**decimals
+        steps = np.round(shares)
+        gap = round((float(ends[1]) - float(ends[0])) * 10**decimals - steps.sum())
+        for _ in range(abs(gap)):  # to those that rounding wronged most, and never to one that does nothing
+            steps[np.where(shares == 0, -np.inf, np.sign(gap) * (shares - steps)).argmax()] += np.sign(gap)
+        return cls(unit, decimals, dict(zip(explanation.contributions, map(int, steps), strict=True)))
+
+    def signed(self, steps: int) -> str:
+        return f"{steps / 10**self.decimals:{'+' * bool(steps)},.{self.decimals}f}".replace("-", "−")
+
+    def size(self, steps: int) -> str:
+        return self.unit.after(self.signed(steps).lstrip("+−"))
+
+
 def waterfall(explanation: Explanation, system: units.System, simulated: bool) -> Chart:
     output = explanation.model.output
-    unit = units.shown(output.unit, system)
-    ranked = _steps(explanation, system)
+    unit, printed = units.shown(output.unit, system), Printed.of(explanation, system)
+    ranked = [
+        (name, explanation.contributions[key], printed.steps[key])
+        for key, name in _names(explanation, system)
+    ]
     compared = explanation.origin is not None
     first, last = ("This mix", "Other mix") if compared else ("Average tested mix", "This mix")
     kind = "exact" if explanation.exact else "sampled"
@@ -27,8 +60,11 @@ def waterfall(explanation: Explanation, system: units.System, simulated: bool) -
         shown = ranked
         if len(ranked) > room:
             rest = ranked[room - 1 :]
-            shown = [*ranked[: room - 1], (f"{len(rest)} other inputs", sum(value for _, value in rest))]
-        sizes = [value for _, value in shown]
+            shown = [
+                *ranked[: room - 1],
+                (f"{len(rest)} other inputs", sum(step[1] for step in rest), sum(step[2] for step in rest)),
+            ]
+        sizes = [value for _, value, _ in shown]
         levels = explanation.baseline + np.cumsum([0, *sizes])
         ends, rows = unit.from_si(levels), np.arange(1, len(shown) + 1)
         axes = figure.subplots()
@@ -38,16 +74,13 @@ def waterfall(explanation: Explanation, system: units.System, simulated: bool) -
             ends, np.append(0, rows), np.append(rows, len(rows) + 1), color=palette.MUTED, linewidth=0.6
         )
         axes.plot(ends[[0, -1]], [0, len(rows) + 1], "D", color=palette.INK, markersize=4)
-        # Differences of the rounded levels, so that the printed numbers add up too.
-        printed = [float(unit.number(level).replace(",", "")) for level in levels]
-        decimals = max(len(unit.number(level).partition(".")[2]) for level in levels)
-        texts = [f"{step + 0.0:+,.{decimals}f}".replace("-", "−") for step in np.diff(printed)]
+        texts = [printed.signed(steps) for *_, steps in shown]
         texts = [unit.number(levels[0]), *texts, unit.number(explanation.prediction)]
         rights = [ends[0], *np.maximum(ends[:-1], ends[1:]), ends[-1]]
         for row, (text, right) in enumerate(zip(texts, rights, strict=True)):
             weight = "bold" if row in (0, len(rows) + 1) else "normal"
             axes.annotate(text, (right, row), (5, 0), textcoords="offset points", va="center", weight=weight)
-        axes.set_yticks(range(len(rows) + 2), [first, *(name for name, _ in shown), last])
+        axes.set_yticks(range(len(rows) + 2), [first, *(name for name, *_ in shown), last])
         span = np.ptp(ends) or 1.0
         axes.set(xlim=(ends.min() - 0.08 * span, ends.max() + 0.3 * span), ylim=(len(rows) + 1.6, -0.6))
         axes.set_xlabel(f"{unit.titled(short(output.label))}, {kind} values", loc="right")
@@ -56,23 +89,30 @@ def waterfall(explanation: Explanation, system: units.System, simulated: bool) -
 
     lines = [
         (first, unit.from_si(explanation.baseline)),
-        *((name, value / unit.scale) for name, value in ranked),
+        *((name, value / unit.scale) for name, value, _ in ranked),
         (last, unit.from_si(explanation.prediction)),
     ]
     table = pd.DataFrame(lines, columns=["Step", unit.titled(output.label)])
     table["Values"] = kind
-    title = f"What makes the difference in {output.label.lower()}" if compared else f"What moves the {output.label.lower()}"
+    label = in_sentence(output.label)
+    title = f"What makes the difference in {label}" if compared else f"What moves the {label}"
     return Chart(f"{title} (SHAP)", draw, table, simulated)
 
 
-def _steps(explanation: Explanation, system: units.System) -> list[tuple[str, float]]:
-    """The greatest first."""
-    steps, origin = [], explanation.origin
+def _names(explanation: Explanation, system: units.System) -> list[tuple[str, str]]:
+    """The key and the name of each step, the greatest first."""
+    names, origin, changed = [], explanation.origin, explanation.changed
     for item in explanation.model.layout.inputs:
         label, value = short(item.label), short(item.text(explanation.mix[item.key], system))
-        share = explanation.contributions[item.key]
         if origin is None:
-            steps.append((f"{label} = {value}", share))
-        elif (before := short(item.text(origin[item.key], system))) != value or share:
-            steps.append((f"{label}: {before} → {value}", share))
-    return sorted(steps, key=lambda step: -abs(step[1]))
+            names.append((item.key, f"{label} = {value}"))
+        elif item.key in changed:
+            before = short(item.text(origin[item.key], system))
+            unit = f" {units.shown(item.unit, system).label}"
+            names.append(
+                (
+                    item.key,
+                    f"{label}: {before.removesuffix(unit) if value.endswith(unit) else before} → {value}",
+                )
+            )
+    return sorted(names, key=lambda name: -abs(explanation.contributions[name[0]]))

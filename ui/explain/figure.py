@@ -38,6 +38,8 @@ class PointView(ChartView):
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and (row_id := self.row_at(event.pos())) is not None:
-            QToolTip.showText(event.globalPos(), tooltip(self._describe(row_id), "Click to open this mix."), self)
+            QToolTip.showText(
+                event.globalPos(), tooltip(self._describe(row_id), "Click to open this mix."), self
+            )
             return True
         return super().event(event)

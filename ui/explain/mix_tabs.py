@@ -44,14 +44,14 @@ class WaterfallTab(Tab):
         return mix_explained(question, progress, self.compared)
 
     def present(self, question: Question, result: MixExplained, refined: bool) -> None:
-        from app import findings
+        from app import mix_findings, statements
         from core.figures.waterfall import waterfall
 
         self.found, system = result, question.system
-        self.figure.setText(findings.figure_lines(result))
-        self.sentence.setText(findings.mix_sentence(result, system))
-        self.outside.say(" ".join(findings.outside_lines(result)))
-        self.basis.setText(findings.mix_basis(result, system))
+        self.figure.setText(mix_findings.figure_lines(result))
+        self.sentence.setText(mix_findings.sentence(result))
+        self.outside.say(" ".join(mix_findings.outside_lines(result)))
+        self.basis.setText(" ".join([mix_findings.basis_text(result), *statements.notes(result.prediction)]))
         self.waterfall.show_chart(lambda _: waterfall(result.explanation, system, question.subject.simulated))
         self._enable(True)
 
@@ -75,10 +75,10 @@ class MixTab(WaterfallTab):
         self.arrange(holding(column(heading, self.source, (self.table, 1), spacing=4)))
 
     def present(self, question: Question, result: MixExplained, refined: bool) -> None:
-        from app.findings import contribution_rows
+        from app.mix_findings import contribution_rows
 
         super().present(question, result, refined)
-        self.table.fill(*contribution_rows(result, question.system))
+        self.table.fill(*contribution_rows(result))
         self.table.setColumnWidth(0, min(self.table.columnWidth(0), 160))
 
     def outdate(self) -> None:

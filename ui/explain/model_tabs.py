@@ -35,19 +35,25 @@ class InteractionsTab(Tab):
 
     def reset(self, question: Question) -> None:
         self.pair.offer({})
+
+    def work(self, question: Question, progress: Progress, show: Show) -> tuple[Interactions, str]:
+        from app.explaining import interactions_of
+        from app.findings import interaction_sentence
+
+        def worded(found: Interactions) -> tuple[Interactions, str]:
+            return found, interaction_sentence(found, question.system)
+
+        return worded(interactions_of(question.subject, progress, lambda part: show(worded(part))))
+
+    def outdate(self) -> None:
         self.sentence.clear()
 
-    def work(self, question: Question, progress: Progress, show: Show) -> Interactions:
-        from app.explaining import interactions_of
-
-        return interactions_of(question.subject, progress, show)
-
-    def present(self, question: Question, result: Interactions, refined: bool) -> None:
-        from app.findings import interaction_sentence
+    def present(self, question: Question, worded: tuple[Interactions, str], refined: bool) -> None:
         from core.figures.dependence import pair_chart
         from core.figures.importance import interactions_chart
 
-        self.sentence.setText(interaction_sentence(result, question.system))
+        result, sentence = worded
+        self.sentence.setText(sentence)
         self.ranking.show_chart(lambda _: interactions_chart(result, question.system), refined)
         self.pair.setEnabled(not result.additive)
         if result.additive:
@@ -68,7 +74,9 @@ class PartialTab(Tab):
         super().__init__(workspace, asking)
         self.figure, self.caveat = self.view(), Text(role="muted")
         self.input = input_chooser("Input", lambda key: asking.change(key=key))
-        self.second = input_chooser("Second input", lambda key: asking.change(key=self.input.currentData(), second=key))
+        self.second = input_chooser(
+            "Second input", lambda key: asking.change(key=self.input.currentData(), second=key)
+        )
         choosers = row(Text("Input", wrap=False), self.input, Text("and", wrap=False), self.second, None)
         self.setLayout(column(choosers, (self.figure, 1), self.caveat, spacing=4, margin=8))
 

@@ -32,8 +32,16 @@ class ExplainPage(QWidget):
         super().__init__()
         self.workspace, self.asking = workspace, Asking(self)
         both = workspace, self.asking
-        self.overview, self.heat_map, self.dependence = OverviewTab(*both), HeatMapTab(*both), DependenceTab(*both)
-        self.interactions, self.partial, self.importance = InteractionsTab(*both), PartialTab(*both), ImportanceTab(*both)
+        self.overview, self.heat_map, self.dependence = (
+            OverviewTab(*both),
+            HeatMapTab(*both),
+            DependenceTab(*both),
+        )
+        self.interactions, self.partial, self.importance = (
+            InteractionsTab(*both),
+            PartialTab(*both),
+            ImportanceTab(*both),
+        )
         self.one_mix, self.two_mixes = MixTab(*both), ComparisonTab(*both)
         self.output, self.error, self.caution = Chooser(), Text(role="muted"), Banner("warning")
         self.go_on = button("Continue", lambda: self._tab.resume(), "primary")
@@ -75,7 +83,14 @@ class ExplainPage(QWidget):
         self.output.setAccessibleName("Output")
         self.output.setFixedWidth(220)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        bar = row(Text("Explain", "heading", wrap=False), self.output, (self.error, 1), self.more, self.go_on, self.export)
+        bar = row(
+            Text("Explain", "heading", wrap=False),
+            self.output,
+            (self.error, 1),
+            self.more,
+            self.go_on,
+            self.export,
+        )
         empty = card(column(None, self.message, row(None, self.train, self.bring, None), None, margin=40))
         self._states = QStackedLayout(self)
         self._states.addWidget(holding(column(empty, margin=8)))
@@ -89,10 +104,6 @@ class ExplainPage(QWidget):
 
     def showEvent(self, event: QShowEvent | None) -> None:
         self._take_mix()
-        if self.workspace.mix_sent_to == "explain":
-            self.workspace.mix_sent_to = ""
-            self.tabs.setCurrentWidget(self.one_mix)
-            self.workspace.train()
 
     def _start(self, *_: object) -> None:
         predictor, old = self.workspace.predictor, self.asking.question
@@ -109,7 +120,11 @@ class ExplainPage(QWidget):
         subject = Subject(predictor, self.output.currentData())
         question, last = Question(subject, self.workspace.units), self._last
         if last and last.subject.dataset is subject.dataset:
-            kept = {name: key for name in ("key", "colour", "second") if (key := getattr(last, name)) in subject.inputs}
+            kept = {
+                name: key
+                for name in ("key", "colour", "second")
+                if (key := getattr(last, name)) in subject.inputs
+            }
             question = replace(question, edges=last.edges, other=last.other, **kept)
         self.asking.start(replace(question, mix=self._mix()))
         self._say_source()
@@ -128,7 +143,7 @@ class ExplainPage(QWidget):
         elif workspace.training:
             text = "Training the model and measuring its error. This is done once for each dataset."
         elif untrained:
-            text = "See which inputs move the prediction, by how much, and why for one mix.\nThe model must be trained first."
+            text = "See which inputs move the prediction, and by how much.\nThe model must be trained first."
         else:
             text = "Loading…"
         self.message.setText(workspace.training_problem or text)
@@ -164,15 +179,17 @@ class ExplainPage(QWidget):
         if self.asking.question and self.workspace.mix is not self._source:
             self.asking.change(mix=self._mix())
             self._say_source()
+        if self.workspace.mix_sent_to == "explain":
+            self.workspace.mix_sent_to = ""
+            self.tabs.setCurrentWidget(self.one_mix)
+            self.workspace.train()
 
     def _open(self, row_id: int) -> None:
         assert self.workspace.dataset
         self.workspace.open_mix(self.workspace.dataset.mix(row_id), "explain")
-        self.workspace.mix_sent_to = ""
-        self._take_mix()
+        self._take_mix()  # again, as the Predict form may have answered with its own copy
         self._clicked = row_id
         self._say_source()
-        self.tabs.setCurrentWidget(self.one_mix)
 
     def _count(self, summary: Summary) -> None:
         assert self.asking.question

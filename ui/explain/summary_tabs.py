@@ -58,7 +58,10 @@ class OverviewTab(SummaryTab):
         self.sentences, self.caveat = Text(), Text(role="muted")
         pictures = row(
             (titled("Which inputs matter most (SHAP)", self.figures["importance"]), 2),
-            (titled("Each test's contributions · click a point to open its mix", self.figures["beeswarm"]), 3),
+            (
+                titled("Each test's contributions · click a point to open its mix", self.figures["beeswarm"]),
+                3,
+            ),
             spacing=16,
         )
         self.setLayout(column((pictures, 1), self.sentences, self.caveat, spacing=4, margin=8))
@@ -95,7 +98,12 @@ class DependenceTab(SummaryTab):
         self.figures = {"dependence": self.view(), "ranges": self.view()}
         self.input = input_chooser("Input", lambda key: asking.change(key=key))
         self.colour = input_chooser("Colour by", lambda key: asking.change(colour=key))
-        self.edges, self.unit, self.problem, self.table = QLineEdit(), Text(wrap=False), Text(role="error"), TextTable()
+        self.edges, self.unit, self.problem, self.table = (
+            QLineEdit(),
+            Text(wrap=False),
+            Text(role="error"),
+            TextTable(),
+        )
         self.edges.setAccessibleName("Limits of the ranges")
         self.edges.setToolTip("Where the ranges part, such as 20; 40; 60. Press Enter.")
         self.edges.editingFinished.connect(self._take_edges)
@@ -104,15 +112,21 @@ class DependenceTab(SummaryTab):
         self.table.horizontalHeader().setStretchLastSection(True)
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.problem.hide()
-        choosers = row(Text("Input", wrap=False), self.input, Text("Colour by", wrap=False), self.colour, None)
+        choosers = row(
+            Text("Input", wrap=False), self.input, Text("Colour by", wrap=False), self.colour, None
+        )
         ranges = column(self.limits, self.problem, (self.table, 2), (self.figures["ranges"], 3), spacing=4)
         side = holding(titled("Contribution by dosage range", ranges))
         side.setFixedWidth(470)
-        self.setLayout(row((column(choosers, (self.figures["dependence"], 1)), 1), side, spacing=16, margin=8))
+        self.setLayout(
+            row((column(choosers, (self.figures["dependence"], 1)), 1), side, spacing=16, margin=8)
+        )
 
     def reset(self, question: Question) -> None:
         self.input.offer(input_labels(question), question.key)
-        self.colour.offer({None: "The most telling input", "": "Nothing"} | input_labels(question), question.colour)
+        self.colour.offer(
+            {None: "The most telling input", "": "Nothing"} | input_labels(question), question.colour
+        )
 
     def words(self, question: Question, summary: Summary) -> tuple[str, str, Any]:
         from app.findings import range_rows
@@ -125,7 +139,9 @@ class DependenceTab(SummaryTab):
     def present(self, question: Question, result: tuple[Summary, Any], refined: bool) -> None:
         key, edges, rows = result[1]
         if refined and self.edges.isModified() and key != self.input.currentData():
-            self.asking.change(key=self.input.currentData())  # another input took the lead while the user typed
+            self.asking.change(
+                key=self.input.currentData()
+            )  # another input took the lead while the user typed
             return
         super().present(question, result, refined)
         item = question.subject.inputs[key]
