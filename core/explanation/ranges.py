@@ -57,7 +57,7 @@ def usual_edges(subject: Subject, key: str, system: units.System) -> tuple[float
     low, high = np.quantile(x, [0.02, 0.98])
     if len(levels) <= 5:
         marks = levels[1:]
-    elif np.diff(marks).min() <= (0 if item.log else 0.05 * (high - low)):  # most tests share one dosage
+    elif np.diff(marks).min() <= (0 if item.log else 0.05 * (high - low)):
         spread = np.geomspace if item.log else np.linspace
         marks = spread(low, high, 5)[1:-1] if high > low else np.quantile(levels, [0.25, 0.5, 0.75])
     edges = rounded(item, marks, system).tolist()

@@ -37,9 +37,7 @@ def dependence_chart(summary: Summary, key: str, system: units.System, colour: s
             axes.hlines(line / unit.scale, at - 0.35, at + 0.35, color=palette.INK, label="Mean")
         else:
             axes.plot(scale.at(at), line / unit.scale, color=palette.INK, linewidth=1.5, label="Trend")
-        left_out = f"; not drawn: {len(summary) - len(rows):,} without a value" * (
-            len(rows) < len(summary)
-        )
+        left_out = f"; not drawn: {len(summary) - len(rows):,} without a value" * (len(rows) < len(summary))
         note(axes, summary.basis + left_out)
         _legend(axes)
         return points

@@ -98,7 +98,13 @@ class Scale:
         look: Any = {"s": 15, "linewidths": 0, "alpha": 0.85}
         blank = np.isnan(values)
         if blank.any():
-            axes.scatter(x[blank], y[blank], color=BLANK, label=f"No {in_sentence(short(self.item.label, 20))} given", **look)
+            axes.scatter(
+                x[blank],
+                y[blank],
+                color=BLANK,
+                label=f"No {in_sentence(short(self.item.label, 20))} given",
+                **look,
+            )
         if self.names:
             codes, counts = np.unique(values[~blank], return_counts=True)
             common = codes[np.argsort(-counts, kind="stable")][: len(palette.SERIES) - 2]
