@@ -4,13 +4,36 @@ from __future__ import annotations
 
 from pathlib import Path
 
-import pandas as pd
-
 from core import units
-from core.materials import Material
-from dao.table_output import write_table
+from core.materials import Field, Input, Material
+from dao.template_output import TemplateColumn, write_template
+
+_RULES = (
+    "Fill the first sheet with one row for each mix and age. Delete any column that you do not need.",
+    "Leave an ingredient blank where the mix has none, and a result blank where it was not tested.",
+    "For several specimens, repeat the result's column and number it: Compressive strength 1, 2, 3.",
+    "To use another unit, change it in the header. You may add columns of your own.",
+)
+_EXAMPLES = (
+    TemplateColumn("Ingredient 1 (kg/m³)", "Rename it, and add a column for each further ingredient."),
+    TemplateColumn("Ingredient 2 (kg/m³)", "Rename it, or delete it."),
+    TemplateColumn("Age (d)", "A condition. Add a column for each further one."),
+    TemplateColumn("Strength (MPa)", "A result. Rename it, and add a column for each further one."),
+)
 
 
 def save_template(material: Material, path: Path, system: units.System = "SI") -> None:
-    headers = [units.shown(item.unit, system).titled(item.label) for item in material.fields.values()]
-    write_table(pd.DataFrame(columns=["Mix", *headers]), path)
+    """As .xlsx, with a guide on a second sheet, or as .csv."""
+    columns = [_column(item, system) for item in material.fields.values()] or list(_EXAMPLES)
+    mix = TemplateColumn("Mix", "Optional: your name for the mix, the same on each of its rows.")
+    write_template([mix, *columns], [material.label, *filter(None, [material.basis]), *_RULES], path)
+
+
+def _column(item: Field, system: units.System) -> TemplateColumn:
+    header = units.shown(item.unit, system).titled(item.label)
+    if not isinstance(item, Input):
+        return TemplateColumn(header, f"A result. {item.help}".strip())
+    if item.key == "light_burnt_ratio":  # its label alone would read as a mass
+        header = f"{header} ({item.symbol})"
+    choices = f"One of: {', '.join(item.choices)}. " if item.choices else ""
+    return TemplateColumn(header, f"{'Needed. ' * item.essential}{choices}{item.help}".strip(), item.choices)

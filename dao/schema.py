@@ -46,3 +46,10 @@ recents = Table(
     Column("position", Integer, primary_key=True),
     Column("name", String, nullable=False, unique=True),
 )
+
+mappings = Table(
+    "mappings",
+    metadata,
+    Column("signature", String, primary_key=True),  # of a material and a table's headers
+    Column("choices", JSON, nullable=False),
+)

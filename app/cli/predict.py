@@ -45,7 +45,7 @@ def _sheet(options: argparse.Namespace, dataset: Dataset) -> None:
     from app.importing import read_mixes
     from dao.table_output import csv_text, write_table
 
-    sheet = read_mixes(options.mixes, dataset)
+    sheet = read_mixes(options.mixes, dataset, measured=False)
     predictor = predictor_from(options, dataset, targets_from(options, dataset))
     with progress_bar() as progress:
         batch = predict_sheet(predictor, sheet, progress)

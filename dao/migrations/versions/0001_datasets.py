@@ -34,3 +34,8 @@ def upgrade() -> None:
         sa.Column("position", sa.Integer, primary_key=True),
         sa.Column("name", sa.String, nullable=False, unique=True),
     )
+    op.create_table(
+        "mappings",
+        sa.Column("signature", sa.String, primary_key=True),
+        sa.Column("choices", sa.JSON, nullable=False),
+    )

@@ -1,0 +1,56 @@
+"""mixwright inspect"""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from app.cli.console import print_json, print_table
+from app.cli.data_option import add_reading_options, reading_from
+from core.units import plain
+
+
+def register(commands: Any) -> None:
+    parser = commands.add_parser("inspect", help="show how a file would be read, without storing it")
+    parser.add_argument("file", type=Path, metavar="FILE")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    add_reading_options(parser)
+    parser.set_defaults(run=_inspect)
+
+
+def _inspect(options: argparse.Namespace) -> None:
+    from app.importing.summary import summary
+    from core.importing.grid import counted
+    from core.importing.wording import use_text
+
+    reading = reading_from(options.file, options)
+    found = summary(reading)
+    if options.json:
+        print_json(found)
+        return
+    text = f", {found['encoding']}, separated by {found['separator']!r}" if found["separator"] else ""
+    print(f"{found['file']}: {counted(found['rows'], 'row')}, header row {found['header']}{text}")
+    guessed = "" if options.material else " (the likeliest; --material names another)"
+    print(f"Material: {found['material']}{guessed}\n")
+    rows = [
+        [
+            entry["column"],
+            entry["header"],
+            entry["role"],
+            use_text(reading.mapping, reading.mapping.uses[column.index]),
+            entry["unit"] or "",
+            f"{entry['count']:,}",
+            "" if entry["mean"] is None else plain(entry["mean"], 6),
+        ]
+        for entry, column in zip(found["columns"], reading.table.columns, strict=True)
+    ]
+    print_table(["", "Header", "Role", "Key", "Unit", "Count", "Mean"], rows)
+    for title in ("notes", "problems"):
+        if found[title]:
+            print(f"\n{title.capitalize()}:", *found[title], sep="\n- ")
+    print(
+        f"\n{counted(found['tests'], 'test')} would be stored."
+        if found["ready"]
+        else "\nIt cannot be imported as it is."
+    )

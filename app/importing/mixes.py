@@ -1,0 +1,107 @@
+"""A sheet of mixes, read against a dataset: to predict them, or to compare their results with predictions."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from app.importing import memory
+from app.importing.source import Source
+from core.dataset import Dataset
+from core.errors import InputError
+from core.importing import wording
+from core.importing.mapping import Choices, Mapping, Use
+from core.importing.propose import propose
+from core.importing.rows import spread_over_ages
+from core.importing.table import Table
+from core.importing.values import Values
+from core.progress import Progress
+from core.provenance import DEMO_MARK
+
+
+@dataclass(frozen=True, eq=False)
+class MixSheet:
+    original: pd.DataFrame  # the user's rows, order and columns, as they wrote them
+    values: pd.DataFrame  # SI values under the keys of the inputs and results that the sheet has
+    problems: pd.Series  # why a row cannot be used, or ""
+    notes: tuple[str, ...]
+    sheet_rows: pd.Series | None = None  # each row's number in the sheet
+    simulated: bool = False  # the sheet bears the mark of demo data
+
+
+def read_mixes(
+    source: Path | str, dataset: Dataset, progress: Progress | None = None, measured: bool = True
+) -> MixSheet:
+    """`source` is a file or pasted text.
+
+    With a column of results for each age, a row recurs for each age that it was tested at. Where the
+    results are of no interest, `measured=False` leaves them unread, and every row stands once.
+    """
+    table = Source(source).table(Choices(), progress or Progress())
+    mapping = _mapping(table, dataset, measured)
+    values = Values(table, mapping)
+    frame = spread_over_ages(values)
+    frame = frame[[key for key in frame if key in dataset.material.fields]]
+    notes = [*wording.mapping_notes(table, mapping), *values.notes]
+    for item in dataset.material.inputs:
+        if item.kind == "ingredient" and not item.is_choice and item.key in frame and item.usual is not None:
+            blank = frame[item.key].isna()
+            frame = frame.drop(columns=item.key) if blank.all() else frame.fillna({item.key: item.usual})
+            notes += [f"A blank {item.label.lower()} is taken as {item.text(item.usual)}."] * bool(
+                blank.any() and not blank.all()
+            )
+    lost = {int(table.rows[at]): values.lost[at] for at in np.flatnonzero(values.lost != "")}
+    notes += wording.row_notes("Result left out", lost, 20) + wording.row_notes("Left out", table.skipped, 20)
+    places = frame.index.to_numpy()
+    original = {
+        column.header if column.stack and table.header else f"Column {column.letter}": _as_written(
+            column.cells.raw[places]
+        )
+        for column in table.columns
+    }
+    return MixSheet(
+        pd.DataFrame(original),
+        frame.reset_index(drop=True),
+        pd.Series(values.problems[places], dtype="str"),
+        tuple(notes),
+        pd.Series(table.rows[places]),
+        any(DEMO_MARK in str(cell) for cell in table.grid.cells[:200].flat),
+    )
+
+
+def _mapping(table: Table, dataset: Dataset, measured: bool) -> Mapping:
+    material = dataset.material
+    choices = memory.with_memory(table, material, Choices())
+    mapping = propose(table, material, choices)
+    uses = {
+        index: Use("id")
+        if (use.role == "result" and not measured)
+        or (use.key in mapping.material.fields and use.key not in material.fields)
+        else use
+        for index, use in mapping.uses.items()
+    }
+    for question in mapping.questions:
+        if any(uses[index].role != "id" for index in question.columns):
+            raise InputError(
+                f"{table.name}: {question.text} Make that plain in the sheet: a header such as "
+                "'Fly ash (kg/m3)', or the unit in each cell, as in '0.5 %'."
+            )
+    mapping = replace(mapping, material=material, uses=uses, questions=())
+    essential = tuple(
+        item for item in dataset.inputs if item.essential and item.key not in dataset.survey.fixed
+    )
+    if lacks := wording.missing(mapping, essential, results=False):
+        headers = ", ".join(column.header for column in table.columns[:40])
+        found = f"Its columns are: {headers}." if table.header else "It needs a header row that names them."
+        raise InputError(f"{table.name} has no column for {', nor for '.join(lacks)}. {found}")
+    return mapping
+
+
+def _as_written(cells: np.ndarray) -> pd.Series:
+    """A workbook's numbers stay numbers, and text such as 007 stays text."""
+    return pd.Series(
+        [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in cells], dtype=object
+    )

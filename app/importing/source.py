@@ -1,0 +1,113 @@
+"""A file or pasted text, and the table in it."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from core.errors import InputError
+from core.importing.grid import Grid
+from core.importing.mapping import Choices
+from core.importing.table import Table, glance, is_blocks, known_headers, read_table, runs_across
+from core.progress import Progress
+from dao.table_input import TableFile
+
+TEMPLATE_HINT = "Save a template (File > Save template, or 'mixwright template') and copy the mixes into it."
+
+
+class NoTable(InputError):
+    """The file opens, but holds no table of one row per mix."""
+
+
+class Source:
+    """Keeps the last sheet and table, so that correcting a column does not read the file again."""
+
+    def __init__(self, source: Path | str) -> None:
+        self.file = TableFile(source)
+        self.name = self.file.name
+        self.file_name = source.name if isinstance(source, Path) else ""
+        self.stem = source.stem if isinstance(source, Path) else "pasted"
+        self.sheet = ""  # the one last read
+        self.also: tuple[str, ...] = ()  # other sheets that look as much like a table of mixes
+        self.last_grid: Grid | None = None
+        self._best = ""
+        self._grid_of: object = None
+        self._table: tuple[object, Table] | None = None
+
+    def table(self, choices: Choices, progress: Progress) -> Table:
+        self.sheet = self._sheet(choices, progress.part(0, 0.5))
+        grid = self._grid(self.sheet, choices, progress.part(0, 0.5))
+        wanted = (self._grid_of, choices.header, choices.decimal, dict(choices.names))
+        if not self._table or self._table[0] != wanted:
+            self._table = (
+                wanted,
+                read_table(grid, choices.header, choices.decimal, choices.names, progress.part(0.5, 1)),
+            )
+        table = self._table[1]
+        if not table.columns:
+            raise InputError(f"{table.name} is empty.")
+        if not len(table.rows):
+            raise InputError(f"{table.name} has no rows under its header.")
+        if choices.header is None and (fault := _fault(table)):
+            raise NoTable(f"{table.name} has no table of one row per mix: {fault}. {TEMPLATE_HINT}")
+        return table
+
+    def _grid(self, sheet: str, choices: Choices, progress: Progress) -> Grid:
+        wanted = (sheet, choices.encoding, choices.separator)
+        if self.last_grid is None or self._grid_of != wanted:
+            self.last_grid, self._grid_of = self.file.grid(*wanted, progress), wanted
+        return self.last_grid
+
+    def _sheet(self, choices: Choices, progress: Progress) -> str:
+        sheets = self.file.sheets
+        if not choices.sheet or not sheets:
+            self._best = self._best or self._likeliest(choices, progress)
+            return self._best
+        for spelling in (str, lambda name: name.strip().casefold()):
+            for sheet in sheets:
+                if spelling(sheet) == spelling(choices.sheet):
+                    return sheet
+        if choices.sheet.isdecimal() and 1 <= int(choices.sheet) <= len(sheets):
+            return sheets[int(choices.sheet) - 1]
+        raise InputError(f"{self.name} has no sheet '{choices.sheet}'. Its sheets are: {', '.join(sheets)}.")
+
+    def _likeliest(self, choices: Choices, progress: Progress) -> str:
+        sheets = [sheet for sheet in self.file.sheets if sheet not in self.file.hidden] or self.file.sheets
+        if len(sheets) < 2:
+            return sheets[0] if sheets else ""
+        scores, across, best, refusal = {}, False, None, None
+        for sheet, part in progress.each(sheets):
+            try:
+                grid = self.file.grid(sheet, "", "", part)
+            except InputError as error:  # a huge log beside the table need not stop it
+                refusal = refusal or error
+                continue
+            table = glance(grid)
+            across |= runs_across(table)
+            numbers = sum(column.cells.count for column in table.columns)
+            if numbers and not _fault(table):
+                scores[sheet] = known_headers(table), numbers
+                if scores[sheet] == max(scores.values()) and (not best or scores[sheet] > scores[best]):
+                    best, self.last_grid, self._grid_of = (
+                        sheet,
+                        grid,
+                        (sheet, choices.encoding, choices.separator),
+                    )
+        if refusal and (not best or scores[best][0] < 3):
+            raise refusal
+        if not best and not across:
+            return sheets[0]
+        if not best or (across and scores[best][0] < 3):
+            raise NoTable(
+                f"{self.name} has no table of one row per mix on any of its {len(sheets)} sheets: its mixes "
+                f"run across the columns. {TEMPLATE_HINT}"
+            )
+        self.also = tuple(
+            sheet for sheet in scores if sheet != best and scores[sheet][0] >= max(3, scores[best][0] - 1)
+        )
+        return best
+
+
+def _fault(table: Table) -> str:
+    if runs_across(table):
+        return "its mixes run across the columns"
+    return "it holds several blocks, each with a header of its own" if is_blocks(table) else ""

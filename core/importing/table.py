@@ -1,0 +1,202 @@
+"""The table in a sheet: named columns, and the rows under them."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from core.errors import InputError
+from core.importing.cells import EMPTY, NUMBER, TEXT, Cells, read_cells, tidy
+from core.importing.grid import MAX_ROWS, Grid, check_size, counted, letter, rows_text, written
+from core.importing.headers import heading, is_known, words_of
+from core.importing.layout import find_header, short_names, stacked
+from core.progress import Progress
+
+_SUMMARY = re.compile(
+    r"(?:(?:grand |sub-?)?totals?|sum|mean|average|avg\.?|median|(?:min|max)(?:imum)?|std\.? ?(?:dev\.?)?|sd"
+    r"|standard deviation|合计|总计|平均值?):?",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    index: int  # in the sheet, from 0
+    header: str  # no other column has the same
+    stack: tuple[str, ...]  # the header cells from the top down; none where the column has no name
+    cells: Cells
+
+    @property
+    def letter(self) -> str:
+        return letter(self.index)
+
+    @property
+    def unit(self) -> str:
+        """As the header, or else every cell, states it."""
+        return next((unit for part in self.stack[::-1] if (unit := heading(part).unit)), self.cells.unit)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    grid: Grid
+    header: range
+    columns: tuple[Column, ...]
+    rows: np.ndarray  # each row's number in the sheet, from 1
+    faults: dict[int, str]  # by place in `rows`: why a row's cells cannot be trusted
+    skipped: dict[int, str]  # by number in the sheet: rows that are no data
+    notes: tuple[str, ...]
+
+    @property
+    def name(self) -> str:
+        return self.grid.name
+
+    def find(self, name: str) -> Column | None:
+        """The column that the user means by a header, part of one, or a letter."""
+        tests = (
+            lambda column: column.header == tidy(name),
+            lambda column: column.header.casefold() == tidy(name).casefold(),
+            lambda column: column.letter == name,
+            lambda column: words_of(column.header) == words_of(name),
+            lambda column: any(
+                words_of(name) in (words_of(part), words_of(heading(part).name)) for part in column.stack
+            ),
+            lambda column: column.letter == name.upper(),
+        )
+        for test in tests[: None if words_of(name) else 2]:
+            found = [column for column in self.columns if test(column)]
+            if len(found) > 1:
+                named = " or ".join(f"{column.letter} ({column.header})" for column in found)
+                raise InputError(f"{self.name}: '{name}' may be column {named}. Name it by its letter.")
+            if found:
+                return found[0]
+        return None
+
+
+def read_table(
+    grid: Grid,
+    header: range | None = None,
+    decimal: str = "",
+    names: Mapping[str, str] = {},
+    progress: Progress | None = None,
+) -> Table:
+    """`names` gives or corrects headers, by column letter."""
+    header = find_header(grid) if header is None else header
+    if header.stop > len(grid.cells):
+        raise InputError(f"{grid.name} has no row {header.stop}: it ends at row {len(grid.cells)}.")
+    stacks = dict(enumerate(stacked(grid, header)))
+    body = grid.cells[header.stop :]
+    filled = body != ""
+    # What stands to the right of the last header is somebody's scratch sums, and makes no row.
+    edge = max((index for index, stack in stacks.items() if stack), default=len(stacks) - 1) + 1
+    places = np.flatnonzero(filled[:, :edge].any(axis=1))
+    places = np.array([at for at in places if any(str(cell).strip() for cell in body[at, :edge])], int)
+    skipped = _not_data(grid, header, places + header.stop)
+    places = places[~np.isin(places + header.stop + 1, list(skipped))]
+    if len(places) > MAX_ROWS:
+        check_size(grid.name, 2 * MAX_ROWS, 1)
+    stacks |= {
+        index: (tidy(names[letter(index)]),) for index in stacks if names.get(letter(index), "").strip()
+    }
+    stacks = {index: stack for index, stack in stacks.items() if stack or filled[places, index].any()}
+    notes = []
+    if len(places) and (
+        blank := places[-1] + 1 - len(places) - sum(at <= places[-1] + header.stop for at in skipped)
+    ):
+        notes.append(f"Passed over {counted(int(blank), 'blank row')}.")
+    body, spread = _unmerged(grid, header.stop)
+    if spread:
+        notes.append(f"A merged cell counts for each of its rows ({rows_text(spread)}).")
+    read = {
+        index: read_cells(body[places, index]) for index, _ in (progress or Progress()).each(list(stacks))
+    }
+    votes = sum((cells.decimals for cells in read.values() if cells.numeric), Counter[str]())
+    headers = short_names(stacks)
+    columns = tuple(
+        Column(index, headers[index], stacks[index], cells.settled(votes, grid.separator, decimal))
+        for index, cells in read.items()
+    )
+    rows = places + header.stop + 1
+    return Table(grid, header, columns, rows, _faults(grid, header, rows), skipped, tuple(notes))
+
+
+def _unmerged(grid: Grid, start: int) -> tuple[np.ndarray, list[int]]:
+    spans = [(first, last) for first, last in grid.merged if start <= first[0] < last[0]]
+    cells = grid.cells.copy() if spans else grid.cells
+    rows: list[int] = []
+    for (top, left), (bottom, _) in spans:
+        if top < len(cells) and left < cells.shape[1] and cells[top, left] != "":
+            cells[top : bottom + 1, left] = cells[top, left]
+            rows += range(top + 2, min(bottom + 1, len(cells)) + 1)
+    return cells[start:], rows
+
+
+def _not_data(grid: Grid, header: range, rows: np.ndarray) -> dict[int, str]:
+    """The header again, as on a new page, and totals."""
+    repeats = {tuple(grid.cells[row]) for row in header}
+    found = {}
+    for row in rows:
+        cells = grid.cells[row]
+        first = next(cell for cell in cells if cell != "")
+        label = first if isinstance(first, str) else ""
+        if _SUMMARY.fullmatch(label.strip()):
+            found[int(row) + 1] = f"It is a summary ('{tidy(label)}'), not a test."
+        elif label.startswith("#") and (cells != "").sum() == 1:
+            found[int(row) + 1] = "It is a comment."
+        elif tuple(cells) in repeats:
+            found[int(row) + 1] = "It repeats the header."
+    return found
+
+
+def _faults(grid: Grid, header: range, rows: np.ndarray) -> dict[int, str]:
+    """A separator too many moves every later cell into the wrong column."""
+    if grid.widths is None or not len(rows):
+        return {}
+    widths = grid.widths[rows - 1]
+    usual = int(grid.widths[header.start : header.stop].max() if header else np.bincount(widths).argmax())
+    wrong = (grid.cells[rows - 1, usual:] != "").any(axis=1)
+    if grid.separator == " ":
+        wrong |= widths != usual
+    elif header and 2 * (widths == usual).sum() > len(widths):
+        wrong |= (widths > usual) & (grid.cells[rows - 1, usual - 1] != "") & (grid.separator == ",")
+    return {
+        int(at): f"It has {counted(int(widths[at]), 'cell')} where the table has {usual} columns."
+        for at in np.flatnonzero(wrong)
+    }
+
+
+def glance(grid: Grid, header: range | None = None) -> Table:
+    """The top of a sheet, which is enough to tell what it holds."""
+    return read_table(
+        replace(grid, cells=grid.cells[: 400 + (header.stop if header is not None else 0)]), header
+    )
+
+
+def known_headers(table: Table) -> int:
+    return sum(any(map(is_known, column.stack)) for column in table.columns)
+
+
+def runs_across(table: Table) -> bool:
+    """Whether the ingredients stand down a column, with a mix in each of the next."""
+    down = max(
+        (
+            len({heading(cell).name for cell in map(written, cells[:100]) if is_known(cell)})
+            for cells in table.grid.cells.T[:2]
+        ),
+        default=0,
+    )
+    return down >= 3 and down > known_headers(table)
+
+
+def is_blocks(table: Table) -> bool:
+    """Whether further headers stand among the rows, over small tables of their own."""
+    numeric = [column.cells.kinds for column in table.columns if column.cells.count]
+    if known_headers(table) >= 3 or not numeric:
+        return False
+    kinds = np.array(numeric)
+    headers = ((kinds == TEXT).sum(axis=0) >= 2) & ~(kinds == NUMBER).any(axis=0)
+    unnamed = sum(not column.stack and (column.cells.kinds != EMPTY).any() for column in table.columns)
+    return bool(headers.any()) or (bool(table.header) and 2 * unnamed > len(table.columns))

@@ -1,0 +1,128 @@
+"""The units that sheets are written in, and their spellings."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from functools import cache
+
+from core.ingredients import defaults
+from core.materials import Field
+from core.units import UNITS, Unit
+
+_SPELLINGS = {
+    "kg/m3": "kgm-3 kgperm3 kg/cum kgcum kginam3mixture kgpercubicmetre g/l 千克/立方米",
+    "lb/yd3": "lbs/yd3 lb/cy lbs/cy lb/cuyd lbs/cuyd pcy lbperyd3",
+    "lb/ft3": "pcf",
+    "L/m3": "lit/m3 litre/m3 liter/m3 litres/m3 liters/m3 ltr/m3 lt/m3",
+    "mL/m3": "",
+    "gal/yd3": "gal/cy gal gallons",
+    "fl oz/yd3": "oz/yd3 oz/cy floz/cy floz",
+    "fl oz/cwt": "oz/cwt oz/cwtbinder floz/100lb oz/100lb floz/100lbs",
+    "mL/100 kg": "",
+    "% of binder": "%binder %bwob %byweightofbinder %bymassofbinder %cm",
+    "% of cement": "%cement %bwoc %byweightofcement %bymassofcement",
+    "% by volume": "vol% %vol %v %byvol %volume",
+    "%": "percent pct percentage wt% %wt %w %bymass %byweight mass%",
+    "g": "gram grams gm 克",
+    "kg": "kgs 千克",
+    "lb": "lbs",
+    "MPa": "n/mm2 mpamegapascals megapascals 兆帕",
+    "kPa": "kn/m2",
+    "GPa": "kn/mm2",
+    "psi": "lb/in2 lbf/in2",
+    "ksi": "",
+    "kgf/cm2": "kg/cm2 ksc",
+    "kN": "",
+    "lbf": "kip kips",
+    "d": "day days 天 tage días dias jours",
+    "h": "hr hrs hour hours 小时",
+    "min": "mins minute minutes 分钟",
+    "weeks": "week wk wks",
+    "years": "yr yrs",
+    "C": "°c oc degc celsius degreesc",
+    "F": "°f degf fahrenheit degreesf",
+    "K": "kelvin",
+    "mm": "毫米",
+    "cm": "厘米",
+    "µm": "um micron microns micro-meter micrometre micrometer",
+    "in": 'inch inches "',
+    "cm3": "cc ml",
+    "mm3": "",
+    "in3": "",
+    "coulombs": "coulomb 库仑",
+    "cycles": "cycle 次",
+}
+US = frozenset({"lb/yd3", "lb", "psi", "ksi", "F", "in", "in3", "gal/yd3", "fl oz/cwt", "fl oz/yd3"})
+# An amount that is a share of other ingredients: what it is a share of.
+SHARES = {
+    "% of binder": "binder",
+    "ratio to binder": "binder",
+    "fl oz/cwt": "binder",
+    "mL/100 kg": "binder",
+    "% of cement": "cement",
+    "ratio to cement": "cement",
+}
+_POUND, _YARD3, _FLUID_OUNCE = 0.45359237, 0.764554857984, 29.5735295625e-6  # kg, m3, m3
+_SCALES: dict[str, dict[str, float]] = {
+    "kg/m3": {"kg": 1, "lb": _POUND / _YARD3, "lb/ft3": 27 * _POUND / _YARD3},
+    "MPa": {"kPa": 1e-3, "GPa": 1e3, "kgf/cm2": 0.0980665},
+    "d": {"min": 1 / 1440, "weeks": 7, "years": 365},
+    "min": {"h": 60},
+    "mm": {"cm": 10, "µm": 1e-3},
+    "cm3": {"mm3": 1e-3},
+    "%": {"fraction": 100, "% by volume": 1, "% of binder": 1},
+    "coulombs": {"C": 1},
+    "g": {"kg": 1e3, "lb": 1e3 * _POUND, "kg/m3": 1e3, "lb/yd3": 1e3 * _POUND / _YARD3},
+    "": {"%": 0.01},
+}
+
+
+def _squeezed(text: str) -> str:
+    return re.sub(r"[\s^.,·*_/()]", "", unicodedata.normalize("NFKC", text).casefold().replace("−", "-"))
+
+
+_NAMES = {_squeezed(word): name for name, words in _SPELLINGS.items() for word in (name, *words.split())}
+
+
+def unit_named(text: str) -> str:
+    """The usual name of a unit in any spelling, or ""."""
+    return _NAMES.get(_squeezed(text), "")
+
+
+def label(name: str) -> str:
+    return UNITS[name].label if name in UNITS else name.replace("3", "³").replace("m2", "m²")
+
+
+def units_for(field: Field) -> dict[str, Unit]:
+    """What a column of this field can be written in, the stored unit first."""
+    return _units_for(field.key, field.unit)
+
+
+@cache
+def _units_for(key: str, si: str) -> dict[str, Unit]:
+    scales = dict(_SCALES.get(si, {}))
+    if si == "kg/m3" and key != "cement":
+        scales |= {"% of binder": 0.01, "% of cement": 0.01}
+        density = 1000.0 if key == "water" else defaults("density").get(key, 0)
+        if key in ("water", "superplasticiser"):
+            scales |= {"L/m3": density / 1e3, "gal/yd3": density * 128 * _FLUID_OUNCE / _YARD3}
+        if key == "water":
+            scales |= {"ratio to cement": 1, "ratio to binder": 1}
+        elif key == "superplasticiser":
+            scales |= {
+                "mL/m3": density / 1e6,
+                "fl oz/yd3": density * _FLUID_OUNCE / _YARD3,
+                "fl oz/cwt": density * _FLUID_OUNCE / (100 * _POUND),
+                "mL/100 kg": density / 1e8,
+            }
+        elif key == "steel_fibre":
+            scales["% by volume"] = density / 100
+    if key in ("fly_ash_percent", "silica_fume_percent"):
+        del scales["% by volume"]
+    elif key == "steel_fibre_percent":
+        del scales["% of binder"]
+    found = {si: UNITS.get(si, Unit(si, si, si))} | {it.name: it for it in UNITS.values() if it.si == si}
+    if si == "C":
+        found["K"] = Unit("K", "K", si, zero=273.15)
+    return found | {name: Unit(name, label(name), si, scale) for name, scale in scales.items()}

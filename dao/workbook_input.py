@@ -1,0 +1,120 @@
+"""Excel and OpenDocument workbooks as grids."""
+
+from __future__ import annotations
+
+import datetime
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+from xml.etree import ElementTree
+
+import numpy as np
+from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+
+from core.errors import InputError
+from core.importing.grid import MAX_BYTES, Cell, Grid, check_size
+from core.progress import Progress
+
+_FILLED = rb'<(?:\w+:)?c r="%s"[^>/]*>'
+_ERROR = re.compile(rb'c r="([A-Z]+)(\d+)"[^>]* t="e"[^>]*>.{0,2000}?v>([^<]*)</', re.DOTALL)
+_UNCALCULATED = re.compile(
+    rb'<c r="([A-Z]+)(\d+)"(?![^>]* t="str")[^>/]*><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>'
+)
+
+
+class Workbook:
+    def __init__(self, name: str, content: bytes) -> None:
+        self.name = name
+        with self._refusing():
+            self._archive = zipfile.ZipFile(io.BytesIO(content)) if content.startswith(b"PK") else None
+            if self._archive and sum(part.file_size for part in self._archive.infolist()) > MAX_BYTES:
+                raise InputError(
+                    f"{name} unpacks to more than {MAX_BYTES // 10**6} MB, the most that Mixwright reads. "
+                    "Save the sheet that you need on its own, or as CSV."
+                )
+            self._book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        found = [sheet for sheet in self._book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        if not found:
+            raise InputError(f"{name} has no sheet of cells.")
+        self.sheets = tuple(sheet.name for sheet in found)
+        self.hidden = frozenset(sheet.name for sheet in found if sheet.visible != SheetVisibleEnum.Visible)
+
+    def grid(self, sheet: str, progress: Progress) -> Grid:
+        name = f"{self.name}, sheet '{sheet.strip()}'" if len(self.sheets) > 1 else self.name
+        with self._refusing():
+            errors = _survey(name, self._xml(sheet))
+            progress.report(0.2)
+            found = self._book.get_sheet_by_name(sheet)
+            (_, left), (bottom, right) = found.start or (0, 0), found.end or (-1, -1)
+            check_size(name, bottom + 1, right + 1)
+            cells = np.full((bottom + 1, right + 1), "", object)
+            for place, row in enumerate(found.iter_rows() if found.end else ()):
+                cells[place, right + 1 - len(row) :] = [_cell(cell) for cell in row]
+                if place % 5000 == 0:
+                    progress.report(0.6 + 0.4 * place / len(cells))
+        for (place, column), text in errors.items():
+            if place <= bottom and left <= column <= right:
+                cells[place, column] = text
+        return Grid(name, cells, tuple(found.merged_cell_ranges or ()))
+
+    def _xml(self, sheet: str) -> bytes:
+        """A sheet of an .xlsx file as it is stored; nothing for another format."""
+        if not self._archive or "xl/workbook.xml" not in self._archive.namelist():
+            return b""
+        book = ElementTree.fromstring(self._archive.read("xl/workbook.xml"))
+        links = ElementTree.fromstring(self._archive.read("xl/_rels/workbook.xml.rels"))
+        entry = book.findall("{*}sheets/{*}sheet")[self._book.sheet_names.index(sheet)]
+        link = next(value for key, value in entry.items() if key.endswith("}id"))
+        target = {item.get("Id"): item.get("Target", "") for item in links}[link]
+        return self._archive.read(target[1:] if target.startswith("/") else f"xl/{target}")
+
+    @contextmanager
+    def _refusing(self) -> Iterator[None]:
+        try:
+            yield
+        except PasswordError:
+            raise InputError(f"{self.name} has a password. Save a copy without one.") from None
+        except (
+            CalamineError,
+            zipfile.BadZipFile,
+            zlib.error,
+            ElementTree.ParseError,
+            KeyError,
+            OSError,
+        ) as error:
+            raise InputError(
+                f"{self.name} is damaged, or is no workbook. Open it in your spreadsheet and save it again."
+            ) from error
+
+
+def _survey(name: str, xml: bytes) -> dict[tuple[int, int], str]:
+    """Check a sheet's extent before the reader makes room for all of it, and find its error cells.
+
+    The reader gives those as empty, and a #REF! would pass for none of an ingredient.
+    """
+    columns = set(re.findall(_FILLED % rb"([A-Z]{1,3})\d+", xml))
+    last = re.match(rb"(?s).*" + _FILLED % rb"[A-Z]+(\d+)", xml)
+    if last:
+        check_size(name, int(last[1]), max(map(_index, columns), default=0) + 1)
+    found = _ERROR.findall(xml) if b't="e"' in xml else []
+    if b"<f>" in xml:
+        found += [(*place, b"a formula without a saved value") for place in _UNCALCULATED.findall(xml)]
+    return {(int(row) - 1, _index(column)): text.decode(errors="replace") for column, row, text in found}
+
+
+def _index(letters: bytes) -> int:
+    return sum((code - 64) * 26**power for power, code in enumerate(letters[::-1])) - 1
+
+
+def _cell(cell: Any) -> Cell:
+    if type(cell) in (str, float):
+        return cell
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    if isinstance(cell, datetime.timedelta):
+        return f"{cell.total_seconds() / 3600:.10g} h"
+    return float(cell) if isinstance(cell, int) else str(cell).removesuffix(" 00:00:00")

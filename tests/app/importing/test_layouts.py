@@ -1,0 +1,209 @@
+"""Where the table is in a sheet, and how its cells are written."""
+
+import datetime
+import zipfile
+
+import openpyxl
+import pytest
+import xlsxwriter
+
+from app.importing import Source, read
+from core.errors import Cancelled, InputError
+from core.importing.grid import MAX_COLUMNS, MAX_ROWS
+from core.progress import Progress
+
+HEAD = "Cement,Water,Age,Strength\n"
+
+
+def workbook(path, *sheets, merges=()):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for number, lines in enumerate(sheets, start=1):
+        page = book.create_sheet(f"Sheet {number}")
+        for line in lines:
+            page.append(line)
+    for cells in merges:
+        page.merge_cells(cells)
+    book.save(path)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("cell", "age"),
+    [("28 d", 28), ("3 h", 0.125), ("28-day", 28), ("2 weeks", 14), ("90min", 0.0625), ("７天", 7), ("2.8E1", 28)],
+)
+def test_an_age_may_carry_its_unit(rows, cell, age):
+    assert rows(f"{HEAD}300,180,7,20\n300,180,{cell},30").age.tolist() == pytest.approx([7, age])
+
+
+@pytest.mark.parametrize("cell", ["abc", "ca. 300", "300-320", ">300", "10²", "3,0,0", "inf", "1e999", "?", "300 psi"])
+def test_what_is_no_number_is_never_read_as_one(reading, cell):
+    found = reading(f'{HEAD}300,180,7,20\n\n"{cell}",180,28,30')
+    assert len(found.dataset().rows) == 1
+    assert list(found.rows.left_out) == [4]
+    assert f"Column A (Cement): '{cell}'" in found.rows.left_out[4]
+
+
+def test_minus_signs_and_spreads(rows):
+    found = rows("Cement\tWater\tTemperature\tStrength\n300\t180\t−5\t45.2 ± 1.3\n300\t170\t– 2\t40")
+    assert found.temperature.tolist() == [-5, -2]
+    assert found.compressive_strength.tolist() == [45.2, 40]
+    assert found.compressive_strength_sd[0] == 1.3
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Cement;Water;Gravel;Strength\n300;180;1.040;30,5",
+        "Cement;Water;Gravel;Strength\n300;180;1 040;30,5",
+        "Cement;Water;Gravel;Strength\n300;180;1'040;30.5",
+        'Cement,Water,Gravel,Strength\n300,180,"1,040",30.5',
+        "sep=|\nCement|Water|Gravel|Strength\n300|180|1.040,0|30,5",
+        "Cement  Water  Gravel  Strength\n  300  180   1040   30,5 ",
+    ],
+)
+def test_thousands_and_decimal_marks(rows, text):
+    assert rows(text).loc[0, ["coarse_aggregate", "compressive_strength"]].tolist() == [1040, 30.5]
+
+
+def test_a_number_that_reads_two_ways_is_asked_about(reading, rows):
+    text = "Cement\tWater\tAge\tStrength\n300\t180\t1,250\t30"
+    with pytest.raises(InputError, match="Row 2, column C .*1250 or as 1.250.*--decimal comma"):
+        rows(text)
+    assert rows(text, decimal=",").age[0] == 1.25
+
+
+def test_titles_units_totals_and_repeated_headers(reading):
+    found = reading(
+        "Trial mixes, 2024\nOperator,AB\n\nMix,CEMENT,water,Age,Strength\n,lb/yd3,lb/yd3,h,psi\n"
+        "A,500,300,12,2000\n,,,,\nMix,CEMENT,water,Age,Strength\nB,600,300,48,4000\nAverage,550,300,30,3000\n"
+    )
+    stored = found.dataset().rows
+    assert stored.sheet_row.tolist() == [6, 9]
+    assert stored.cement.tolist() == pytest.approx([296.638, 355.966], abs=1e-3)
+    assert stored.age.tolist() == [0.5, 2]
+    assert stored.compressive_strength.tolist() == pytest.approx([13.7895, 27.579], abs=1e-3)
+    assert list(found.rows.left_out) == [8, 10]
+
+
+def test_a_separator_too_many_does_not_shift_a_row(reading):
+    found = reading(f"{HEAD}300,180,7,20\n300,180,5,28,30\n310,180,7,21")
+    assert found.rows.left_out == {3: "It has 5 cells where the table has 4 columns."}
+
+
+def test_an_open_quote_does_not_swallow_rows(reading):
+    with pytest.raises(InputError, match="row 2: a cell opens a quotation mark"):
+        reading('Cement,Water,Strength,Note\n300,180,20,"wet\n310,180,21,\n320,180,22,\n')
+
+
+@pytest.mark.parametrize("ages", [["7 d", "28 d"], [7, 28]])
+def test_merged_headers_and_cells(rows, tmp_path, ages):
+    lines = [
+        ["Plant trials"],
+        ["Cement", "Water", "Compressive strength (MPa)"],
+        [None, None, *ages],
+        [300, 180, 20, 30],
+        [None, 170, 22, 33],
+    ]
+    found = rows(workbook(tmp_path / "a.xlsx", lines, merges=["A1:D1", "A2:A3", "B2:B3", "C2:D2", "A4:A5"]))
+    assert found[["cement", "water", "age", "compressive_strength"]].to_numpy().tolist() == [
+        [300, 180, 7, 20],
+        [300, 180, 28, 30],
+        [300, 170, 7, 22],
+        [300, 170, 28, 33],
+    ]
+
+
+def test_a_mix_written_once_covers_its_later_ages(rows):
+    found = rows("Mix,Cement,Water,Slag,Age,Strength\nA,300,180,50,7,20\n,,,,28,30\nB,320,170,,7,25\n,,,,28,35")
+    assert found["mix"].tolist() == ["A", "A", "B", "B"]
+    assert found.ggbs.tolist() == [50, 50, 0, 0]
+
+
+def test_the_sheet_of_mixes_is_found_and_another_can_be_named(rows, tmp_path):
+    head = ["Date", "Cement", "Water", "Strength"]
+    day = datetime.date(2024, 3, 1)
+    path = workbook(tmp_path / "a.xlsx", [["Read me"]], [head, [day, 300, 180, 30], [day, 310, 180, 31]], [head, [day, 400, 180, 50]])
+    assert rows(path).Date.tolist() == ["2024-03-01"] * 2
+    assert rows(path, sheet="sheet 3").cement.tolist() == [400]
+    with pytest.raises(InputError, match="no sheet 'x'. Its sheets are: Sheet 1, Sheet 2"):
+        rows(path, sheet="x")
+
+
+def test_an_error_cell_is_not_none_of_an_ingredient(reading, tmp_path):
+    lines = [["Cement", "Water", "Slag", "Strength"], [300, 180, 50, 30], [300, 180, "#REF!", 31], [300, 180, "=1+1", 32]]
+    left_out = reading(workbook(tmp_path / "a.xlsx", lines)).rows.left_out
+    assert "'#REF!' is not a number" in left_out[3]
+    assert "formula without a saved value" in left_out[4]
+
+
+def test_mixes_across_the_columns_are_not_misread(reading):
+    with pytest.raises(InputError, match="no table of one row per mix.*template"):
+        reading("Mix,A,B\nCement,300,320\nWater,180,170\nSand,700,690\nStrength,30,35")
+
+
+def test_a_table_without_a_header_takes_the_users_names(reading, rows):
+    text = "300 180 30.5\n320 170 35"
+    assert "no header row" in reading(text).obstacle
+    assert rows(text, names={"A": "cement", "B": "water", "C": "strength"}).water.tolist() == [180, 170]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"", "is empty"),
+        (b"\r\n\r\n", "is empty"),
+        (HEAD.encode(), "no rows under its header"),
+        (b"PK\x03\x04 cut short", "damaged"),
+        (b"\xd0\xcf\x11\xe0 cut short", "damaged"),
+        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 4, "not a table"),
+        (b"<html><table></table></html>", "web page"),
+        (b"Cement,Age,Strength\n300,28,30", r"no column for water \(water\)"),
+        (b"Cement,Water,Strength\n-300,180,30", "row 2: Column A .Cement.: Cement must be at least 0"),
+        (b"1," * MAX_COLUMNS + b"1", "more than 500 columns"),
+        (b"1\n" * (MAX_ROWS + 10_000), "more than 250,000 rows"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_file_is_named_with_its_fault(rows, tmp_path, content, message):
+    (tmp_path / "lab.csv").write_bytes(content)
+    with pytest.raises(InputError, match=message) as raised:
+        rows(tmp_path / "lab.csv")
+    assert "lab.csv" in str(raised.value)
+
+
+def test_a_missing_file_and_a_folder(rows, tmp_path):
+    for path in (tmp_path / "gone.csv", tmp_path):
+        with pytest.raises(InputError, match="Cannot read"):
+            rows(path)
+
+
+def test_a_stray_cell_far_away_is_refused_before_room_is_made_for_it(rows, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        page = book.add_worksheet()
+        page.write("A1", "Cement")
+        page.write("XFD1048576", 1)
+    with pytest.raises(InputError, match="more than 250,000 rows"):
+        rows(tmp_path / "a.xlsx")
+
+
+def test_a_workbook_that_unpacks_too_far(rows, tmp_path, monkeypatch):
+    path = workbook(tmp_path / "a.xlsx", [["Cement"]])
+    with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/padding.xml", " " * 2_000_001)
+    monkeypatch.setattr("dao.workbook_input.MAX_BYTES", 2_000_000)
+    with pytest.raises(InputError, match="unpacks to more than 2 MB"):
+        rows(path)
+
+
+def test_an_accent_on_the_last_of_many_rows(rows, tmp_path):
+    text = "Mix,Cement,Water,Strength\n" + "A,300,180,30\n" * 30_000 + "Béton é,300,180,30\n"
+    (tmp_path / "a.csv").write_bytes(text.encode("cp1252"))
+    assert rows(tmp_path / "a.csv")["mix"].iloc[-1] == "Béton é"
+
+
+def test_reading_can_be_cancelled():
+    progress = Progress()
+    progress.cancel()
+    with pytest.raises(Cancelled):
+        read(Source(f"{HEAD}300,180,7,20"), None, progress=progress)

@@ -1,0 +1,219 @@
+"""What each column is taken for, in which unit, and what is asked."""
+
+import math
+
+import pytest
+
+from app.datasets import add_dataset, open_dataset
+from app.importing import Source, read, read_mixes
+from core.errors import InputError
+from core.materials import get_material
+from core.mpc_batch import mix_from_masses
+from core.provenance import DEMO_MARK
+
+
+def uses(found):
+    return {column.header: found.mapping.uses[column.index] for column in found.table.columns}
+
+
+@pytest.mark.parametrize(
+    ("header", "cell", "key", "value"),
+    [
+        ("Fly Ash (component 3)(kg in a m^3 mixture)", "50", "fly_ash", 50),
+        ("FLYASH_KG_M3", "50", "fly_ash", 50),
+        ("粉煤灰（kg/m³）", "50", "fly_ash", 50),
+        ("Slag, lb/cy", "100", "ggbs", 59.3276),
+        ("Slag (% of binder)", "25", "ggbs", 100),
+        ("Silica fume/cement (%)", "10", "silica_fume", 30),
+        ("HRWR (fl oz/cwt)", "10", "superplasticiser", 2.1124),
+        ("HRWR (fl oz/yd3)", "100", "superplasticiser", 4.1775),
+        ("SP [L/m3]", "2", "superplasticiser", 2.16),
+        ("Temp °F", "68", "temperature", 20),
+        ("T (C)", "5", "temperature", 5),
+        ("Slump (in.)", "4", "slump", 101.6),
+        ("Age/h", "6", "age", 0.25),
+        ("CuringDays", "7", "age", 7),
+    ],
+)
+def test_headers_and_their_units(rows, header, cell, key, value):
+    found = rows(f"Cement (kg/m3)\tWater\tf'c (ksi)\t{header}\n300\t180\t5\t{cell}")
+    assert found[key][0] == pytest.approx(value, abs=1e-3)
+    assert found.compressive_strength[0] == pytest.approx(34.474, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["Tensile strength", "Strength (split)", "Cement strength", "Strength (kN)", "Target strength", "Water absorption", "Cement (price)", "Sand type", "S1", "Strength (SD)"],
+)
+def test_a_header_that_means_something_else_is_left_alone(reading, header):
+    found = reading(f"Cement\tWater\tCompressive strength\t{header}\n300\t180\t30\t3")
+    assert uses(found)[header].role == "ignore"
+    assert any(header in note for note in found.dataset().notes)
+
+
+@pytest.mark.parametrize("material", ["concrete", "custom"])
+def test_a_ticket_a_load_or_another_strength_is_no_input(reading, material):
+    found = reading(
+        "Ticket No,Cast,Mix,Cement,Water,Age,Break load (kN),Split strength,Strength\n"
+        "0071,2024-01-05,A,300,180,7,450,2.5,20\n0072,2024-01-05,A,300,180,28,670,3.1,30",
+        material,
+        targets=("Strength",),
+    )
+    roles = [use.role for use in uses(found).values()]
+    assert roles == ["id", "date", "group", "ingredient", "ingredient", "condition", "ignore", "ignore", "result"]
+    assert [item.key for item in found.dataset().inputs] == ["cement", "water", "age"]
+    assert found.dataset().rows["Ticket No"].tolist() == ["0071", "0072"]
+
+
+def test_a_blank_ingredient_is_none_and_a_blank_result_is_untested(reading):
+    found = reading("Cement,Water,Slag,Air,Strength,Slump\n300,180,-,,n/a,90\n300,170,,4,30,-\n300,160,5,4,,\n,160,5,4,30,")
+    stored = found.dataset().rows
+    assert stored.ggbs.tolist() == [0, 0]
+    assert stored[["air_content", "compressive_strength", "slump"]].isna().to_numpy().tolist() == [[True, True, False], [False, False, True]]
+    assert found.rows.left_out == {4: "It has no result.", 5: "Column A (Cement): Cement is blank."}
+
+
+@pytest.mark.parametrize("ages", ["7 d,28 d", "Strength 7-day,Strength 28-day", "fc7,fc28", "7天抗压强度,28d抗压强度"])
+def test_a_column_for_each_age_becomes_rows(reading, ages):
+    dataset = reading(f"Cement,Water,Slump,{ages}\n300,180,90,20,30\n320,170,80,25,").dataset()
+    assert dataset.rows[["cement", "age", "compressive_strength"]].to_numpy().tolist() == [[300, 7, 20], [300, 28, 30], [320, 7, 25]]
+    assert dataset.tests("slump").slump.tolist() == [90, 80]
+
+
+def test_a_column_for_each_number_of_cycles(rows):
+    found = rows("Cement,Water,RDEM 50 cycles,RDEM 100 cycles\n300,150,95,88", "frost")
+    assert found[["cycles", "relative_modulus"]].to_numpy().tolist() == [[50, 95], [100, 88]]
+
+
+def test_a_result_without_an_age_gets_no_age_curve(reading):
+    dataset = reading("Cement,Water,CS 7d,CS 28d,Flexural strength\n800,180,90,130,20", "uhpc").dataset()
+    assert dataset.provenance.ageless == ("flexural_strength",)
+    assert dataset.tests("flexural_strength").age.tolist() == [28]
+
+
+@pytest.mark.parametrize("names", ["Strength 1,Strength 2,Strength 3,Mean strength", "Cube A,Cube B,Cube C,Notes", "CS1,CS2,CS3,CS avg"])
+def test_specimens_become_one_test(rows, names):
+    found = rows(f"Cement,Water,Age,{names}\n300,180,28,29,30,34,31\n310,180,28,40,,42,41")
+    assert found.compressive_strength.tolist() == [31, 41]
+    assert found.compressive_strength_specimens.tolist() == [3, 2]
+    assert found.compressive_strength_sd.tolist() == pytest.approx([math.sqrt(7), math.sqrt(2)])
+
+
+def test_specimens_under_ages_in_a_stacked_header(rows):
+    found = rows(",,7 days,,28 days,\nCement,Water,Cube 1,Cube 2,Cube 1,Cube 2\n300,180,19,21,29,31")
+    assert found[["age", "compressive_strength"]].to_numpy().tolist() == [[7, 20], [28, 30]]
+
+
+@pytest.mark.parametrize(
+    ("material", "text", "asked", "key", "value"),
+    [
+        ("concrete", "Cement,Water,Strength\n300,180,4000", "Is it psi", "compressive_strength", 27.579),
+        ("concrete", "Cement,Water,Sand,Gravel,CS (psi)\n600,300,1300,1800,4000", "lb/yd", "water", 177.983),
+        ("concrete", "Cement,Water,Temp,CS\n300,180,73,30", "°F", "temperature", 22.778),
+        ("concrete", "Cement,Water,Slump\n300,180,4", "Is it in", "slump", 101.6),
+        ("concrete", "Cement,Water,SP (%),CS\n300,180,1,30", "Of what", "superplasticiser", 3),
+        ("concrete", "Cement,Water,FA,CS\n300,180,90,30", "fly ash or sand", "fly_ash", 90),
+        ("concrete", "Cement,Water,Strength,Strength\n300,180,30,33", "Which is", "compressive_strength", 30),
+        ("mpc", "M/P,W/C,FA (%),CS\n4,0.15,0.2,60", "fractions", "fly_ash_percent", 20),
+        ("mpc", "M/P,W/C,B/M,CS\n4,0.15,5,60", "percentage", "borax_mgo_ratio", 0.05),
+    ],
+)
+def test_a_doubt_is_asked_about_and_its_answer_settles_it(reading, material, text, asked, key, value):
+    found = reading(text, material)
+    with pytest.raises(InputError, match=f"{asked}.*Settle it with --"):
+        found.dataset()
+    answered = found.choices.answered(found.mapping.questions[0].answers[0])
+    assert read(Source(text), found.base, answered).dataset().rows[key][0] == pytest.approx(value, abs=1e-3)
+
+
+def test_fa_is_settled_by_the_other_columns(rows):
+    assert rows("Cement,Water,FA,Fly ash,CS\n300,180,700,50,30").sand[0] == 700
+    assert rows("Cement,Water,FA,Sand,CS\n300,180,50,700,30").fly_ash[0] == 50
+
+
+def test_water_from_a_ratio_and_fractions_of_an_aggregate(rows):
+    found = rows("Cement,Slag,w/b,Gravel 10 mm,Gravel 20 mm,CS\n300,100,0.4,400,600,30")
+    assert (found.water[0], found.coarse_aggregate[0]) == (160, 1000)
+
+
+def test_choices_in_other_words(reading):
+    found = reading("M/P,W/C,XDP,W,Mold,CS\n4,0.15,KH2PO4,ICE,Plastic mould,60\n4,0.15,adp,water,wood,60", "mpc")
+    assert found.dataset().rows.loc[0, ["phosphate", "mixing_water", "mould"]].tolist() == ["KDP", "ice", "plastic"]
+    assert "'wood' is none of steel, plastic" in found.rows.left_out[3]
+
+
+BATCH = {"dead_burnt_mgo": 1000, "light_burnt_mgo": 100, "adp": 275, "borax": 55, "fly_ash": 125, "water": 225, "sand": 1500, "steel_fibre": 200, "fibre_length": 13, "fibre_diameter": 0.2}
+VOLUME = 1100 / 3600 + 275 / 1800 + 55 / 1730 + 125 / 2565 + 225 / 997 + 1500 / 2648 + 200 / 7870
+RATIOS = {
+    "mgo_phosphate_ratio": 4,
+    "phosphate": "ADP",
+    "light_burnt_ratio": 0.1,
+    "borax_mgo_ratio": 0.05,
+    "fly_ash_percent": 125 / 15,
+    "water_binder_ratio": 0.15,
+    "sand_binder_ratio": 1,
+    "steel_fibre_percent": 100 * 200 / 7870 / VOLUME,
+    "fibre_aspect_ratio": 65,
+}
+
+
+def test_batch_masses_become_ratios_on_import_and_for_the_form(reading):
+    head = "MgO (g),Light-burnt MgO (g),ADP (g),Borax (g),Fly ash (g),Water (g),Sand (g),Steel fibre (g),Fibre length,Fibre diameter,Age,CS"
+    line = ",".join(map(str, BATCH.values()))
+    found = reading(f"{head}\n{line},3 h,40\n{line.replace('275', '0')},3 h,40", "mpc")
+    assert found.dataset().rows.loc[0, list(RATIOS)].to_dict() == pytest.approx(RATIOS)
+    assert found.rows.left_out == {3: "There is no phosphate."}
+    mix = mix_from_masses(get_material("mpc"), BATCH)
+    assert mix == pytest.approx(RATIOS | {"silica_fume_percent": 0, "mixing_water": "water"})
+    with pytest.raises(InputError, match="not both"):
+        mix_from_masses(get_material("mpc"), BATCH | {"kdp": 5})
+
+
+def test_own_columns_are_stored_and_found_again(reading):
+    text = "Cement,Water,Basalt [lb/yd3],养护,CS,Bond (psi)\n300,180,10,wet,30,400\n300,170,,dry,33,500"
+    roles = {"Basalt": "ingredient", "养护": "condition", "F": "result"}
+    add_dataset(reading(text, columns=roles).dataset())
+    dataset = open_dataset("pasted")
+    assert dataset.rows.basalt.tolist() == pytest.approx([5.9328, 0], abs=1e-3)
+    assert [(item.key, item.unit) for item in dataset.outputs] == [("compressive_strength", "MPa"), ("bond", "MPa")]
+    mixes = read_mixes("Cement,Water,Basalt (kg/m3),养护\n300,180,4,dry", dataset)
+    assert mixes.values.loc[0].tolist() == [300, 180, 4, "dry"]
+
+
+def test_a_mapping_is_remembered_but_psi_is_not_forced_on_megapascals(reading):
+    head = "Zem,Water,Strength\n"
+    reading(head + "300,180,4000", columns={"Zem": "cement"}, units={"C": "psi"}).remember()
+    again = reading(head.lower() + "310,180,5000")
+    assert again.remembered
+    assert again.dataset().rows.compressive_strength[0] == pytest.approx(34.474, abs=1e-3)
+    assert reading(head + "310,180,35").dataset().rows.compressive_strength[0] == 35
+    assert reading("Zem,Water,Slump\n310,180,90").missing == ["cement (cement)"]
+
+
+def test_studies_named_on_their_first_row(rows):
+    found = rows("Reference,Cement,Water,CS\nLi,300,180,30\n,310,180,31\n,315,180,31\nXu,320,180,32\n,330,180,33")
+    assert found.study.tolist() == ["Li", "Li", "Li", "Xu", "Xu"]
+    assert "study" not in rows("Reference,Cement,Water,CS\nR1,300,180,30\nR2,300,180,31")
+
+
+def test_exported_demo_rows_stay_simulated(reading):
+    assert reading(f'Cement,Water,CS,note\n300,180,30,"{DEMO_MARK}"').dataset().provenance.simulated
+
+
+def test_mixes_keep_the_users_rows_and_say_which_cannot_be_used():
+    sheet = read_mixes(
+        "ID;Cement;Water;Silica fume;Slag;Strength\n007;300,5;180;20;;pending\n008;lots;180;0;50;30",
+        open_dataset("concrete-yeh"),
+    )
+    assert sheet.original.loc[0].tolist() == ["007", "300,5", "180", "20", "", "pending"]
+    assert sheet.values.loc[0].dropna().to_dict() == {"cement": 300.5, "ggbs": 0, "silica_fume": 20, "water": 180}
+    assert sheet.problems.tolist() == ["", "Column B (Cement): 'lots' is not a number."]
+    assert any("'pending' is not a number" in note for note in sheet.notes)
+
+
+def test_mixes_with_a_column_for_each_age():
+    text, dataset = "Cement,Water,7 d,28 d\n300,180,20,30", open_dataset("concrete-yeh")
+    assert read_mixes(text, dataset).values.age.tolist() == [7, 28]
+    assert read_mixes(text, dataset, measured=False).values.to_dict("records") == [{"cement": 300, "water": 180}]
+    with pytest.raises(InputError, match=r"no column for water \(water\)"):
+        read_mixes("Cement,Age\n300,28", dataset)
