@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 from PyQt5.QtWidgets import QAction, QMenu, QMessageBox
 
 from core import __version__
+from ui.importing import ask_template, start_import
+from ui.importing.arrivals import Arrivals
 from ui.pages import PAGES
 
 if TYPE_CHECKING:
@@ -19,6 +21,13 @@ def add_menus(window: MainWindow) -> None:
     file, view, help_menu = (QMenu(title, window) for title in ("&File", "&View", "&Help"))
     recent = QMenu("&Recent datasets", file)
     recent.aboutToShow.connect(lambda: _list_recent(window, recent))
+    workspace, arrivals = window.workspace, Arrivals(window.workspace, window)
+    workspace.import_requested.connect(lambda: start_import(workspace, window))
+    workspace.template_requested.connect(lambda: ask_template(workspace, window))
+    workspace.download_requested.connect(lambda name: _get_published(window, name))
+    _add(file, "&Import a table…", workspace.import_requested.emit, "Ctrl+O")
+    _add(file, "&Paste a table", arrivals.paste, "Ctrl+V")
+    _add(file, "Save &template…", workspace.template_requested.emit)
     file.addMenu(recent)
     file.addSeparator()
     _add(file, "&Quit", window.close, "Ctrl+Q")
@@ -42,6 +51,12 @@ def _add(menu: QMenu, text: str, call: Callable[[], object], shortcut: str = "")
     action.triggered.connect(lambda: call())
     menu.addAction(action)
     return action
+
+
+def _get_published(window: MainWindow, name: str) -> None:
+    from ui.published import get_published
+
+    get_published(window.workspace, window, name)
 
 
 def _list_recent(window: MainWindow, menu: QMenu) -> None:

@@ -137,7 +137,7 @@ def read_dataset(
 
 
 def likeliest_material(table: Table, preferred: str = "") -> Material:
-    """The one that has all that it needs and a use for most columns; else the user's own."""
+    """The one that has all that it needs and a use for most columns; else the preferred, or the user's own."""
     top = glance(table.grid, table.header) if len(table.rows) > 400 else table
 
     sharing = Counter(key for material in all_materials().values() for key in material.fields)
@@ -151,7 +151,10 @@ def likeliest_material(table: Table, preferred: str = "") -> Material:
 
     fits = {material.id: fit(material) for material in all_materials().values() if material.fields}
     best = max(fits, key=lambda key: fits[key])
-    return get_material(best if fits[best][0] else "custom")
+    if fits[best][0]:
+        return get_material(best)
+    partly = preferred and (not table.header or propose(top, get_material(preferred), Choices()).keys)
+    return get_material(preferred if partly else "custom")
 
 
 def question_text(table: Table, question: Question) -> str:
@@ -166,7 +169,7 @@ def _options(answer: Answer) -> str:
     for name, unit in answer.units.items():
         words += ["--column-unit", f"{name}={unit}"]
     words += ["--decimal", {".": "point", ",": "comma"}[answer.decimal]] if answer.decimal else []
-    return " ".join(f'"{word}"' if shlex.quote(word) != word else word for word in words)
+    return shlex.join(words)
 
 
 def _essential(material: Material) -> tuple[Input, ...]:

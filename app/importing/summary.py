@@ -1,14 +1,12 @@
-"""A reading as plain values, for `inspect` and for the preview."""
+"""A reading as plain values, for `inspect`."""
 
 from __future__ import annotations
 
-import math
 from typing import Any
 
 import numpy as np
 
 from app.importing.reading import Reading
-from core import units
 from core.importing import wording
 from core.importing.grid import header_text
 from core.importing.mapping import Mapping, Use, is_choice
@@ -67,26 +65,3 @@ def _column(column: Column, use: Use, mapping: Mapping) -> dict[str, Any]:
         "count": cells.count if numeric else cells.filled,
         "mean": float(np.nanmean(numbers)) if numeric and cells.count else None,
     }
-
-
-def stored_cells(reading: Reading, system: units.System, most: int) -> tuple[list[str], list[list[str]]]:
-    """The header and first rows of what would be stored, as text."""
-    frame, fields = reading.rows.frame[:most], reading.mapping.material.fields
-    names = ["sheet_row", *(name for name in frame if name != "sheet_row")]
-    header, columns = [], []
-    for name in names:
-        item, ending = fields.get(name), ""
-        if name.endswith("_sd") and name[:-3] in fields and not item:
-            item, ending = fields[name[:-3]], " SD"
-        unit = units.shown(item.unit if item else "", system)
-        label = (
-            item.label + ending if item else name.replace("_", " ").capitalize() if name.islower() else name
-        )
-        header.append(unit.titled(label))
-        columns.append(
-            [
-                cell if isinstance(cell, str) else "" if math.isnan(cell) else unit.amount(cell)
-                for cell in frame[name]
-            ]
-        )
-    return header, [list(row) for row in zip(*columns, strict=True)]

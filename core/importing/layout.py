@@ -9,6 +9,7 @@ import numpy as np
 from core.importing.cells import EMPTY, NUMBER, TEXT, read_cell, tidy
 from core.importing.grid import HEAD_ROOM, Grid, letter, written
 from core.importing.headers import gist, heading, is_known
+from core.importing.unit_names import unit_named
 
 _SAMPLE = 150  # rows that tell which columns hold numbers
 _DEEPEST = 4
@@ -72,14 +73,20 @@ def _continues(cells: np.ndarray, kinds: np.ndarray, above: np.ndarray, numeric:
 def _groups(grid: Grid, row: int, kinds: np.ndarray, header: np.ndarray) -> bool:
     """Whether a row above the header names its columns or groups of them, and is no title."""
     filled, headed = np.flatnonzero(kinds != EMPTY), np.flatnonzero(header != EMPTY)
-    if (kinds == NUMBER).any() or str(grid.cells[row, filled[0]]).startswith("#"):
+    numbers = [cell for cell in grid.cells[row, kinds == NUMBER] if heading(written(cell)).at is None]
+    if numbers or str(grid.cells[row, filled[0]]).startswith("#"):
         return False
     if (header[filled] == EMPTY).any() and len(filled) > 1:
         return True
     if filled[-1] <= headed[0]:
         return False
     spans = any(first[0] == row and last[1] > first[1] for first, last in grid.merged)
-    return spans or filled[-1] > headed[0] + 1 or len(headed) <= 2 or is_known(grid.cells[row, filled[-1]])
+    return (
+        spans
+        or filled[-1] > headed[0] + 1
+        or len(headed) <= 2
+        or is_known(written(grid.cells[row, filled[-1]]))
+    )
 
 
 def stacked(grid: Grid, header: range) -> list[tuple[str, ...]]:
@@ -91,6 +98,10 @@ def stacked(grid: Grid, header: range) -> list[tuple[str, ...]]:
         line = block[row - header.start]
         for column in range(left + 1, min(right + 1, width)):
             line[column] = line[left]
+    for line in block[1:]:  # in a row of units, C is no cement
+        named = [cell for cell in line if unit_named(cell)]
+        if 2 * len(named) >= sum(map(bool, line)) and any(len(cell) > 1 for cell in named):
+            line[:] = [f"({cell})" if cell in named and "(" not in cell else cell for cell in line]
     if not spans:  # a text file keeps only the first cell of a merged range
         for level, line in enumerate(block[:-1]):
             for column in range(1, width):

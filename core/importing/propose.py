@@ -31,6 +31,7 @@ from core.mpc_batch import BATCH_FIELDS, takes_batches
 from core.typed import read_number
 
 _TEST_AGES = {1, 2, 3, 7, 14, 21, 28, 56, 60, 90, 91, 120, 180, 360, 365}
+_MOST_SPECIMENS = 12
 _UNKNOWN = "not recognised"
 
 
@@ -204,7 +205,7 @@ class _Draft:
 
     def _ask_which(self, column: Column, keys: list[str]) -> None:
         labels = {key: self.fields[key].label for key in keys}
-        answers = tuple(Answer(text, {column.letter: key}) for key, text in labels.items())
+        answers = tuple(Answer(text, {column.ref: key}) for key, text in labels.items())
         text = f"Is {_called(column)} {' or '.join(labels.values()).lower()}?"
         self.questions.append(Question(text, answers, (column.index,)))
 
@@ -213,7 +214,7 @@ class _Draft:
         axis = axis_of(self.material)
         for item in self.material.outputs if axis else ():
             uses = {index: use for index, use in self.uses.items() if use.key == item.key and use.at is None}
-            numbers = sorted(use.number for use in uses.values() if use.number is not None)
+            numbers = sorted({use.number for use in uses.values() if use.number is not None})
             counted = numbers == list(range(1, len(numbers) + 1))
             if axis and not counted and (axis.key == "cycles" or set(numbers) <= _TEST_AGES):
                 for index, use in uses.items():
@@ -231,6 +232,8 @@ class _Draft:
         numbers = [use.number for use in uses.values() if not use.mean and not use.chosen]
         adds = isinstance(item, Output) or item.unit in ("kg/m3", "g")
         siblings = None not in numbers and len(set(numbers)) == len(numbers)
+        if isinstance(item, Output) and max(filter(None, numbers), default=0) > _MOST_SPECIMENS:
+            siblings = False  # fcu100 and fcu150 are sizes
         if adds and siblings and (numbers or all(use.chosen for use in uses.values())):
             return
         lesser = [index for index in indexes if not uses[index].chosen]
@@ -246,8 +249,8 @@ class _Draft:
                 self._settle(key, rest)
             return
         rivals = [self.columns[index] for index in indexes]
-        none = {column.letter: "ignore" for column in rivals}
-        answers = [Answer(f"Only {column.letter}", none | {column.letter: key}) for column in rivals]
+        none = {column.ref: "ignore" for column in rivals}
+        answers = [Answer(f"Only {column.letter}", none | {column.ref: key}) for column in rivals]
         if adds:
             together = "Average them as specimens" if isinstance(item, Output) else "Add them up"
             answers.append(Answer(together, dict.fromkeys(none, key)))

@@ -23,6 +23,7 @@ _SPECIMEN = re.compile(
     r"\b(cube|cylinder|cyl|specimen|sample|prism|beam|test|break|rep|replicate|no)\b|试件|试块"
 )
 _NUMBERED = re.compile(r"(.*?)(?: ?(\d+)|(?:^| )([a-f]))")
+_SIZED = re.compile(r"(\D+) (\d[\d ]{0,9}?) ?mm")
 _LABELS = {
     "study": r"(study|source|reference|ref|paper|publication|author|doi|citation|literature|lab|laboratory)s?"
     r"( (id|no|name|number|details.*))?|(research paper|data) (reference|source).*|文献(序号|编号)?|来源",
@@ -126,6 +127,8 @@ def _bare(part: Heading) -> tuple[str, dict[str, int]]:
         name, marks = _MEAN.sub("", name), {"mean": 1}
     if remark.isdigit() or _SPECIMEN.match(remark):
         name = f"{name} {remark}"
+    if sized := _SIZED.fullmatch(f"{name} {remark}".strip()):
+        return sized[1], marks | {"number": int(sized[2].replace(" ", "")), "size": 1}
     if (numbered := _NUMBERED.fullmatch(name.strip())) and (numbered[1] or part.name.isdigit()):
         name, marks["number"] = numbered[1], int(numbered[2]) if numbered[2] else ord(numbered[3]) - 96
     if _SPECIMEN.search(name):
@@ -141,7 +144,7 @@ def _may_be(item: Field, name: str, marks: dict[str, int], context: str) -> bool
         return False
     if "number" in marks and not isinstance(item, Output):  # S1, S2 and S3 are not three sands
         return item.unit == "kg/m3" and (len(gist(name)) > 2 or not name.isascii())
-    return "number" not in marks or len(gist(name)) != 1
+    return "number" not in marks or ("size" not in marks and len(gist(name)) != 1)
 
 
 def _use(column: Column, item: Field, at: float | None, exact: bool = False) -> Use | None:

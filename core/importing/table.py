@@ -29,6 +29,7 @@ class Column:
     header: str  # no other column has the same
     stack: tuple[str, ...]  # the header cells from the top down; none where the column has no name
     cells: Cells
+    ref: str  # its letter, after a $ where a header could be mistaken for that
 
     @property
     def letter(self) -> str:
@@ -57,6 +58,7 @@ class Table:
     def find(self, name: str) -> Column | None:
         """The column that the user means by a header, part of one, or a letter."""
         tests = (
+            lambda column: f"${column.letter}" == name,
             lambda column: column.header == tidy(name),
             lambda column: column.header.casefold() == tidy(name).casefold(),
             lambda column: column.letter == name,
@@ -66,7 +68,7 @@ class Table:
             ),
             lambda column: column.letter == name.upper(),
         )
-        for test in tests[: None if words_of(name) else 2]:
+        for test in tests[: None if words_of(name) else 3]:
             found = [column for column in self.columns if test(column)]
             if len(found) > 1:
                 named = " or ".join(f"{column.letter} ({column.header})" for column in found)
@@ -115,8 +117,15 @@ def read_table(
     }
     votes = sum((cells.decimals for cells in read.values() if cells.numeric), Counter[str]())
     headers = short_names(stacks)
+    upper = {text.upper() for text in headers.values()}
     columns = tuple(
-        Column(index, headers[index], stacks[index], cells.settled(votes, grid.separator, decimal))
+        Column(
+            index,
+            headers[index],
+            stacks[index],
+            cells.settled(votes, grid.separator, decimal),
+            "$" * (letter(index) in upper) + letter(index),
+        )
         for index, cells in read.items()
     )
     rows = places + header.stop + 1

@@ -111,15 +111,13 @@ def _mass_question(
     columns: dict[int, Column], uses: dict[int, Use], measured: dict[int, Field]
 ) -> list[Question]:
     masses = [index for index, item in measured.items() if item.unit == "kg/m3" and uses[index].assumed]
-    if (
-        not masses
-        or not (totals := sum(np.nan_to_num(columns[index].cells.numbers) for index in masses)).any()
-    ):
+    totals = np.nansum([columns[index].cells.numbers for index in masses], axis=0)
+    if not (totals > 0).any():
         return []
     total = float(np.median(totals[totals > 0]))
     if total <= _HEAVIEST:
         return []
-    letters = [columns[index].letter for index in masses]
+    letters = [columns[index].ref for index in masses]
     answers = tuple(Answer(label(unit), units={letters[0]: unit}) for unit in ("lb/yd3", "kg/m3"))
     text = f"The masses have no unit, and add up to about {total:,.0f}: too much for kg/m³. Are they lb/yd³?"
     return [Question(text, answers, tuple(masses))]
@@ -168,10 +166,10 @@ def _unit_question(alike: list[Column], use: Use, item: Field, american: bool) -
     units = dict.fromkeys(unit for unit in (*others, *keep) if unit in offered)
     names = {"fraction": "Fractions: 0.2 is 20 %", "%": "Percentages", "": "A plain ratio"}
     answers = [
-        Answer(names.get(unit, label(unit)), units={column.letter: unit or "ratio" for column in alike})
+        Answer(names.get(unit, label(unit)), units={column.ref: unit or "ratio" for column in alike})
         for unit in units
     ]
-    answers.append(Answer("Ignore it", {column.letter: "ignore" for column in alike}))
+    answers.append(Answer("Ignore it", {column.ref: "ignore" for column in alike}))
     text = f"Column {column.letter} ({column.header}) {reason}"
     return Question(text, tuple(answers), tuple(column.index for column in alike))
 
@@ -199,7 +197,7 @@ def _doubt(
     low, high, others = _USUAL.get(item.key, (-np.inf, np.inf, ()))
     if not use.assumed and item.unit != "kg/m3":
         low, high = (low if item.unit == "MPa" else -np.inf), item.high
-    if use.unit not in SHARES and not low <= unit.to_si(middle) <= high:
+    if middle > 0 and use.unit not in SHARES and not low <= unit.to_si(middle) <= high:
         if item.unit == "kg/m3" and not (others and middle < 2):
             return (), f"{typical}, which is no mass in a cubic metre. Give the masses per m³ or yd³."
         likely = [

@@ -1,27 +1,60 @@
-"""Bringing in the user's own tables."""
+"""Bringing in the user's own tables. The dialogs load late, as the window must open before pandas does."""
 
 from __future__ import annotations
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PyQt5.QtWidgets import QWidget
 
-from ui.widgets.files import ask_open
+from core.materials import Material, Mix
+from core.progress import Progress
+from ui.widgets.files import ask_open, export
 from ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from ui.importing.dialog import ImportDialog
+
+TABLE_FILTER = "Tables (*.csv *.tsv *.txt *.xlsx *.xlsm *.xls *.ods);;All files (*)"
 
 
 def start_import(
     workspace: Workspace, parent: QWidget, source: Path | str | None = None, append_to: str | None = None
-) -> None:
+) -> ImportDialog | None:
     """`source` is a file or pasted text; without one, ask for a file. `append_to` names a dataset."""
-    path = source or ask_open(workspace, parent, "Import a table", "Tables (*.csv *.xlsx)")
-    material = workspace.material.id
+    source = source or ask_open(workspace, parent, "Import a table", TABLE_FILTER)
+    if not source:
+        return None
+    from ui.importing.dialog import ImportDialog
 
-    def work(_: object) -> str:
-        from app.datasets import add_dataset
-        from app.importing import read_dataset
+    dialog = ImportDialog(workspace, parent, source, append_to or "")
+    dialog.open()
+    return dialog
 
-        return add_dataset(read_dataset(Path(str(path)), material)).name
 
-    if path:
-        workspace.worker.submit("import", work, workspace.refresh, label="Importing", keep=True)
+def ask_template(workspace: Workspace, parent: QWidget, material: Material | None = None) -> None:
+    chosen, system = material or workspace.material, workspace.units
+
+    def write(path: Path, _: Progress) -> None:
+        from app.templates import save_template
+
+        save_template(chosen, path, system)
+
+    export(
+        workspace,
+        parent,
+        f"Save a template: {chosen.label}",
+        f"{chosen.id}-template",
+        (".xlsx", ".csv"),
+        write,
+    )
+
+
+def ask_batch_masses(parent: QWidget, material: Material) -> Mix | None:
+    """The ratios of an MPC mix from the masses of a batch; None after Cancel."""
+    from ui.importing.batch_masses import BatchMassesDialog
+
+    dialog = BatchMassesDialog(parent, material)
+    mix = dialog.mix if dialog.exec() else None
+    dialog.deleteLater()
+    return mix

@@ -55,7 +55,9 @@ def test_a_workbook_without_a_table_offers_the_template(shared, capsys):
 
 
 def test_three_merged_header_rows_and_a_column_for_each_age(shared, reading):
-    found = reading(shared / "datasets/published/uhpc-malik-2025.xlsx", "uhpc", columns={"N": "other_slag", "AN": "id"})
+    found = reading(
+        shared / "datasets/published/uhpc-malik-2025.xlsx", "uhpc", columns={"N": "other_slag", "AN": "id"}
+    )
     tidy = pd.read_csv(shared / "datasets/tidy/uhpc.csv").dropna(subset="compressive_strength")
     keys = ["sheet_row", "age", "cement", "sand", "water", "ggbs", "compressive_strength"]
     stored = found.dataset().rows.dropna(subset="compressive_strength")
@@ -74,7 +76,9 @@ def test_the_options_that_a_question_names_settle_it(tmp_path, capsys, inspect):
     assert run([*command, *options]) == 0
     assert "Results: Strength -> compressive_strength" in capsys.readouterr().err
     stored = open_dataset("lab").rows
-    assert {entry["key"]: entry["mean"] for entry in preview["stored"]} == stored.drop(columns="sheet_row").mean().to_dict()
+    assert {entry["key"]: entry["mean"] for entry in preview["stored"]} == stored.drop(
+        columns="sheet_row"
+    ).mean().to_dict()
     assert inspect(path)["ready"]
     assert not inspect(path, "--fresh")["ready"]
 
@@ -83,7 +87,17 @@ def test_ones_own_material_from_file_to_prediction(tmp_path, capsys):
     lines = [f"T{n},{300 + 10 * n},{n % 3},{'AB'[n % 2]},{n},{20 + n}" for n in range(24)]
     data = tmp_path / "lab.csv"
     data.write_text("\n".join(['Ticket,"Binder [a, b]",水,Quarry,Shift,Bond (MPa)', *lines]), "utf-8")
-    command = ["predict", "--data", str(data), "--material", "custom", "--model", "linear", "--ignore", "Shift"]
+    command = [
+        "predict",
+        "--data",
+        str(data),
+        "--material",
+        "custom",
+        "--model",
+        "linear",
+        "--ignore",
+        "Shift",
+    ]
     assert run([*command, "--target", "Bond (MPa)", "--mixes", str(data), "--json"]) == 0
     printed = capsys.readouterr()
     assert [row["bond_predicted"] for row in json.loads(printed.out)] == pytest.approx(range(20, 44), abs=0.5)

@@ -4,6 +4,7 @@ import csv
 import io
 import random
 
+import openpyxl
 import pandas as pd
 import pytest
 import xlwt
@@ -31,7 +32,9 @@ def random_sheet(chance, chinese):
     shown = {key: units.shown(fields[key].unit, system) for key in keys}
     case = chance.choice([str, str.upper, str.lower])
     names = [
-        next(name for name in fields[key].aliases if name[0] > "一") if chinese else case(chance.choice([key, fields[key].label]))
+        next(name for name in fields[key].aliases if name[0] > "一")
+        if chinese
+        else case(chance.choice([key, fields[key].label]))
         for key in keys
     ]
     labels = [chance.choice([shown[key].name, shown[key].label]) for key in keys]
@@ -43,7 +46,10 @@ def random_sheet(chance, chinese):
         lines += [["Mix", *map(form.format, names, labels)]]
     expected = []
     for _ in range(chance.randint(2, 25)):
-        cells = {key: round(shown[key].from_si(chance.uniform(*RANGES[key])), chance.choice([0, 1, 2])) for key in keys}
+        cells = {
+            key: round(shown[key].from_si(chance.uniform(*RANGES[key])), chance.choice([0, 1, 2]))
+            for key in keys
+        }
         name = "试验一" if chinese else chance.choice(NAMES)
         expected.append({key: shown[key].to_si(cell) for key, cell in cells.items()} | {"mix": name})
         if chance.random() < 0.2:
@@ -54,7 +60,9 @@ def random_sheet(chance, chinese):
 
 def write_text(path, lines, chance, chinese):
     encoding = chance.choice(["utf-8", "utf-8-sig", "utf-16", "gb18030" if chinese else "cp1252"])
-    thousands, decimal = chance.choice([("", "."), ("", ","), (",", "."), (".", ","), ("\xa0", ","), ("'", ".")])
+    thousands, decimal = chance.choice(
+        [("", "."), ("", ","), (",", "."), (".", ","), ("\xa0", ","), ("'", ".")]
+    )
     minus = chance.choice("-−") if encoding.startswith("utf") else "-"
     marks = str.maketrans({",": thousands, ".": decimal, "-": minus})
     text = io.StringIO()
@@ -63,13 +71,15 @@ def write_text(path, lines, chance, chinese):
         delimiter=chance.choice(",;\t|"),
         lineterminator=chance.choice(["\n", "\r\n", "\r"]),
         quoting=chance.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
-    ).writerows([cell if isinstance(cell, str) else f"{cell:,g}".translate(marks) for cell in line] for line in lines)
+    ).writerows(
+        [cell if isinstance(cell, str) else f"{cell:,g}".translate(marks) for cell in line] for line in lines
+    )
     path.write_bytes(text.getvalue().encode(encoding))
 
 
 def write_workbook(path, lines):
     if path.suffix != ".xls":
-        pd.DataFrame(lines).to_excel(path, header=False, index=False)
+        pd.DataFrame([dict(enumerate(line)) for line in lines]).to_excel(path, header=False, index=False)
         return
     book = xlwt.Workbook()
     page = book.add_sheet("Tests")
@@ -91,7 +101,9 @@ def test_a_table_in_any_dialect_reads_back_equal(rows, tmp_path, suffix, count):
             write_text(path, lines, chance, chinese)
         else:
             write_workbook(path, lines)
-        pd.testing.assert_frame_equal(rows(path)[expected.columns], expected, check_dtype=False, obj=path.name)
+        pd.testing.assert_frame_equal(
+            rows(path)[expected.columns], expected, check_dtype=False, obj=path.name
+        )
 
 
 def example(item):
@@ -101,11 +113,11 @@ def example(item):
     return min(usual.get(item.unit, 100), item.high / 2)
 
 
-@pytest.mark.parametrize("material", [item for item in all_materials().values() if item.fields], ids=lambda item: item.id)
+@pytest.mark.parametrize(
+    "material", [item for item in all_materials().values() if item.fields], ids=lambda item: item.id
+)
 @pytest.mark.parametrize(("system", "suffix"), [("SI", ".csv"), ("US", ".xlsx")])
 def test_a_filled_template_reads_back_equal(reading, tmp_path, material, system, suffix):
-    import openpyxl
-
     path = tmp_path / f"template{suffix}"
     save_template(material, path, system)
     values = {key: example(item) for key, item in material.fields.items()}
@@ -127,4 +139,9 @@ def test_the_template_of_ones_own_material(reading, tmp_path):
     save_template(get_material("custom"), path)
     path.write_bytes(path.read_bytes() + b"A,300,20,28,30\n")
     dataset = reading(path, "custom").dataset()
-    assert [item.key for item in (*dataset.inputs, *dataset.outputs)] == ["ingredient_1", "ingredient_2", "age", "strength"]
+    assert [item.key for item in (*dataset.inputs, *dataset.outputs)] == [
+        "ingredient_1",
+        "ingredient_2",
+        "age",
+        "strength",
+    ]

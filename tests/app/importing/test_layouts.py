@@ -30,13 +30,23 @@ def workbook(path, *sheets, merges=()):
 
 @pytest.mark.parametrize(
     ("cell", "age"),
-    [("28 d", 28), ("3 h", 0.125), ("28-day", 28), ("2 weeks", 14), ("90min", 0.0625), ("７天", 7), ("2.8E1", 28)],
+    [
+        ("28 d", 28),
+        ("3 h", 0.125),
+        ("28-day", 28),
+        ("2 weeks", 14),
+        ("90min", 0.0625),
+        ("７天", 7),
+        ("2.8E1", 28),
+    ],
 )
 def test_an_age_may_carry_its_unit(rows, cell, age):
     assert rows(f"{HEAD}300,180,7,20\n300,180,{cell},30").age.tolist() == pytest.approx([7, age])
 
 
-@pytest.mark.parametrize("cell", ["abc", "ca. 300", "300-320", ">300", "10²", "3,0,0", "inf", "1e999", "?", "300 psi"])
+@pytest.mark.parametrize(
+    "cell", ["abc", "ca. 300", "300-320", ">300", "10²", "3,0,0", "inf", "1e999", "?", "300 psi"]
+)
 def test_what_is_no_number_is_never_read_as_one(reading, cell):
     found = reading(f'{HEAD}300,180,7,20\n\n"{cell}",180,28,30')
     assert len(found.dataset().rows) == 1
@@ -68,7 +78,7 @@ def test_thousands_and_decimal_marks(rows, text):
 
 def test_a_number_that_reads_two_ways_is_asked_about(reading, rows):
     text = "Cement\tWater\tAge\tStrength\n300\t180\t1,250\t30"
-    with pytest.raises(InputError, match="Row 2, column C .*1250 or as 1.250.*--decimal comma"):
+    with pytest.raises(InputError, match=r"Row 2, column C .*1250 or as 1.250.*--decimal comma"):
         rows(text)
     assert rows(text, decimal=",").age[0] == 1.25
 
@@ -115,7 +125,9 @@ def test_merged_headers_and_cells(rows, tmp_path, ages):
 
 
 def test_a_mix_written_once_covers_its_later_ages(rows):
-    found = rows("Mix,Cement,Water,Slag,Age,Strength\nA,300,180,50,7,20\n,,,,28,30\nB,320,170,,7,25\n,,,,28,35")
+    found = rows(
+        "Mix,Cement,Water,Slag,Age,Strength\nA,300,180,50,7,20\n,,,,28,30\nB,320,170,,7,25\n,,,,28,35"
+    )
     assert found["mix"].tolist() == ["A", "A", "B", "B"]
     assert found.ggbs.tolist() == [50, 50, 0, 0]
 
@@ -123,22 +135,32 @@ def test_a_mix_written_once_covers_its_later_ages(rows):
 def test_the_sheet_of_mixes_is_found_and_another_can_be_named(rows, tmp_path):
     head = ["Date", "Cement", "Water", "Strength"]
     day = datetime.date(2024, 3, 1)
-    path = workbook(tmp_path / "a.xlsx", [["Read me"]], [head, [day, 300, 180, 30], [day, 310, 180, 31]], [head, [day, 400, 180, 50]])
+    path = workbook(
+        tmp_path / "a.xlsx",
+        [["Read me"]],
+        [head, [day, 300, 180, 30], [day, 310, 180, 31]],
+        [head, [day, 400, 180, 50]],
+    )
     assert rows(path).Date.tolist() == ["2024-03-01"] * 2
     assert rows(path, sheet="sheet 3").cement.tolist() == [400]
-    with pytest.raises(InputError, match="no sheet 'x'. Its sheets are: Sheet 1, Sheet 2"):
+    with pytest.raises(InputError, match=r"no sheet 'x'. Its sheets are: Sheet 1, Sheet 2"):
         rows(path, sheet="x")
 
 
 def test_an_error_cell_is_not_none_of_an_ingredient(reading, tmp_path):
-    lines = [["Cement", "Water", "Slag", "Strength"], [300, 180, 50, 30], [300, 180, "#REF!", 31], [300, 180, "=1+1", 32]]
+    lines = [
+        ["Cement", "Water", "Slag", "Strength"],
+        [300, 180, 50, 30],
+        [300, 180, "#REF!", 31],
+        [300, 180, "=1+1", 32],
+    ]
     left_out = reading(workbook(tmp_path / "a.xlsx", lines)).rows.left_out
     assert "'#REF!' is not a number" in left_out[3]
     assert "formula without a saved value" in left_out[4]
 
 
 def test_mixes_across_the_columns_are_not_misread(reading):
-    with pytest.raises(InputError, match="no table of one row per mix.*template"):
+    with pytest.raises(InputError, match=r"no table of one row per mix.*template"):
         reading("Mix,A,B\nCement,300,320\nWater,180,170\nSand,700,690\nStrength,30,35")
 
 

@@ -43,7 +43,18 @@ def test_headers_and_their_units(rows, header, cell, key, value):
 
 @pytest.mark.parametrize(
     "header",
-    ["Tensile strength", "Strength (split)", "Cement strength", "Strength (kN)", "Target strength", "Water absorption", "Cement (price)", "Sand type", "S1", "Strength (SD)"],
+    [
+        "Tensile strength",
+        "Strength (split)",
+        "Cement strength",
+        "Strength (kN)",
+        "Target strength",
+        "Water absorption",
+        "Cement (price)",
+        "Sand type",
+        "S1",
+        "Strength (SD)",
+    ],
 )
 def test_a_header_that_means_something_else_is_left_alone(reading, header):
     found = reading(f"Cement\tWater\tCompressive strength\t{header}\n300\t180\t30\t3")
@@ -60,23 +71,44 @@ def test_a_ticket_a_load_or_another_strength_is_no_input(reading, material):
         targets=("Strength",),
     )
     roles = [use.role for use in uses(found).values()]
-    assert roles == ["id", "date", "group", "ingredient", "ingredient", "condition", "ignore", "ignore", "result"]
+    assert roles == [
+        "id",
+        "date",
+        "group",
+        "ingredient",
+        "ingredient",
+        "condition",
+        "ignore",
+        "ignore",
+        "result",
+    ]
     assert [item.key for item in found.dataset().inputs] == ["cement", "water", "age"]
     assert found.dataset().rows["Ticket No"].tolist() == ["0071", "0072"]
 
 
 def test_a_blank_ingredient_is_none_and_a_blank_result_is_untested(reading):
-    found = reading("Cement,Water,Slag,Air,Strength,Slump\n300,180,-,,n/a,90\n300,170,,4,30,-\n300,160,5,4,,\n,160,5,4,30,")
+    found = reading(
+        "Cement,Water,Slag,Air,Strength,Slump\n300,180,-,,n/a,90\n300,170,,4,30,-\n300,160,5,4,,\n,160,5,4,30,"
+    )
     stored = found.dataset().rows
     assert stored.ggbs.tolist() == [0, 0]
-    assert stored[["air_content", "compressive_strength", "slump"]].isna().to_numpy().tolist() == [[True, True, False], [False, False, True]]
+    assert stored[["air_content", "compressive_strength", "slump"]].isna().to_numpy().tolist() == [
+        [True, True, False],
+        [False, False, True],
+    ]
     assert found.rows.left_out == {4: "It has no result.", 5: "Column A (Cement): Cement is blank."}
 
 
-@pytest.mark.parametrize("ages", ["7 d,28 d", "Strength 7-day,Strength 28-day", "fc7,fc28", "7天抗压强度,28d抗压强度"])
+@pytest.mark.parametrize(
+    "ages", ["7 d,28 d", "Strength 7-day,Strength 28-day", "fc7,fc28", "7天抗压强度,28d抗压强度"]
+)
 def test_a_column_for_each_age_becomes_rows(reading, ages):
     dataset = reading(f"Cement,Water,Slump,{ages}\n300,180,90,20,30\n320,170,80,25,").dataset()
-    assert dataset.rows[["cement", "age", "compressive_strength"]].to_numpy().tolist() == [[300, 7, 20], [300, 28, 30], [320, 7, 25]]
+    assert dataset.rows[["cement", "age", "compressive_strength"]].to_numpy().tolist() == [
+        [300, 7, 20],
+        [300, 28, 30],
+        [320, 7, 25],
+    ]
     assert dataset.tests("slump").slump.tolist() == [90, 80]
 
 
@@ -91,7 +123,10 @@ def test_a_result_without_an_age_gets_no_age_curve(reading):
     assert dataset.tests("flexural_strength").age.tolist() == [28]
 
 
-@pytest.mark.parametrize("names", ["Strength 1,Strength 2,Strength 3,Mean strength", "Cube A,Cube B,Cube C,Notes", "CS1,CS2,CS3,CS avg"])
+@pytest.mark.parametrize(
+    "names",
+    ["Strength 1,Strength 2,Strength 3,Mean strength", "Cube A,Cube B,Cube C,Notes", "CS1,CS2,CS3,CS avg"],
+)
 def test_specimens_become_one_test(rows, names):
     found = rows(f"Cement,Water,Age,{names}\n300,180,28,29,30,34,31\n310,180,28,40,,42,41")
     assert found.compressive_strength.tolist() == [31, 41]
@@ -109,7 +144,7 @@ def test_specimens_under_ages_in_a_stacked_header(rows):
     [
         ("concrete", "Cement,Water,Strength\n300,180,4000", "Is it psi", "compressive_strength", 27.579),
         ("concrete", "Cement,Water,Sand,Gravel,CS (psi)\n600,300,1300,1800,4000", "lb/yd", "water", 177.983),
-        ("concrete", "Cement,Water,Temp,CS\n300,180,73,30", "°F", "temperature", 22.778),
+        ("concrete", "Cement,Water,Temp,CS (MPa)\n300,180,73,30", "°F", "temperature", 22.778),
         ("concrete", "Cement,Water,Slump\n300,180,4", "Is it in", "slump", 101.6),
         ("concrete", "Cement,Water,SP (%),CS\n300,180,1,30", "Of what", "superplasticiser", 3),
         ("concrete", "Cement,Water,FA,CS\n300,180,90,30", "fly ash or sand", "fly_ash", 90),
@@ -137,12 +172,29 @@ def test_water_from_a_ratio_and_fractions_of_an_aggregate(rows):
 
 
 def test_choices_in_other_words(reading):
-    found = reading("M/P,W/C,XDP,W,Mold,CS\n4,0.15,KH2PO4,ICE,Plastic mould,60\n4,0.15,adp,water,wood,60", "mpc")
-    assert found.dataset().rows.loc[0, ["phosphate", "mixing_water", "mould"]].tolist() == ["KDP", "ice", "plastic"]
+    found = reading(
+        "M/P,W/C,XDP,W,Mold,CS\n4,0.15,KH2PO4,ICE,Plastic mould,60\n4,0.15,adp,water,wood,60", "mpc"
+    )
+    assert found.dataset().rows.loc[0, ["phosphate", "mixing_water", "mould"]].tolist() == [
+        "KDP",
+        "ice",
+        "plastic",
+    ]
     assert "'wood' is none of steel, plastic" in found.rows.left_out[3]
 
 
-BATCH = {"dead_burnt_mgo": 1000, "light_burnt_mgo": 100, "adp": 275, "borax": 55, "fly_ash": 125, "water": 225, "sand": 1500, "steel_fibre": 200, "fibre_length": 13, "fibre_diameter": 0.2}
+BATCH = {
+    "dead_burnt_mgo": 1000,
+    "light_burnt_mgo": 100,
+    "adp": 275,
+    "borax": 55,
+    "fly_ash": 125,
+    "water": 225,
+    "sand": 1500,
+    "steel_fibre": 200,
+    "fibre_length": 13,
+    "fibre_diameter": 0.2,
+}
 VOLUME = 1100 / 3600 + 275 / 1800 + 55 / 1730 + 125 / 2565 + 225 / 997 + 1500 / 2648 + 200 / 7870
 RATIOS = {
     "mgo_phosphate_ratio": 4,
@@ -158,7 +210,8 @@ RATIOS = {
 
 
 def test_batch_masses_become_ratios_on_import_and_for_the_form(reading):
-    head = "MgO (g),Light-burnt MgO (g),ADP (g),Borax (g),Fly ash (g),Water (g),Sand (g),Steel fibre (g),Fibre length,Fibre diameter,Age,CS"
+    head = "MgO (g),Light-burnt MgO (g),ADP (g),Borax (g),Fly ash (g),"
+    head += "Water (g),Sand (g),Steel fibre (g),Fibre length,Fibre diameter,Age,CS"
     line = ",".join(map(str, BATCH.values()))
     found = reading(f"{head}\n{line},3 h,40\n{line.replace('275', '0')},3 h,40", "mpc")
     assert found.dataset().rows.loc[0, list(RATIOS)].to_dict() == pytest.approx(RATIOS)
@@ -170,12 +223,15 @@ def test_batch_masses_become_ratios_on_import_and_for_the_form(reading):
 
 
 def test_own_columns_are_stored_and_found_again(reading):
-    text = "Cement,Water,Basalt [lb/yd3],养护,CS,Bond (psi)\n300,180,10,wet,30,400\n300,170,,dry,33,500"
+    text = "Cement,Water,Basalt [lb/yd3],养护,CS (MPa),Bond (psi)\n300,180,10,wet,30,400\n300,170,,dry,33,500"
     roles = {"Basalt": "ingredient", "养护": "condition", "F": "result"}
     add_dataset(reading(text, columns=roles).dataset())
     dataset = open_dataset("pasted")
     assert dataset.rows.basalt.tolist() == pytest.approx([5.9328, 0], abs=1e-3)
-    assert [(item.key, item.unit) for item in dataset.outputs] == [("compressive_strength", "MPa"), ("bond", "MPa")]
+    assert [(item.key, item.unit) for item in dataset.outputs] == [
+        ("compressive_strength", "MPa"),
+        ("bond", "MPa"),
+    ]
     mixes = read_mixes("Cement,Water,Basalt (kg/m3),养护\n300,180,4,dry", dataset)
     assert mixes.values.loc[0].tolist() == [300, 180, 4, "dry"]
 
@@ -191,7 +247,9 @@ def test_a_mapping_is_remembered_but_psi_is_not_forced_on_megapascals(reading):
 
 
 def test_studies_named_on_their_first_row(rows):
-    found = rows("Reference,Cement,Water,CS\nLi,300,180,30\n,310,180,31\n,315,180,31\nXu,320,180,32\n,330,180,33")
+    found = rows(
+        "Reference,Cement,Water,CS\nLi,300,180,30\n,310,180,31\n,315,180,31\nXu,320,180,32\n,330,180,33"
+    )
     assert found.study.tolist() == ["Li", "Li", "Li", "Xu", "Xu"]
     assert "study" not in rows("Reference,Cement,Water,CS\nR1,300,180,30\nR2,300,180,31")
 
@@ -206,7 +264,12 @@ def test_mixes_keep_the_users_rows_and_say_which_cannot_be_used():
         open_dataset("concrete-yeh"),
     )
     assert sheet.original.loc[0].tolist() == ["007", "300,5", "180", "20", "", "pending"]
-    assert sheet.values.loc[0].dropna().to_dict() == {"cement": 300.5, "ggbs": 0, "silica_fume": 20, "water": 180}
+    assert sheet.values.loc[0].dropna().to_dict() == {
+        "cement": 300.5,
+        "ggbs": 0,
+        "silica_fume": 20,
+        "water": 180,
+    }
     assert sheet.problems.tolist() == ["", "Column B (Cement): 'lots' is not a number."]
     assert any("'pending' is not a number" in note for note in sheet.notes)
 
@@ -214,6 +277,8 @@ def test_mixes_keep_the_users_rows_and_say_which_cannot_be_used():
 def test_mixes_with_a_column_for_each_age():
     text, dataset = "Cement,Water,7 d,28 d\n300,180,20,30", open_dataset("concrete-yeh")
     assert read_mixes(text, dataset).values.age.tolist() == [7, 28]
-    assert read_mixes(text, dataset, measured=False).values.to_dict("records") == [{"cement": 300, "water": 180}]
+    assert read_mixes(text, dataset, measured=False).values.to_dict("records") == [
+        {"cement": 300, "water": 180}
+    ]
     with pytest.raises(InputError, match=r"no column for water \(water\)"):
         read_mixes("Cement,Age\n300,28", dataset)
