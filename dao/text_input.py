@@ -16,7 +16,9 @@ from core.importing.cells import NUMBER, read_cell
 from core.importing.grid import Grid, check_size
 from core.progress import Progress
 
-_LIKELY_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252"]
+_LIKELY_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+# Windows' "°F" and "³)" are also Chinese characters, but Chinese text has two in a row, or a wide symbol.
+_TWO_WIDE = re.compile(rb"[\xa1\xa3][\xa1-\xff]|[\x80-\xff]{4}")
 _BLOCK = 5000  # rows between looks at the limits and at Cancel
 
 
@@ -24,17 +26,8 @@ def decoded(name: str, content: bytes, encoding: str) -> tuple[str, str]:
     """The text, and the encoding that it was read in."""
     if not content:
         raise InputError(f"{name} is empty.")
-    found = (
-        encoding
-        or (
-            chardet.detect(
-                content,
-                max_bytes=len(content),
-                include_encodings=_LIKELY_ENCODINGS,
-                no_match_encoding="cp1252",
-            )["encoding"]
-        )
-    )
+    likely = _LIKELY_ENCODINGS + ["gb18030"] * bool(_TWO_WIDE.search(content))
+    found = encoding or chardet.detect(content, max_bytes=len(content), include_encodings=likely)["encoding"]
     if not found or content.startswith(b"%PDF"):
         raise InputError(f"{name} is not a table. Save it as .xlsx or .csv from your spreadsheet.")
     try:

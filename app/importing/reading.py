@@ -137,7 +137,7 @@ def read_dataset(
 
 
 def likeliest_material(table: Table, preferred: str = "") -> Material:
-    """The one that has all that it needs and a use for most columns; else the preferred, or the user's own."""
+    """The one that has all that it needs and a use for most columns; else the preferred or custom."""
     top = glance(table.grid, table.header) if len(table.rows) > 400 else table
 
     sharing = Counter(key for material in all_materials().values() for key in material.fields)

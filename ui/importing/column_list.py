@@ -69,7 +69,7 @@ class ColumnList(QTableWidget):
             self.scrollToItem(self.item(doubted, NAME))
 
     def chooser(self, line: int, place: int) -> Chooser:
-        found = self.cellWidget(line, place)
+        found: object = self.cellWidget(line, place)
         if not isinstance(found, Chooser):
             found = Chooser()
             found.chosen.connect(partial(self._chosen, line, place))
