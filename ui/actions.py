@@ -36,13 +36,6 @@ def add_menus(window: MainWindow) -> None:
     _add(help_menu, "&About Mixwright", lambda: _about(window))
     for menu in (file, view, help_menu):
         window.menuBar().addMenu(menu)
-    window.workspace.download_requested.connect(lambda name: _download(window, name))
-
-
-def _download(window: MainWindow, name: str) -> None:
-    from ui.published import get_published
-
-    get_published(window.workspace, window, name)
 
 
 def _add(menu: QMenu, text: str, call: Callable[[], object], shortcut: str = "") -> QAction:
