@@ -48,7 +48,7 @@ def at_least(x: np.ndarray, edge: float) -> np.ndarray:
 
 
 def usual_edges(subject: Subject, key: str, system: units.System) -> tuple[float, ...]:
-    """Round quartiles, or even steps where those crowd. Mixes without an ingredient have a range of their own."""
+    """Round quartiles, or even steps where those crowd. A dosage of none has a range of its own."""
     item, x = subject.inputs[key], subject.column(key)[subject.applies(key)]
     x = x[x > 0] if item.kind == "ingredient" else x[~np.isnan(x)]
     if item.is_choice or not len(x):
