@@ -10,7 +10,6 @@ from app.settings import Settings
 from core.provenance import DEMO_MARK
 from tests.plant_data import plant_data
 from tests.published_files import made_up_li_files
-from ui import importing
 
 
 @pytest.fixture
@@ -106,11 +105,15 @@ def test_add_a_row_and_exclude_what_a_check_found(window, page, settle):
     assert len(window.workspace.dataset.used) == 32
 
 
-def test_append_rename_and_delete(window, page, settle, monkeypatch):
-    asked = []
-    monkeypatch.setattr(importing, "start_import", lambda *_, append_to: asked.append(append_to))
+def test_append_rename_and_delete(window, page, settle, monkeypatch, pick_file, tmp_path):
+    plant_data(seed=1).rows.to_csv(tmp_path / "june.csv", index=False)
+    pick_file(tmp_path / "june.csv")
     page.append.click()
-    assert asked == ["plant"]
+    settle(window)
+    dialog().confirm.click()
+    settle(window)
+    assert page.rows.count.text() == "43 of 43 rows"
+    assert "Rows 32 to 43 are from june.csv." in page.source.toPlainText()
 
     page.rename.click()
     for name in ("concrete-yeh", "<b>Plant & 2</b>"):
