@@ -7,13 +7,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-_CURVE_KNOTS, _OTHER_KNOTS = 9, 4
+_KNOTS = 9
 
 
 class Grid:
-    def __init__(self, axes: np.ndarray, directions: Sequence[int], is_curve: Sequence[bool]) -> None:
+    def __init__(self, axes: np.ndarray, directions: Sequence[int]) -> None:
         self.directions = directions
-        self.knots = [_knots(column, curve) for column, curve in zip(axes.T, is_curve, strict=True)]
+        self.knots = [_knots(column) for column in axes.T]
 
     @property
     def points(self) -> np.ndarray:
@@ -45,10 +45,10 @@ class Grid:
         return found
 
 
-def _knots(column: np.ndarray, is_curve: bool) -> np.ndarray:
+def _knots(column: np.ndarray) -> np.ndarray:
     """Where most was tested, evenly between, and one standard deviation beyond each end."""
-    count, tested = _CURVE_KNOTS if is_curve else _OTHER_KNOTS, np.unique(column)
-    if len(tested) > count:
-        tested = np.quantile(column, np.linspace(0, 1, count), method="nearest")
-    even = np.linspace(tested[0], tested[-1], count // 2 + 2)[1:-1]
+    tested = np.unique(column)
+    if len(tested) > _KNOTS:
+        tested = np.quantile(column, np.linspace(0, 1, _KNOTS), method="nearest")
+    even = np.linspace(tested[0], tested[-1], 6)[1:-1]
     return np.unique([tested[0] - 1, *tested, *even, tested[-1] + 1])

@@ -52,7 +52,7 @@ class GaussianProcess(Learner):
         is_curve = [kept[place].follows == self.layout.output.curve for place in self.axes_]
         y = (y - self.mean_) / self.sd_
         self.kernel_ = fit_kernel(tests, y, order, is_curve, progress.part(0, 0.7))
-        self.grid_ = Grid(tests.axes, [kept[place].direction for place in self.axes_], is_curve)
+        self.grid_ = Grid(tests.axes, [kept[place].direction for place in self.axes_])
 
         rows = _thinned(sample.mixes, self.seed)
         weights = self.kernel_.weights(tests.take(rows), y[rows])
