@@ -31,8 +31,12 @@ class Validation:
     measured: np.ndarray
     predicted: np.ndarray
     distance: np.ndarray  # to the nearest row that the fit saw
-    mixes: int
-    studies: int
+    mix_numbers: np.ndarray
+    study_numbers: np.ndarray
+
+    @cached_property
+    def mixes(self) -> int:
+        return len(set(self.mix_numbers))
 
     @cached_property
     def scores(self) -> dict[str, float]:
@@ -50,6 +54,7 @@ class Model:
     spread: Spread | None  # None: too few mixes to support an interval
     holds_for: Audience
     between_labs: float = 0.0  # an allowance, as a share of the prediction, for what no hold-out could show
+    trial_mixes: int = 0  # to which it is calibrated
     identity: str = field(default_factory=lambda: uuid.uuid4().hex)  # keys what is derived from it and cached
 
     @property

@@ -63,7 +63,7 @@ def train(
     for seen, unseen in folds(sample.groups, recipe.seed):
         progress.check()
         distance[unseen] = space.held_out_distance(sample.x[unseen], sample.x[seen])
-    mixes, studies, groups = (len(set(part)) for part in (sample.mixes, sample.studies, sample.groups))
+    mixes, groups = len(set(sample.mixes)), len(set(sample.groups))
     foreign = dataset.provenance.published or holdout == "study"
     return Model(
         layout=layout,
@@ -71,7 +71,7 @@ def train(
         x=sample.x,
         survey=survey(rows, layout.inputs),
         space=space,
-        validation=Validation(holdout, sample.y, predicted, distance, mixes, studies),
+        validation=Validation(holdout, sample.y, predicted, distance, sample.mixes, sample.studies),
         spread=fit_spread(sample.y, predicted, distance, groups) if mixes >= MIN_MIXES else None,
         holds_for="another lab's materials" if foreign else "your materials",
         between_labs=layout.output.between_labs if foreign and holdout != "study" else 0.0,

@@ -53,3 +53,12 @@ mappings = Table(
     Column("signature", String, primary_key=True),  # of a material and a table's headers
     Column("choices", JSON, nullable=False),
 )
+
+trials = Table(
+    "trials",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("material", String, nullable=False),
+    Column("content", JSON, nullable=False),  # inputs and results by key, in SI units
+    sqlite_autoincrement=True,
+)

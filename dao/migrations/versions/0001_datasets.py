@@ -39,3 +39,10 @@ def upgrade() -> None:
         sa.Column("signature", sa.String, primary_key=True),
         sa.Column("choices", sa.JSON, nullable=False),
     )
+    op.create_table(
+        "trials",
+        sa.Column("id", sa.Integer, primary_key=True),
+        sa.Column("material", sa.String, nullable=False),
+        sa.Column("content", sa.JSON, nullable=False),
+        sqlite_autoincrement=True,
+    )

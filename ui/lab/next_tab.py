@@ -1,0 +1,119 @@
+"""Proposing the mixes to test next, inside the user's bounds."""
+
+from __future__ import annotations
+
+import math
+from pathlib import Path
+
+import pandas as pd
+from PyQt5.QtWidgets import QGridLayout, QWidget
+
+from app import next_tests, trials
+from app.statements import TextRows
+from core import units
+from core.errors import InputError
+from core.next_tests import Bounds
+from ui.widgets.files import export
+from ui.widgets.inputs import Chooser, NumberEdit, button
+from ui.widgets.layout import column, holding, row, scrolling
+from ui.widgets.text import Banner, Text
+from ui.widgets.text_table import TextTable
+from ui.workspace import Workspace
+
+_LEAD = (
+    "The mixes that would teach the model most, given what your lab has tested. Save the sheet, fill in the "
+    "results, and load it back as trials or as a dataset. Workability is not checked: adjust the admixture "
+    "at the mixer, and write down what went in."
+)
+_ANY = ""
+
+
+class NextTab(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.workspace, self.material, self.dataset = workspace, workspace.material, workspace.dataset
+        self.mixes: pd.DataFrame | None = None
+        self.ends: dict[str, tuple[NumberEdit, NumberEdit]] = {}
+        self.choosers: dict[str, Chooser] = {}
+        self._grid, self._usual = QGridLayout(), Bounds({}, {})
+        self.table, self.message = TextTable(), Banner("error")
+        counts = (3, 4, 5, 6, 8, 10, 12, 16, 20, 30, 40, 60)
+        measured = self.dataset and not self.dataset.provenance.simulated
+        self.count = Chooser({count: f"{count} mixes" for count in counts}, 3 if measured else 12)
+        self.count.setMinimumContentsLength(8)
+        self.count.setAccessibleName("Number of mixes")
+        self.count.chosen.connect(self._outdate)
+        self.propose, self.save = button("Propose", self._propose, "primary"), button("Save sheet…", self._save)
+        entry = holding(column((scrolling(holding(self._grid)), 1), row(self.count, (self.propose, 1))))
+        entry.setFixedWidth(390)
+        listing = column(Text(_LEAD), self.message, (self.table, 1), row(None, self.save))
+        self.setLayout(row(entry, (listing, 1), spacing=16, margin=10))
+        self._outdate()
+        workspace.worker.submit(
+            "next-bounds", lambda _: next_tests.usual_bounds(self.material, self.dataset), self._offer
+        )
+
+    def _offer(self, usual: Bounds) -> None:
+        self._usual, system, grid = usual, self.workspace.units, self._grid
+        for place, text in enumerate(("What you can make", "Least", "Most")):
+            grid.addWidget(Text(text.upper(), "group"), 0, place)
+        for line, item in enumerate(self.dataset.inputs if self.dataset else self.material.inputs, start=1):
+            grid.addWidget(Text(units.shown(item.unit, system).titled(item.label)), line, 0)
+            if item.is_choice:
+                given = usual.choices.get(item.key, ())
+                names = {name: name for name in (*given, *item.choices)}
+                chooser = self.choosers[item.key] = Chooser({_ANY: "any"} | names if len(given) != 1 else names)
+                chooser.chosen.connect(self._outdate)
+                grid.addWidget(chooser, line, 1, 1, 2)
+                continue
+            self.ends[item.key] = NumberEdit(item, system), NumberEdit(item, system)
+            for place, editor in enumerate(self.ends[item.key]):
+                editor.set_value(usual.ranges.get(item.key, (math.nan, math.nan))[place])
+                editor.setFixedWidth(70)
+                editor.textEdited.connect(self._outdate)
+                grid.addWidget(editor, line, 1 + place)
+        grid.setColumnStretch(0, 1)
+        grid.setRowStretch(grid.rowCount(), 1)
+
+    def _bounds(self) -> Bounds:
+        """One end alone fixes an input; with neither it is left out."""
+        typed = {key: [one.value() for one in pair if one.text().strip()] for key, pair in self.ends.items()}
+        chosen = {key: (one.currentData(),) for key, one in self.choosers.items() if one.currentData()}
+        return Bounds({key: (ends[0], ends[-1]) for key, ends in typed.items() if ends}, {**self._usual.choices, **chosen})
+
+    def _outdate(self) -> None:
+        self.workspace.worker.drop("next-tests")
+        self.mixes = None
+        for widget in (self.table, self.save):
+            widget.setEnabled(False)
+
+    def _propose(self) -> None:
+        material, dataset, count, system = self.material, self.dataset, self.count.currentData(), self.workspace.units
+        self._outdate()
+        self.message.say("")
+        try:
+            bounds = self._bounds()
+        except InputError as error:
+            self.message.say(error)
+            return
+
+        def work(_: object) -> tuple[pd.DataFrame, TextRows]:
+            tested = trials.stored_trials(dataset) if dataset else None
+            mixes = next_tests.next_tests(material, dataset, bounds, count, tested)
+            return mixes, next_tests.sheet_rows(material, mixes, system)
+
+        def show(found: tuple[pd.DataFrame, TextRows]) -> None:
+            self.mixes = found[0]
+            self.table.fill(*found[1])
+            for widget in (self.table, self.save):
+                widget.setEnabled(True)
+
+        self.workspace.worker.submit("next-tests", work, show, failed=self.message.say)
+
+    def _save(self) -> None:
+        material, mixes, system = self.material, self.mixes, self.workspace.units
+
+        def write(path: Path, _: object) -> None:
+            next_tests.save_sheet(material, mixes, path, system)
+
+        export(self.workspace, self, "Save the mixes to test", f"{material.id}-to-test", (".xlsx", ".csv"), write)

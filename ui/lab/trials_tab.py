@@ -1,0 +1,122 @@
+"""Entering, importing and removing trial results."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PyQt5.QtWidgets import QApplication, QCheckBox, QGridLayout, QWidget
+
+from app import trials
+from app.statements import TextRows
+from core import units
+from core.dataset import Dataset
+from core.errors import InputError
+from ui.importing import TABLE_FILTER
+from ui.predict.form import MixForm
+from ui.widgets.files import ask_open, confirm
+from ui.widgets.inputs import NumberEdit, button
+from ui.widgets.layout import column, holding, row, scrolling
+from ui.widgets.text import Banner, Text
+from ui.widgets.text_table import TextTable
+from ui.workspace import Workspace
+
+_LEAD = (
+    "Much of a model's error in your lab belongs to your materials. Results of three or more different mixes "
+    "correct every prediction, explanation and design of this material, and narrow their intervals."
+)
+
+
+class TrialsTab(QWidget):
+    def __init__(self, workspace: Workspace, dataset: Dataset) -> None:
+        super().__init__()
+        self.workspace, self.dataset, self.ids = workspace, dataset, list[int]()
+        self.form, self.table, self.message = MixForm(dataset, workspace.units), TextTable(left=0), Banner()
+        self.form.set_mix(workspace.mix or {})
+        self.results = {item.key: NumberEdit(item, workspace.units) for item in dataset.outputs}
+        measured = QGridLayout()
+        for place, item in enumerate(dataset.outputs):
+            self.results[item.key].setFixedWidth(80)
+            label = units.shown(item.unit, workspace.units).titled(f"Measured {item.label.lower()}")
+            measured.addWidget(Text(label), place, 0)
+            measured.addWidget(self.results[item.key], place, 1)
+        self.add = button("Add this trial", self._add, "primary")
+        self.load, self.paste = button("Import a sheet…", self._load), button("Paste", self._paste)
+        self.remove, self.count = button("Remove selected", self._remove), Text(role="muted")
+        self.use = QCheckBox("Calibrate to these trials")
+        self.use.setChecked(workspace.settings.use_trials)
+        self.use.toggled.connect(workspace.use_trials)
+        entry = holding(column((scrolling(self.form), 1), measured, self.add))
+        entry.setFixedWidth(390)
+        tools = row(self.use, None, self.load, self.paste, self.remove)
+        listing = column(Text(_LEAD), tools, (self.table, 1), self.count, self.message)
+        self.setLayout(row(entry, (listing, 1), spacing=16, margin=10))
+        self._list()
+
+    def _list(self) -> None:
+        dataset, system = self.dataset, self.workspace.units
+
+        def work(_: object) -> tuple[list[int], TextRows]:
+            rows = trials.stored_trials(dataset)
+            return list(rows.index), trials.trial_rows(dataset, rows, system)
+
+        def show(found: tuple[list[int], TextRows]) -> None:
+            self.ids = found[0]
+            self.table.fill(*found[1])
+            self.count.say("" if self.ids else "No trials yet. Type one on the left, or import a sheet.")
+            self.remove.setEnabled(bool(self.ids))
+
+        self.workspace.worker.submit("trials-list", work, show)
+
+    def _add(self) -> None:
+        try:
+            mix, results = self.form.mix(), {key: editor.value() for key, editor in self.results.items()}
+        except InputError as error:
+            self.message.say(error, "error")
+            return
+        self._change(lambda: _added(trials.add_trial(self.dataset, mix, results)))
+
+    def _load(self) -> None:
+        if path := ask_open(self.workspace, self, "Import trial results", TABLE_FILTER):
+            self._import(path)
+
+    def _paste(self) -> None:
+        self._import(QApplication.clipboard().text())
+
+    def _import(self, source: Path | str) -> None:
+        def work() -> str:
+            rows, notes = trials.read_trials(source, self.dataset)
+            return " ".join([_added(trials.add_trials(self.dataset, rows)), *notes])
+
+        self._change(work)
+
+    def _remove(self) -> None:
+        ids = [self.ids[index.row()] for index in self.table.selectionModel().selectedRows()]
+
+        def work() -> str:
+            trials.remove_trials(ids)
+            return f"Removed {len(ids)}."
+
+        if not ids:
+            self.message.say("Select the rows to remove.", "note")
+        elif confirm(self, f"Remove {len(ids)} trial result{'s' * (len(ids) != 1)} for good?"):
+            self._change(work)
+
+    def _change(self, work: Callable[[], str]) -> None:
+        def done(text: str) -> None:
+            finish(text, "good")
+            for editor in self.results.values():
+                editor.clear()
+            self._list()
+            self.workspace.recalibrate()
+
+        def finish(text: object = "", role: str = "error") -> None:
+            self.setEnabled(True)
+            self.message.say(text, role)
+
+        self.setEnabled(False)
+        self.workspace.worker.submit("trials", lambda _: work(), done, failed=finish, stopped=finish, keep=True)
+
+
+def _added(count: int) -> str:
+    return f"Added {count} trial result{'s' * (count != 1)}." if count else "Those results are stored already."
