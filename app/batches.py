@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from app.importing import MixSheet
+from app.statements import calibration_text
 from core.defaults import completed, lacking, usual_value
 from core.intervals import MIN_MIXES
 from core.model import BATCH
@@ -41,6 +42,8 @@ def predict_sheet(predictor: Predictor, sheet: MixSheet, progress: Progress) -> 
             note[filled[item.key] & (problems == "")] += f"{item.label} is blank: {taken}. "
         elif filled[item.key].any():
             notes.append(f"There is no column for {item.label.lower()}: {taken}.")
+    if calibration := calibration_text(predictor):
+        note[problems == ""] += f"{calibration} "
     for model in predictor.models.values():
         if model.spread is None:
             note[problems == ""] += f"{model.output.label} has no interval: under {MIN_MIXES} tested mixes. "

@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from app.statements import TextRows
+from app.templates import header_of
 from core import units
 from core.dataset import Dataset
 from core.defaults import usual_value
@@ -38,7 +39,11 @@ def usual_bounds(material: Material, dataset: Dataset | None) -> Bounds:
 
 
 def next_tests(
-    material: Material, dataset: Dataset | None, bounds: Bounds, count: int, trials: pd.DataFrame | None = None
+    material: Material,
+    dataset: Dataset | None,
+    bounds: Bounds,
+    count: int,
+    trials: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
     if not material.inputs:
         raise InputError("A material of your own has no inputs until you import a table of it.")
@@ -63,7 +68,7 @@ def sheet_rows(material: Material, mixes: pd.DataFrame, system: units.System) ->
 
 def save_sheet(material: Material, mixes: pd.DataFrame, path: Path, system: units.System = "SI") -> None:
     """With an empty column for each result, to fill in and load back as trials or as a dataset."""
-    results = {units.shown(item.unit, system).titled(item.label): None for item in material.outputs}
+    results = {header_of(item, system): None for item in material.outputs}
     write_table(_sheet(material, mixes, system).assign(**results), path, "Tests")
 
 

@@ -27,5 +27,6 @@ def save_prediction(
     for key, result in prediction.results.items():
         row |= {f"{key}_predicted": result.value, f"{key}_low": result.low, f"{key}_high": result.high}
     notes = [f"{DEMO_MARK}."] * prediction.dataset.provenance.simulated + statements.notes(prediction)
+    notes += filter(None, [statements.calibration_text(prediction.predictor)])
     row |= {"outside_data": ". ".join(reason.text for reason in prediction.outside), "note": " ".join(notes)}
     write_table(pd.DataFrame([row]), path)

@@ -17,6 +17,7 @@ class Settings:
     material: str = "concrete"
     datasets: dict[str, str] = field(default_factory=dict)  # the one last chosen for each material
     model: str = DEFAULT_MODEL
+    use_trials: bool = True
     folder: str = ""  # where file dialogs open
     geometry: str = ""
 

@@ -31,13 +31,32 @@ def bounds_text(result: Result, system: units.System) -> str:
 
 
 def interval_text(result: Result, system: units.System) -> str:
-    whom = "" if math.isnan(result.low) else f"\nfor {result.model.holds_for}"
+    whom = "" if math.isnan(result.low) else f"\nfor {audience_text(result.model)}"
     return f"90 % interval {bounds_text(result, system)}{whom}"
+
+
+def audience_text(model: Model) -> str:
+    return f"{model.holds_for}, calibrated to {_trials(model)}" if model.trial_mixes else model.holds_for
+
+
+def calibration_text(predictor: Predictor) -> str:
+    """Empty without trials."""
+    parts = [
+        f"{model.output.label.lower()} to {_trials(model)}"
+        for model in predictor.models.values()
+        if model.trial_mixes
+    ]
+    return f"Calibrated to your lab: {'; '.join(parts)}." if parts else ""
+
+
+def _trials(model: Model) -> str:
+    return f"{model.trial_mixes} trial mix{'es' * (model.trial_mixes != 1)}"
 
 
 def error_text(model: Model, system: units.System) -> str:
     rmse = units.shown(model.output.unit, system).difference(model.validation.scores["rmse"])
-    return f"Error {rmse} (RMSE), {HOLDOUT_TEXT[model.validation.holdout]}"
+    before = " before calibration" * bool(model.trial_mixes)
+    return f"Error {rmse} (RMSE{before}), {HOLDOUT_TEXT[model.validation.holdout]}"
 
 
 def outside_text(prediction: Prediction) -> str:
@@ -128,6 +147,8 @@ def interval_basis(model: Model) -> str:
     text = f"The interval comes from the model's errors with {HOLDOUT_TEXT[model.validation.holdout]}"
     if model.between_labs:
         text += f", plus an allowance of {100 * model.between_labs:.0f} % (one SD) for the step between labs"
+    if model.trial_mixes:
+        text += f", and is adjusted by what your {_trials(model)} showed"
     return f"{text}. It holds for {model.holds_for}: nine tests in ten should fall inside it."
 
 

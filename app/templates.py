@@ -29,11 +29,15 @@ def save_template(material: Material, path: Path, system: units.System = "SI") -
     write_template([mix, *columns], [material.label, *filter(None, [material.basis]), *_RULES], path)
 
 
-def _column(item: Field, system: units.System) -> TemplateColumn:
+def header_of(item: Field, system: units.System) -> str:
+    """A header that reads back as this field."""
     header = units.shown(item.unit, system).titled(item.label)
+    return f"{header} ({item.symbol})" if item.key == "light_burnt_ratio" else header  # or it reads as a mass
+
+
+def _column(item: Field, system: units.System) -> TemplateColumn:
+    header = header_of(item, system)
     if not isinstance(item, Input):
         return TemplateColumn(header, f"A result. {item.help}".strip())
-    if item.key == "light_burnt_ratio":  # its label alone would read as a mass
-        header = f"{header} ({item.symbol})"
     choices = f"One of: {', '.join(item.choices)}. " if item.choices else ""
     return TemplateColumn(header, f"{'Needed. ' * item.essential}{choices}{item.help}".strip(), item.choices)

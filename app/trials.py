@@ -32,7 +32,9 @@ def read_trials(source: Path | str, dataset: Dataset) -> tuple[pd.DataFrame, lis
     results = [item.key for item in dataset.outputs if item.key in sheet.values]
     tested = sheet.values[results].notna().any(axis=1)
     rows, filled = completed(dataset, sheet.values)
-    problems = sheet.problems.where(sheet.problems != "", lacking(dataset, rows).map(lambda key: key and f"{key} is blank."))
+    problems = sheet.problems.where(
+        sheet.problems != "", lacking(dataset, rows).map(lambda key: key and f"{key} is blank.")
+    )
     for place in problems.index[tested & (problems != "")]:
         number = place + 1 if sheet.sheet_rows is None else sheet.sheet_rows[place]
         raise InputError(f"{name}, row {number}: {problems[place]}")
@@ -109,10 +111,15 @@ def trial_rows(dataset: Dataset, rows: pd.DataFrame, system: units.System) -> Te
     """Results first, then the inputs that any trial has."""
     fields = [*dataset.material.outputs, *dataset.material.inputs]
     shown = [item for item in fields if item.key in rows and (rows[item.key].fillna(0) != 0).any()]
-    cells = [["" if pd.isna(row[item.key]) else item.text(row[item.key], system) for item in shown] for _, row in rows.iterrows()]
+    cells = [
+        ["" if pd.isna(row[item.key]) else item.text(row[item.key], system) for item in shown]
+        for _, row in rows.iterrows()
+    ]
     return [item.label for item in shown], cells
 
 
 def _check_count(count: int) -> None:
     if count > MOST:
-        raise InputError(f"Calibration takes at most {MOST} trial results, not {count:,}. Import so many as a dataset.")
+        raise InputError(
+            f"Calibration takes at most {MOST} trial results, not {count:,}. Import so many as a dataset."
+        )

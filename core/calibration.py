@@ -96,8 +96,12 @@ class LabEffects:
             sizes, total = Sizes(*np.exp(numbers)), np.square(numbers - start).sum() / 2
             for rows in blocks:
                 factor = np.linalg.cholesky(sizes.among(points[rows], levels[rows], found.mix_numbers[rows]))
-                surprise = np.square(solve_triangular(factor, errors[rows], lower=True, check_finite=False)).sum()
-                total += np.log(np.diag(factor)).sum() + (_TAILS + len(rows)) / 2 * np.log1p(surprise / (_TAILS - 2))
+                surprise = np.square(
+                    solve_triangular(factor, errors[rows], lower=True, check_finite=False)
+                ).sum()
+                total += np.log(np.diag(factor)).sum() + (_TAILS + len(rows)) / 2 * np.log1p(
+                    surprise / (_TAILS - 2)
+                )
             return total
 
         bounds = [(number - 2.5, number + 2.5) for number in start]
@@ -105,7 +109,9 @@ class LabEffects:
 
 
 class Correction:
-    def __init__(self, effects: LabEffects, x: np.ndarray, predicted: np.ndarray, errors: np.ndarray, mixes: np.ndarray) -> None:
+    def __init__(
+        self, effects: LabEffects, x: np.ndarray, predicted: np.ndarray, errors: np.ndarray, mixes: np.ndarray
+    ) -> None:
         self.effects, self.points, self.levels = effects, effects.points(x), effects.levels(predicted)
         self._inverse = np.linalg.inv(effects.sizes.among(self.points, self.levels, mixes))
         errors = errors / effects.error
@@ -152,4 +158,6 @@ def calibrated(model: Model, effects: LabEffects, trials: pd.DataFrame) -> Calib
     identity = hashlib.sha256(model.identity.encode() + x.tobytes() + measured.tobytes()).hexdigest()
     changes = {"holds_for": "your materials", "trial_mixes": len(set(mixes)), "identity": identity}
     kept = {field.name: getattr(model, field.name) for field in fields(Model)}
-    return CalibratedModel(**kept | changes, correction=Correction(effects, x, predicted, measured - predicted, mixes))
+    return CalibratedModel(
+        **kept | changes, correction=Correction(effects, x, predicted, measured - predicted, mixes)
+    )

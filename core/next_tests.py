@@ -64,7 +64,9 @@ def most_informative(material: Material, pool: pd.DataFrame, known: pd.DataFrame
     points /= np.sqrt(points.shape[1])
     prior, size = 0.5 + matern(points, points) + 0.25 * points @ points.T, len(pool)
     links = prior[size:, :size]
-    doubt = prior[:size, :size] - links.T @ np.linalg.solve(prior[size:, size:] + _NOISE * np.eye(len(known)), links)
+    doubt = prior[:size, :size] - links.T @ np.linalg.solve(
+        prior[size:, size:] + _NOISE * np.eye(len(known)), links
+    )
     chosen: list[int] = []
     for _ in range(count):
         gain = np.square(doubt).sum(axis=0) / (np.diag(doubt) + _NOISE)
@@ -81,7 +83,9 @@ def _candidates(items: list[Input], bounds: Bounds, like: pd.DataFrame, seed: in
     pool = pd.DataFrame(index=range(CANDIDATES))
     for item, share in zip(items, shares.T, strict=False):
         if item.is_choice:
-            pool[item.key] = np.array(bounds.choices[item.key])[(share * len(bounds.choices[item.key])).astype(int)]
+            pool[item.key] = np.array(bounds.choices[item.key])[
+                (share * len(bounds.choices[item.key])).astype(int)
+            ]
             continue
         low, high = bounds.ranges[item.key]
         values = low + share * (high - low)
@@ -93,7 +97,9 @@ def _candidates(items: list[Input], bounds: Bounds, like: pd.DataFrame, seed: in
     pool = _filling(pool, items, bounds)
     for item in items:
         if not item.is_choice:
-            pool[item.key] = pool[item.key].map(lambda value: float(f"{value:.3g}")).clip(*bounds.ranges[item.key])
+            pool[item.key] = (
+                pool[item.key].map(lambda value: float(f"{value:.3g}")).clip(*bounds.ranges[item.key])
+            )
     for item in items:
         if described := [key for key in item.of if key in pool]:
             pool[item.key] = pool[item.key].where(pool[described].gt(0).any(axis=1))

@@ -25,6 +25,7 @@ def add_menus(window: MainWindow) -> None:
     workspace.import_requested.connect(lambda: start_import(workspace, window))
     workspace.template_requested.connect(lambda: ask_template(workspace, window))
     workspace.download_requested.connect(lambda name: _get_published(window, name))
+    workspace.lab_requested.connect(lambda: _open_lab(window))
     _add(file, "&Import a table…", workspace.import_requested.emit, "Ctrl+O")
     _add(file, "&Paste a table", arrivals.paste, "Ctrl+V")
     _add(file, "Save &template…", workspace.template_requested.emit)
@@ -50,6 +51,13 @@ def _get_published(window: MainWindow, name: str) -> None:
     from ui.published import get_published
 
     get_published(window.workspace, window, name)
+
+
+def _open_lab(window: MainWindow) -> None:
+    from ui.lab.dialog import LabDialog
+
+    if window.workspace.dataset or not window.workspace.dataset_name:  # not while it loads
+        LabDialog(window.workspace, window)
 
 
 def _list_recent(window: MainWindow, menu: QMenu) -> None:

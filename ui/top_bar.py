@@ -8,7 +8,8 @@ from PyQt5.QtWidgets import QFrame, QHBoxLayout, QLabel
 from core.learners.registry import LEARNERS
 from core.materials import all_materials
 from core.recipe import Recipe
-from ui.widgets.inputs import Chooser
+from ui.widgets.inputs import Chooser, button
+from ui.widgets.text import set_role
 from ui.workspace import Workspace
 
 _IMPORT = "\0import"  # no dataset can have this name
@@ -33,7 +34,11 @@ class TopBar(QFrame):
             row.addWidget(label)
             row.addWidget(box, stretch)
             row.addSpacing(8)
+        self.lab = button("My &lab…", workspace.lab_requested.emit)
+        self.lab.setToolTip("Calibrate to your trial results, and see what to test next")
+        row.addWidget(self.lab)
 
+        workspace.predictor_changed.connect(self._show_calibration)
         self.material.chosen.connect(workspace.select_material)
         self.dataset.chosen.connect(self._choose_dataset)
         self.model.chosen.connect(lambda model_id: workspace.select_recipe(Recipe(model_id)))
@@ -65,6 +70,12 @@ class TopBar(QFrame):
         for key, problem in workspace.models_off.items():
             self.model.setItemData(self.model.findData(key), problem, Qt.ItemDataRole.ToolTipRole)
         self.units.offer({"SI": "SI", "US": "US"}, workspace.units)
+
+    def _show_calibration(self) -> None:
+        predictor = self.workspace.predictor
+        calibrated = predictor is not None and any(model.trial_mixes for model in predictor.models.values())
+        self.lab.setText("My &lab: calibrated" if calibrated else "My &lab…")
+        set_role(self.lab, "primary" if calibrated else "")
 
     def _choose_dataset(self, name: str) -> None:
         info = self.workspace.info(name)

@@ -34,6 +34,7 @@ class Workspace(QObject):
     import_requested = pyqtSignal()  # ui/actions.py answers these three
     template_requested = pyqtSignal()
     download_requested = pyqtSignal(str)
+    lab_requested = pyqtSignal()
     mix_requested = pyqtSignal()  # `mix` was set by another page than Predict
     said = pyqtSignal(str)  # a line for the status bar
 
@@ -91,10 +92,18 @@ class Workspace(QObject):
             self._open(info.material, name)
 
     def select_recipe(self, recipe: Recipe) -> None:
-        retrain = self.predictor is not None or self.training
         self.recipe, self.settings.model = recipe, recipe.model
-        self._forget_predictor()
+        self.recalibrate()
         self.model_changed.emit()
+
+    def use_trials(self, used: bool) -> None:
+        self.settings.use_trials = used
+        self.recalibrate()
+
+    def recalibrate(self) -> None:
+        """Make the predictor anew, as the recipe or the trials have changed."""
+        retrain = self.predictor is not None or self.training
+        self._forget_predictor()
         self.train(cached_only=not retrain)
 
     def set_units(self, system: System) -> None:
@@ -109,16 +118,19 @@ class Workspace(QObject):
 
     def train(self, cached_only: bool = False) -> None:
         """Make `predictor`. With `cached_only`, only if that takes no training."""
-        dataset, recipe = self.dataset, self.recipe
+        dataset, recipe, use_trials = self.dataset, self.recipe, self.settings.use_trials
         if dataset is None or self.predictor or self.training:
             return
 
         def work(progress: Progress) -> Predictor | None:
-            from app import models
+            from app import models, trials
 
             if cached_only and not models.is_trained(dataset, recipe):
                 return None
-            return models.predictor_for(dataset, recipe, progress)
+            predictor = models.predictor_for(dataset, recipe, progress.part(0, 0.95))
+            if not use_trials:
+                return predictor
+            return trials.with_trials(predictor, trials.stored_trials(dataset), progress.part(0.95, 1))
 
         def finish(predictor: Predictor | None = None, problem: str = "") -> None:
             self.predictor, self.training, self.training_problem = predictor, False, problem

@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 _SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "bar": "|"}
 
 
-def add_data_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--data", required=True, metavar="D", help="a dataset, or a file with --material")
+def add_data_options(parser: argparse.ArgumentParser, required: bool = True) -> None:
+    parser.add_argument("--data", required=required, metavar="D", help="a dataset, or a file with --material")
     add_reading_options(parser)
 
 

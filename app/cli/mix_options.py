@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import difflib
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from app.cli.console import note
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 def add_model_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model", default=DEFAULT_MODEL, metavar="ID", help=f"one of {', '.join(LEARNERS)}")
+    parser.add_argument("--trials", type=Path, metavar="FILE", help="your lab's results, to calibrate to")
     parser.add_argument("--json", action="store_true", help="print JSON, in SI units")
     parser.add_argument("--units", choices=("SI", "US"), default="SI", help="of --set and of printed results")
 
@@ -57,8 +59,17 @@ def mix_from(pairs: Sequence[str], material: Material, system: units.System = "S
 def predictor_from(options: argparse.Namespace, dataset: Dataset, targets: Sequence[str]) -> Predictor:
     from app.cli.console import progress_bar
     from app.models import predictor_for
+    from app.statements import calibration_text
+    from app.trials import read_trials, with_trials
 
     if dataset.provenance.simulated:
         note(DEMO_MARK)
+    trials, notes = read_trials(options.trials, dataset) if options.trials else (None, [])
     with progress_bar() as progress:
-        return predictor_for(dataset, Recipe(options.model), progress, targets)
+        predictor = predictor_for(dataset, Recipe(options.model), progress.part(0, 0.9), targets)
+        if trials is not None:
+            predictor = with_trials(predictor, trials, progress.part(0.9, 1, "Calibrating"))
+            notes.append(calibration_text(predictor) or "No trial measured these outputs: not calibrated.")
+    for line in notes:
+        note(line)
+    return predictor

@@ -34,7 +34,7 @@ def _predict(options: argparse.Namespace) -> None:
     suffixes = (".csv", ".xlsx") if options.mixes else (".csv", ".xlsx", ".pdf")
     if options.out and options.out.suffix.lower() not in suffixes:
         raise InputError(f"--out {options.out.name}: end the name with {' or '.join(suffixes)}.")
-    for source in filter(None, (options.mixes, Path(options.data))):
+    for source in filter(None, (options.mixes, options.trials, Path(options.data))):
         if options.out and options.out.exists() and source.exists() and options.out.samefile(source):
             raise InputError(f"--out would overwrite {source.name}. Choose another name.")
     (_sheet if options.mixes else _one)(options, dataset_from(options))
@@ -112,6 +112,7 @@ def _as_json(prediction: Prediction) -> dict[str, Any]:
                 "high": result.high,
                 "unit": result.output.unit,
                 "holds_for": result.model.holds_for,
+                "trial_mixes": result.model.trial_mixes,
                 "rmse": result.model.validation.scores["rmse"],
                 "holdout": result.model.validation.holdout,
                 "remarks": statements.remarks(prediction, key),

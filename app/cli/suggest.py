@@ -18,7 +18,12 @@ def register(commands: Any) -> None:
     add_data_options(parser, required=False)
     parser.add_argument("--count", type=int, default=3, metavar="N", help="how many mixes (default: 3)")
     parser.add_argument(
-        "--range", action="extend", nargs="+", default=[], metavar="KEY=LOW:HIGH", help="or KEY=VALUE to fix it"
+        "--range",
+        action="extend",
+        nargs="+",
+        default=[],
+        metavar="KEY=LOW:HIGH",
+        help="or KEY=VALUE to fix it",
     )
     parser.add_argument("--trials", type=Path, metavar="FILE", help="mixes that your lab has tested already")
     parser.add_argument("--units", choices=("SI", "US"), default="SI")

@@ -23,7 +23,7 @@ def prediction_report(prediction: Prediction, progress: Progress, levels: Mappin
     results = [
         [
             result.output.label,
-            result.model.holds_for.capitalize(),
+            statements.audience_text(result.model).capitalize(),
             statements.figure_text(result, system),
             statements.bounds_text(result, system),
         ]
@@ -55,6 +55,7 @@ def model_blocks(predictor: Predictor, system: units.System) -> list[Block]:
     blocks: list[Block] = [
         Heading("Model and validation"),
         Words(f"{LEARNERS[recipe.model].label} (seed {recipe.seed}), scored by cross-validation."),
+        *map(Words, filter(None, [statements.calibration_text(predictor)])),
         Table(*statements.validation_rows(predictor, system), left=2),
         *map(Words, dict.fromkeys(map(statements.interval_basis, predictor.models.values()))),
     ]

@@ -1,15 +1,23 @@
 """The measured data and the folds that the accuracy benchmarks share."""
 
+import hashlib
+import pickle
+import tempfile
+import time
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 import resources
 from core.dataset import Dataset
 from core.holdout import folds, group_numbers
 from core.materials import get_material
+from core.progress import Progress
 from core.provenance import Provenance
+from core.recipe import Recipe
+from core.training import train
 
 TIDY = Path(__file__).parents[3] / "shared" / "datasets" / "tidy"
 CS, FS = "compressive_strength", "flexural_strength"
@@ -53,3 +61,32 @@ def splits(name, target, holdout, seed=0):
 
 def input_keys(name, target):
     return [item.key for item in load(name).inputs_for(target)]
+
+
+def kept(key, make):
+    """What `make` returns, kept between runs for as long as the product's models are unchanged."""
+    root = Path(__file__).parents[2]
+    files = [*root.glob("core/gaussian/*.py"), *root.glob("resources/materials/*.toml")]
+    files += [root / f"core/{name}.py" for name in ("features", "intervals", "learners/auto", "learners/gp")]
+    digest = hashlib.sha256(repr(key).encode() + b"".join(file.read_bytes() for file in sorted(files)))
+    path = Path(tempfile.gettempdir(), "mixwright-benchmarks", digest.hexdigest())
+    if not path.exists():
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(pickle.dumps(make()))
+    return pickle.loads(path.read_bytes())
+
+
+def trained(name, target, holdout, model_id="auto"):
+    """For each fold: a model of its training rows, the seconds that took, and its held-out rows."""
+
+    def fit(rows):
+        start = time.perf_counter()
+        model = train(load(name), target, Recipe(model_id, holdout), Progress(), rows)
+        return model, time.perf_counter() - start
+
+    for fold, (seen, unseen) in enumerate(splits(name, target, holdout)):
+        yield *kept((name, target, holdout, model_id, fold), lambda seen=seen: fit(seen)), unseen
+
+
+def rmse(errors):
+    return float(np.sqrt(np.mean(np.square(errors))))

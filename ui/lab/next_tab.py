@@ -43,7 +43,10 @@ class NextTab(QWidget):
         self.count.setMinimumContentsLength(8)
         self.count.setAccessibleName("Number of mixes")
         self.count.chosen.connect(self._outdate)
-        self.propose, self.save = button("Propose", self._propose, "primary"), button("Save sheet…", self._save)
+        self.propose, self.save = (
+            button("Propose", self._propose, "primary"),
+            button("Save sheet…", self._save),
+        )
         entry = holding(column((scrolling(holding(self._grid)), 1), row(self.count, (self.propose, 1))))
         entry.setFixedWidth(390)
         listing = column(Text(_LEAD), self.message, (self.table, 1), row(None, self.save))
@@ -62,7 +65,9 @@ class NextTab(QWidget):
             if item.is_choice:
                 given = usual.choices.get(item.key, ())
                 names = {name: name for name in (*given, *item.choices)}
-                chooser = self.choosers[item.key] = Chooser({_ANY: "any"} | names if len(given) != 1 else names)
+                chooser = self.choosers[item.key] = Chooser(
+                    {_ANY: "any"} | names if len(given) != 1 else names
+                )
                 chooser.chosen.connect(self._outdate)
                 grid.addWidget(chooser, line, 1, 1, 2)
                 continue
@@ -79,7 +84,10 @@ class NextTab(QWidget):
         """One end alone fixes an input; with neither it is left out."""
         typed = {key: [one.value() for one in pair if one.text().strip()] for key, pair in self.ends.items()}
         chosen = {key: (one.currentData(),) for key, one in self.choosers.items() if one.currentData()}
-        return Bounds({key: (ends[0], ends[-1]) for key, ends in typed.items() if ends}, {**self._usual.choices, **chosen})
+        return Bounds(
+            {key: (ends[0], ends[-1]) for key, ends in typed.items() if ends},
+            {**self._usual.choices, **chosen},
+        )
 
     def _outdate(self) -> None:
         self.workspace.worker.drop("next-tests")
@@ -88,7 +96,12 @@ class NextTab(QWidget):
             widget.setEnabled(False)
 
     def _propose(self) -> None:
-        material, dataset, count, system = self.material, self.dataset, self.count.currentData(), self.workspace.units
+        material, dataset, count, system = (
+            self.material,
+            self.dataset,
+            self.count.currentData(),
+            self.workspace.units,
+        )
         self._outdate()
         self.message.say("")
         try:
@@ -116,4 +129,6 @@ class NextTab(QWidget):
         def write(path: Path, _: object) -> None:
             next_tests.save_sheet(material, mixes, path, system)
 
-        export(self.workspace, self, "Save the mixes to test", f"{material.id}-to-test", (".xlsx", ".csv"), write)
+        export(
+            self.workspace, self, "Save the mixes to test", f"{material.id}-to-test", (".xlsx", ".csv"), write
+        )

@@ -115,8 +115,12 @@ class TrialsTab(QWidget):
             self.message.say(text, role)
 
         self.setEnabled(False)
-        self.workspace.worker.submit("trials", lambda _: work(), done, failed=finish, stopped=finish, keep=True)
+        self.workspace.worker.submit(
+            "trials", lambda _: work(), done, failed=finish, stopped=finish, keep=True
+        )
 
 
 def _added(count: int) -> str:
-    return f"Added {count} trial result{'s' * (count != 1)}." if count else "Those results are stored already."
+    return (
+        f"Added {count} trial result{'s' * (count != 1)}." if count else "Those results are stored already."
+    )

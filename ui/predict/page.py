@@ -10,6 +10,7 @@ from PyQt5.QtWidgets import QStackedWidget, QWidget
 
 from core.errors import InputError
 from core.progress import Progress
+from ui.importing import ask_batch_masses
 from ui.predict.form import MixForm
 from ui.predict.results import Results
 from ui.widgets.files import export
@@ -32,6 +33,8 @@ class PredictPage(QWidget):
         self.export = button("Export report…", self._export)
         self.reset = button("Reset", self._reset, "link")
         self.reset.setToolTip("Go back to a typical mix of the dataset")
+        self.masses = button("Batch masses…", self._ask_masses, "link")
+        self.masses.setToolTip("Work out the ratios from the masses of a batch")
         self._own_data = holding(
             row(
                 None,
@@ -51,7 +54,9 @@ class PredictPage(QWidget):
     def _arrange(self) -> None:
         self._form_area, self._right = scrolling(QWidget()), QStackedWidget()
         self._form_area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.tools = row(Text("Mixing Proportions", "heading", wrap=False), None, self.reset, spacing=2)
+        self.tools = row(
+            Text("Mixing Proportions", "heading", wrap=False), None, self.masses, self.reset, spacing=2
+        )
         buttons = row((self.predict, 1), self.export)
         panel = card(column(self.tools, (self._form_area, 1), buttons, spacing=6, margin=10))
         panel.setFixedWidth(392)
@@ -65,6 +70,7 @@ class PredictPage(QWidget):
         kept = self.workspace.mix if old and dataset and old.dataset.name == dataset.name else None
         self.form = MixForm(dataset, self.workspace.units) if dataset and dataset.inputs else None
         self._form_area.setWidget(self.form or QWidget())
+        self.masses.setVisible(self.form is not None and self.workspace.material.id == "mpc")
         if self.form:
             self.form.set_mix(kept or {})
             self.form.edited.connect(self._update)
@@ -76,6 +82,11 @@ class PredictPage(QWidget):
     def _take_mix(self) -> None:
         if self.form and self.workspace.mix:
             self.form.set_mix(self.workspace.mix)
+            self._update()
+
+    def _ask_masses(self) -> None:
+        if self.form and (ratios := ask_batch_masses(self, self.workspace.material)):
+            self.form.set_mix(ratios)
             self._update()
 
     def _reset(self) -> None:

@@ -1,0 +1,63 @@
+"""The between-lab allowance of resources/glossary.toml, and the coverage that it buys.
+
+The allowance is the error that holding out studies adds to holding out mixes, as a share of the prediction.
+"""
+
+from collections import defaultdict
+from dataclasses import replace
+
+import numpy as np
+
+from core.defaults import completed
+from core.holdout import folds
+from core.learners.auto import Team
+from core.learners.base import fitted_copy
+from core.outside import outside
+from core.parallel import in_parallel
+from core.progress import Progress
+from core.recipe import Recipe
+from core.training import prepare, train
+from tests.benchmarks import tasks
+
+
+def relative_error(dataset, target, holdout):
+    layout, sample = prepare(dataset, target, dataset.tests(target), holdout)
+    predicted = np.empty(len(sample.y))
+
+    def fit(seen, unseen, progress):
+        predicted[unseen] = fitted_copy(Team(layout), sample.take(seen), progress).predict(sample.x[unseen])
+
+    in_parallel([lambda part, split=split: fit(*split, part) for split in folds(sample.groups)], Progress())
+    return tasks.rmse(predicted - sample.y) / tasks.rmse(predicted)
+
+
+def allowances():
+    found = defaultdict(list)
+    for dataset in map(tasks.load, ("uhpc-malik", "rubber-li", "chloride")):
+        for output in dataset.outputs:
+            study, mix = (relative_error(dataset, output.key, holdout) for holdout in ("study", "mix"))
+            found[output.key].append(max(study**2 - mix**2, 0))
+            print(f"{dataset.name} {output.key}: study {study:.3f}, mix {mix:.3f}", flush=True)
+    for key, variances in found.items():
+        print(f"{key}: between_labs = {np.sqrt(np.mean(variances)):.2f}")
+
+
+def another_lab():
+    yeh, rows = tasks.load("concrete-yeh"), tasks.load("concrete-boxcrete").tests(tasks.CS)
+    rows = completed(yeh, rows[(rows["coarse_aggregate"] > 0) & (rows["temperature"] > 20)])[0]
+    rows = rows.drop(columns=["temperature", "material_source"])
+    for model_id in ("auto", "aw-stacking", "rf", "linear"):
+        model = train(yeh, tasks.CS, Recipe(model_id), Progress())
+        strays = outside(yeh, model, rows, np.zeros(len(rows)))
+        inside = rows[[not reasons for reasons in strays]]
+        for name, variant in (("without", replace(model, between_labs=0.0)), ("with", model)):
+            found = variant.estimate(inside)
+            covered = inside[tasks.CS].between(found.low, found.high).mean()
+            print(
+                f"{model_id} of concrete-yeh, {name} the allowance: {covered:.1%} of {len(inside)} BOxCrete tests"
+            )
+
+
+if __name__ == "__main__":
+    allowances()
+    another_lab()
