@@ -52,7 +52,7 @@ def read_trials(source: Path | str, dataset: Dataset) -> tuple[pd.DataFrame, lis
 
 
 def stored_trials(dataset: Dataset) -> pd.DataFrame:
-    """By id: the trials of the dataset's material. With columns of the user's own, those that have them all."""
+    """By id: the trials of the dataset's material that have all of the user's own columns."""
     own = {item.key for item in dataset.inputs} - set(get_material(dataset.material.id).fields)
     found = {key: row for key, row in trials.read(dataset.material.id).items() if own <= set(row)}
     rows = pd.DataFrame(list(found.values()), index=list(found))

@@ -53,9 +53,7 @@ def another_lab():
         for name, variant in (("without", replace(model, between_labs=0.0)), ("with", model)):
             found = variant.estimate(inside)
             covered = inside[tasks.CS].between(found.low, found.high).mean()
-            print(
-                f"{model_id} of concrete-yeh, {name} the allowance: {covered:.1%} of {len(inside)} BOxCrete tests"
-            )
+            print(f"{model_id}, {name} the allowance: {covered:.1%} of {len(inside)} BOxCrete tests")
 
 
 if __name__ == "__main__":

@@ -1,0 +1,78 @@
+"""`auto` against "Paper" and AutoGluon on the same folds, and the coverage of its intervals.
+
+Set AUTOGLUON_PYTHON to the Python of an environment with autogluon.tabular[lightgbm,catboost,xgboost].
+"""
+
+import os
+import resource
+
+import numpy as np
+import pandas as pd
+
+from core.progress import Progress
+from core.recipe import Recipe
+from core.training import train
+from tests.benchmarks import peers, tasks
+
+
+def ours(name, target, holdout):
+    parts, seconds = [], []
+    for model, took, unseen in tasks.trained(name, target, holdout):
+        found = model.estimate(unseen)
+        half = 1.6449 * model.spread.sd(found.value, found.distance)  # of the same lab: no allowance
+        parts.append(
+            pd.DataFrame({"value": found.value, "error": found.value - unseen[target], "half": half})
+        )
+        seconds.append(took)
+    rows = pd.concat(parts)
+    inside = rows["error"].abs() <= rows["half"]
+    thirds = inside.groupby(pd.qcut(rows["value"], 3), observed=True).mean()
+    return {
+        "auto": tasks.rmse(rows["error"]),
+        "auto s": np.mean(seconds),
+        "covers": inside.mean(),
+        "least third": thirds.min(),
+    }
+
+
+def theirs(peer, name, target, holdout):
+    errors, seconds = [], []
+    for seen, unseen in tasks.splits(name, target, holdout):
+        predicted, took = peer(seen, unseen, tasks.input_keys(name, target), target)
+        errors.extend(predicted - unseen[target])
+        seconds.append(took)
+    return {peer.__name__: tasks.rmse(errors), f"{peer.__name__} s": np.mean(seconds)}
+
+
+def table():
+    rows = {}
+    for task in tasks.GROUPED + tasks.BY_ROW:
+        rows[task] = ours(*task) | tasks.kept(("paper", task), lambda task=task: theirs(peers.paper, *task))
+        if "AUTOGLUON_PYTHON" in os.environ:
+            rows[task] |= theirs(peers.autogluon, *task)
+    found = pd.DataFrame(rows).T
+    print(found.round(3).to_string())
+    for peer in {"paper", "autogluon"} & set(found):
+        ratios = (found["auto"] / found[peer])[: len(tasks.GROUPED)]
+        print(
+            f"auto over {peer}: geometric mean {np.exp(np.log(ratios).mean()):.3f}, worst {ratios.max():.3f}"
+        )
+
+
+def few_mixes(count=15, draws=8):
+    yeh = tasks.load("concrete-yeh")
+    rows, errors = yeh.tests(tasks.CS), []
+    for seed in range(draws):
+        chosen = yeh.mixes.isin(np.random.default_rng(seed).choice(yeh.mixes.unique(), count, replace=False))
+        seen, unseen = rows[chosen], rows[~chosen]
+        auto = train(yeh, tasks.CS, Recipe("auto"), Progress(), seen).predict(unseen)
+        paper, _ = peers.paper(seen, unseen, tasks.input_keys(yeh.name, tasks.CS), tasks.CS)
+        errors.append([tasks.rmse(predicted - unseen[tasks.CS]) for predicted in (auto, paper)])
+    auto, paper = np.mean(errors, axis=0)
+    print(f"{count} mixes: auto {auto:.2f}, paper {paper:.2f}, ratio {auto / paper:.3f}")
+
+
+if __name__ == "__main__":
+    table()
+    few_mixes()
+    print(f"Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.2f} GB")

@@ -1,0 +1,36 @@
+"""`aw-stacking` on concrete-yeh: its first training against a plain script, its error, and its coverage."""
+
+import time
+
+from core.evaluation import evaluate
+from core.progress import Progress
+from core.recipe import Recipe
+from core.training import train
+from tests.benchmarks import peers, tasks
+from tests.benchmarks.accuracy import theirs
+
+TASK = "concrete-yeh", tasks.CS, "mix"
+
+
+def plain_script(yeh):
+    keys = tasks.input_keys(*TASK[:2])
+    for seen, unseen in [*tasks.splits(*TASK), (yeh.used, yeh.used[:1])]:
+        for learner in peers.default_learners():
+            learner.fit(seen[keys], seen[tasks.CS]).predict(unseen[keys])
+
+
+def seconds(call):
+    start = time.perf_counter()
+    call()
+    return time.perf_counter() - start
+
+
+if __name__ == "__main__":
+    yeh, recipe = tasks.load("concrete-yeh"), Recipe("aw-stacking")
+    ours, plain = (
+        seconds(lambda: train(yeh, tasks.CS, recipe, Progress())),
+        seconds(lambda: plain_script(yeh)),
+    )
+    print(f"First training: {ours:.1f} s, plain script {plain:.1f} s, ratio {ours / plain:.2f}")
+    found, paper = evaluate(yeh, tasks.CS, recipe, Progress()).scores, theirs(peers.paper, *TASK)["paper"]
+    print(f"RMSE {found['rmse']:.2f}, paper {paper:.2f}; the interval covers {found['coverage']:.1%}")
