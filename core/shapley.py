@@ -21,7 +21,7 @@ from core.progress import Progress
 
 BACKGROUND = 64
 TOLERANCE = 0.01  # MPa
-EXACT_INPUTS = 8  # one mix is exact up to this many
+EXACT_INPUTS = 8  # values are exact up to this many
 _BUDGET = 128  # coalitions for each background row, with more inputs than that
 _COMPARISON_BUDGET = 4096
 _PIECES = 8  # of the background, for the cores to share
@@ -59,10 +59,15 @@ def differing(x: np.ndarray, others: np.ndarray) -> np.ndarray:
     return (x != others) & ~(np.isnan(x) & np.isnan(others))
 
 
+def budget_for(model: Model, usual: int) -> int:
+    """All coalitions, if there are few inputs to vary."""
+    few = len(model.layout.inputs) - len(model.survey.fixed) <= EXACT_INPUTS
+    return 2**EXACT_INPUTS if few else usual
+
+
 def explain_mix(model: Model, mix: Mix, progress: Progress) -> Explanation:
     """From the average tested mix to this one."""
-    budget = 2**EXACT_INPUTS if len(model.layout.inputs) <= EXACT_INPUTS else _BUDGET
-    return _explain(model, mix, None, budget, progress)
+    return _explain(model, mix, None, budget_for(model, _BUDGET), progress)
 
 
 def compare_mixes(model: Model, origin: Mix, mix: Mix, progress: Progress) -> Explanation:

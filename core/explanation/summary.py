@@ -68,8 +68,9 @@ class Summary:
         # The trees know nothing of clipping or of calibration by trials; where those act, the sum shows it.
         exact = shapley.adds_up(model, subject.baseline, values, predictions)
         rest = np.flatnonzero(~exact).tolist()
-        calls = [partial(shapley.shares, model, x[row], starts, _BUDGET, done + row) for row in rest]
+        budget = shapley.budget_for(model, _BUDGET)
+        calls = [partial(shapley.shares, model, x[row], starts, budget, done + row) for row in rest]
         for row, games in zip(rest, in_parallel(calls, progress), strict=True):
-            values[row], exact[row] = games.mean(axis=0), shapley.is_exact(x[row], starts, _BUDGET)
+            values[row], exact[row] = games.mean(axis=0), shapley.is_exact(x[row], starts, budget)
         shapley.check_sums(model, subject.baseline, values, predictions)
         return Summary(subject, np.vstack([self.values, values]), np.append(self.exact, exact))

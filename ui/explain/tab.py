@@ -62,7 +62,7 @@ class Tab(QWidget):
         super().__init__()
         self.workspace, self.asking = workspace, asking
         self.stopped = False  # by Cancel
-        self._views: list[PointView] = []
+        self.views: list[PointView] = []
         self._kind, self._run, self._due = f"explain-{type(self).__name__}", 0, True
         self._running = self._shown = False
         asking.changed.connect(self._changed)
@@ -86,7 +86,7 @@ class Tab(QWidget):
     def view(self) -> PointView:
         made = PointView(self.workspace, self.asking.describe)
         made.opened.connect(self.asking.opened)
-        self._views.append(made)
+        self.views.append(made)
         return made
 
     def resume(self) -> None:
@@ -128,7 +128,7 @@ class Tab(QWidget):
         if fields != {"rows"}:
             self._shown = False
             self.outdate()
-            for view in self._views:
+            for view in self.views:
                 view.grey_out()
         if "subject" in fields:
             self._say("Working it out…")
@@ -154,7 +154,7 @@ class Tab(QWidget):
         self.state_changed.emit()
 
     def _say(self, text: str) -> None:
-        for view in self._views:
+        for view in self.views:
             view.show_message(text)
             view.update()
 

@@ -1,0 +1,83 @@
+"""Models whose true explanation is known, and the slow way of working one out."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core.dataset import Dataset
+from core.explanation.subject import Subject
+from core.materials import Input, Output, get_material
+from core.predictor import Predictor
+from core.progress import Progress
+from core.provenance import Provenance
+from core.recipe import Recipe
+from core.shapley import background
+from core.training import train
+
+
+@dataclass
+class Formula:
+    """Stands in for a fitted learner."""
+
+    predict: Any
+
+
+def subject_of(dataset, model_id="lightgbm", target=None):
+    target, recipe = target or dataset.outputs[0].key, Recipe(model_id)
+    return Subject(Predictor(dataset, recipe, {target: train(dataset, target, recipe, Progress())}), target)
+
+
+def with_model(subject, **changes):
+    model = replace(subject.model, identity=repr(np.random.default_rng().random()), **changes)
+    return Subject(replace(subject.predictor, models={subject.target: model}), subject.target)
+
+
+def with_formula(subject, formula):
+    return with_model(subject, learner=Formula(formula))
+
+
+def table_of(rows, unit="MPa"):
+    """A dataset of the user's own columns, of which "y" is the output."""
+    inputs = [
+        Input(key=key, label=key, kind="ingredient", unit="kg/m3")
+        if rows[key].dtype.kind in "fi"
+        else Input(key=key, label=key, kind="condition", open_choices=True)
+        for key in rows
+        if key != "y"
+    ]
+    material = get_material("custom").extended(inputs, [Output(key="y", label="Result", unit=unit)])
+    return Dataset(name="own", material=material, rows=rows, provenance=Provenance())
+
+
+def law(x):
+    """The first input leads, the second and third act together, and the fifth and later do nothing."""
+    return 40 + 0.3 * x[:, 0] + 0.006 * (x[:, 1] - 50) * (x[:, 2] - 50) - 0.05 * x[:, 3]
+
+
+@cache
+def lawful(model_id="linear", inputs=5, count=300):
+    random = np.random.default_rng(1)
+    x = random.uniform(1, 100, (count, inputs))
+    rows = pd.DataFrame(x, columns=list("abcdefghijklmnop"[:inputs]))
+    return subject_of(table_of(rows.assign(y=law(x) + random.normal(0, 0.3, count))), model_id)
+
+
+def worths(model, x):
+    """Every coalition of the inputs, and its mean prediction over the background."""
+    starts, coalitions = background(model), np.array(list(product([False, True], repeat=len(x))))
+    mixed = np.where(coalitions[:, None], x, starts).reshape(-1, len(x))
+    return coalitions, model.function(mixed).reshape(len(coalitions), -1).mean(axis=1)
+
+
+def by_definition(model, x):
+    coalitions, worth = worths(model, x)
+    count, values = len(x), []
+    for joined in coalitions.T:
+        weights = [1 / (count * math.comb(count - 1, size)) for size in coalitions[~joined].sum(axis=1)]
+        values.append((worth[joined] - worth[~joined]) @ weights)
+    return np.array(values)
