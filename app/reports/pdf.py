@@ -80,7 +80,7 @@ def pdf_bytes(report: Report) -> bytes:
 @cache
 def _register_fonts() -> None:
     for name, weight in (("Text", "normal"), ("Bold", "bold")):
-        path = font_manager.findfont(font_manager.FontProperties("DejaVu Sans", weight=weight))
+        path = font_manager.findfont(font_manager.FontProperties(family="DejaVu Sans", weight=weight))
         pdfmetrics.registerFont(TTFont(name, str(path)))
     if chinese := chinese_font():
         pdfmetrics.registerFont(TTFont("Chinese", chinese.fname))

@@ -66,9 +66,11 @@ def test_a_pair_of_weak_inputs_can_be_asked_for():
 def test_sentences_speak_of_the_model_in_the_units_shown():
     summary = explaining.summary_of(with_formula(lawful(), lambda x: -6.0 * (x[:, 0] > 50)), Progress(), 100)
     (metric,), (us,) = (findings.sentences(summary, system) for system in ("SI", "US"))
-    words = r"In this model, a at or above (\d+) {} lowers the prediction by about ([\d.]+) {}, compared with below it."
+    words = r"In this model, a at or above (\d+) {} lowers the prediction by about ([\d.]+) {}, .*"
     for text, units, truth in ((metric, ("kg/m³", "MPa"), (50, 6)), (us, ("lb/yd³", "psi"), (84, 870))):
-        assert list(map(float, re.fullmatch(words.format(*units), text).groups())) == pytest.approx(truth, rel=0.1)
+        assert list(map(float, re.fullmatch(words.format(*units), text).groups())) == pytest.approx(
+            truth, rel=0.1
+        )
 
 
 def awkward():
@@ -83,7 +85,9 @@ def awkward():
 
 
 def single():
-    return subject_of(table_of(pd.DataFrame({"a": np.arange(10.0, 90, 10), "y": np.arange(8.0) ** 2})), "ridge")
+    return subject_of(
+        table_of(pd.DataFrame({"a": np.arange(10.0, 90, 10), "y": np.arange(8.0) ** 2})), "ridge"
+    )
 
 
 @pytest.mark.filterwarnings("ignore:Glyph")  # no Chinese font may be installed

@@ -1,0 +1,145 @@
+"""Speed and sampling error of explanations.
+
+Arguments narrow the run to some parts (mix, rows, window, error) or one model (auto, aw-stacking).
+Trained models are kept in MIXWRIGHT_HOME if it is set. No explanation is taken from the cache.
+"""
+
+import os
+import sys
+import tempfile
+import time
+import uuid
+from dataclasses import replace
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+import numpy as np
+from PyQt5.QtTest import QTest
+
+from app import explaining, models
+from app.cli.console import print_table
+from app.settings import Settings
+from core import shapley
+from core.explanation.subject import Subject
+from core.learners.registry import LEARNERS
+from core.progress import Progress
+from core.recipe import Recipe
+from tests.benchmarks.data_page import timed
+from tests.benchmarks.tasks import CS, load
+from ui.application import make_application
+from ui.window import MainWindow
+
+UHPC, YEH = "uhpc-malik", "concrete-yeh"
+LEADING = [name for name in ("auto", "aw-stacking") if name in sys.argv] or ["auto", "aw-stacking"]
+
+
+def subject_of(name, model_id):
+    predictor = models.predictor_for(load(name), Recipe(model_id), Progress(), [CS])
+    fresh = replace(predictor.models[CS], identity=uuid.uuid4().hex)
+    return Subject(replace(predictor, models={CS: fresh}), CS)
+
+
+def seconds(call, *arguments):
+    start = time.perf_counter()
+    call(*arguments)
+    return time.perf_counter() - start
+
+
+def mix():
+    """The slowest of three mixes, for every model."""
+
+    def slowest(subject):
+        mixes = [subject.dataset.mix(row_id) for row_id in subject.tests.index[:3]]
+        return max(seconds(explaining.explained, subject, one, "SI", Progress()) for one in mixes)
+
+    lines = [[key, *(f"{slowest(subject_of(name, key)):.2f}" for name in (YEH, UHPC))] for key in LEARNERS]
+    print_table(["One mix (s)", YEH, UHPC], lines)
+
+
+def rows():
+    import shap
+
+    lines = []
+    for model_id in LEADING:
+        subject = subject_of(UHPC, model_id)
+        explainer = shap.Explainer(subject.model.function, subject.model.x)
+        explainer(subject.x[20:21], silent=True)  # it compiles on first use, which is not counted
+        theirs = seconds(lambda explainer=explainer, x=subject.x: explainer(x[:20], silent=True))
+        ours = seconds(explaining.summary_of, subject, Progress(), 20)
+        lines.append([model_id, f"{ours / 20:.3f}", f"{theirs / 20:.3f}", f"{theirs / ours:.1f}"])
+    print_table(["20 rows", "Mixwright (s a row)", "shap.Explainer (s a row)", "Times faster"], lines)
+
+
+def window():
+    application = make_application()
+    main_window = MainWindow(Settings(page="explain"))
+    main_window.show()
+    timed(main_window, main_window.workspace.start, lambda: main_window.workspace.worker.idle)
+    for name, model_id in [*((UHPC, key) for key in LEADING), (YEH, "lightgbm")]:
+        found = {title: timed(main_window, *step) for title, *step in _steps(main_window, name, model_id)}
+        lines = [[title, f"{taken:.2f}", f"{1000 * stall:.0f}"] for title, (taken, stall) in found.items()]
+        print_table([f"{name}, {model_id}", "Seconds", "Longest stall (ms)"], lines)
+    main_window.close()
+    application.quit()
+
+
+def _steps(main_window, name, model_id):
+    workspace, page = main_window.workspace, main_window.page("explain")
+    beeswarm = page.overview.figures["beeswarm"]
+
+    def start(subject):
+        workspace.dataset, workspace.predictor = subject.dataset, subject.predictor
+        workspace.predictor_changed.emit()
+        page.tabs.setCurrentWidget(page.overview)
+
+    def drawn(count):
+        return beeswarm.chart is not None and len(beeswarm.chart.table) >= count
+
+    first, second, cancelled = subject_of(name, model_id), subject_of(name, model_id), []
+
+    def first_picture():
+        if drawn(1):
+            cancelled.append(time.perf_counter())
+            workspace.worker.cancel()
+            while not workspace.worker.idle:
+                QTest.qWait(5)
+            print(f"Cancel took {time.perf_counter() - cancelled[0]:.2f} s")
+        return cancelled
+
+    yield "First picture, and Cancel", lambda: start(first), first_picture
+    yield "500 rows", lambda: start(second), lambda: drawn(500)
+    yield "500 rows, cached", lambda: start(second), lambda: drawn(500)
+    for tab in (page.heat_map, page.dependence, page.interactions, page.partial, page.one_mix):
+        yield (
+            page.tabs.tabText(page.tabs.indexOf(tab)),
+            lambda tab=tab: page.tabs.setCurrentWidget(tab),
+            lambda tab=tab: workspace.worker.idle and all(view.chart for view in tab.views),
+        )
+
+
+def error():
+    """Against 40 times as many coalitions as a dataset-wide value has."""
+    lines = []
+    for model_id in LEADING:
+        subject, count = subject_of(UHPC, model_id), 10
+        model, starts = subject.model, shapley.background(subject.model)
+        fine = np.array(
+            [shapley.shares(model, x, starts, 2880, 99, Progress()).mean(0) for x in subject.x[:count]]
+        )
+        mixes = [subject.dataset.mix(row_id) for row_id in subject.tests.index[:count]]
+        single = [list(shapley.explain_mix(model, one, Progress()).contributions.values()) for one in mixes]
+        for kind, values in (
+            ("one mix", single),
+            ("dataset", explaining.summary_of(subject, Progress(), count).values),
+        ):
+            gaps = np.abs(values - fine)
+            lines.append([f"{model_id}, {kind}", f"{np.sqrt(np.mean(gaps**2)):.2f}", f"{gaps.max():.2f}"])
+    print_table(["Sampling error (MPa)", "RMS", "Greatest"], lines)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ.setdefault("MIXWRIGHT_HOME", folder)
+        parts = [mix, rows, window, error]
+        for part in [part for part in parts if part.__name__ in sys.argv] or parts:
+            part()
