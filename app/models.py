@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 from core.dataset import Dataset
 from core.errors import InputError
-from core.learners.registry import entry_for
 from core.model import Model
 from core.predictor import Predictor
 from core.progress import Progress
@@ -24,11 +23,10 @@ def predictor_for(
     dataset: Dataset, recipe: Recipe, progress: Progress, targets: Sequence[str] = ()
 ) -> Predictor:
     """Models of the `targets`, or of every output that has tests enough."""
-    label = entry_for(recipe.model).label
     targets, skipped = _learnable(dataset, targets)
     models = {}
     for target, part in progress.each(targets):
-        doing = f"Training {label}: {dataset.material.output(target).label.lower()}"
+        doing = f"Training {recipe.label}: {dataset.material.output(target).label.lower()}"
         models[target] = model_for(dataset, target, recipe, part.part(0, 1, doing))
     return Predictor(dataset, recipe, models, skipped)
 
@@ -45,7 +43,8 @@ def model_for(dataset: Dataset, target: str, recipe: Recipe, progress: Progress)
 def model_key(dataset: Dataset, target: str, recipe: Recipe) -> tuple[object, ...]:
     """All that a model depends on."""
     source = dataset.content_hash, dataset.material, dataset.provenance.published, dataset.provenance.ageless
-    return *source, target, recipe.model, recipe.holdout, recipe.seed, recipe.params.get(target)
+    settings = recipe.params.get(target), recipe.optimism(target)
+    return *source, target, recipe.model, recipe.holdout, recipe.seed, *settings
 
 
 def _learnable(dataset: Dataset, targets: Sequence[str]) -> tuple[list[str], dict[str, str]]:

@@ -14,6 +14,7 @@ from core.materials import Mix
 from core.model import Model
 from core.predictor import Prediction, Predictor, Result
 from core.recipe import HOLDOUT_TEXT
+from core.searches.registry import SEARCHES
 
 TextRows = tuple[list[str], list[list[str]]]  # a header and its rows
 CONFIRM = "This is a prediction, not a test result. Confirm the mix by a trial batch before you rely on it."
@@ -138,6 +139,20 @@ def validation_rows(predictor: Predictor, system: units.System) -> TextRows:
         how = HOLDOUT_TEXT[found.holdout].capitalize()
         rows.append([model.output.label, how, *counts, *errors, f"{found.scores['r2']:.2f}"])
     return ["Output", "Validation", "Tests", "Mixes", "RMSE", "MAE", "R²"], rows
+
+
+def tuning_lines(predictor: Predictor) -> list[str]:
+    """How a tuned recipe came by the settings of each output."""
+    recipe, lines = predictor.recipe, []
+    for key, model in predictor.models.items() if recipe.tunings else ():
+        how = "not tuned, so it has the default settings"
+        if tuning := recipe.tunings.get(key):
+            how = (
+                f"tuned on {tuning.dataset} ({SEARCHES[tuning.search].label}, {tuning.budget} trials). "
+                f"Its errors and interval are widened by {100 * (tuning.optimism - 1):.1f} % for that choice"
+            )
+        lines.append(f"Recipe '{recipe.name}', {model.output.label.lower()}: {how}.")
+    return lines
 
 
 def interval_basis(model: Model) -> str:

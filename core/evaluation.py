@@ -1,51 +1,121 @@
-"""A recipe scored on outer folds, which had no part in its fit, its choices or its interval."""
+"""A recipe scored on held-out rows, which had no part in its fit, its tuning or its interval."""
 
 from __future__ import annotations
 
-import time
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
 
 from core.dataset import Dataset
-from core.errors import InputError
-from core.holdout import choose_holdout, folds, group_numbers
+from core.learners.aw_stacking import AwStacking
+from core.learners.base import Ensemble, Facts, fitted_copy, make_learner
 from core.metrics import scores
+from core.parallel import in_parallel
+from core.plan import Part, Plan, make_plan
 from core.progress import Progress
-from core.recipe import Holdout, Recipe
-from core.training import shortage, train
+from core.recipe import Recipe
+from core.schemes import Scheme
+from core.sharing import sharing, unshared_clock
+from core.training import prepare, train
+from core.tuning import rows_seen, tune
+
+
+@dataclass(frozen=True)
+class Fold:
+    recipe: Recipe  # with the settings that this fold's own search chose
+    rows: pd.DataFrame  # held out, by row id: measured, predicted, low, high, group
+    fitted: pd.DataFrame  # the training rows: measured, predicted
+    seconds: float  # of one fit, had it shared nothing
+    weights: np.ndarray | None  # AW-stacking's, a row for each inner fold
+    facts: Facts | None
+    intervals: bool  # whether they were sought; too few mixes give none even so
 
 
 @dataclass(frozen=True)
 class Evaluation:
     recipe: Recipe
-    target: str
-    holdout: Holdout
-    rows: pd.DataFrame  # by row id: measured, predicted, low, high, fold
-    seconds: float  # of one training
+    folds: tuple[Fold, ...]
+
+    @cached_property
+    def rows(self) -> pd.DataFrame:
+        return pd.concat([fold.rows.assign(fold=place) for place, fold in enumerate(self.folds)]).sort_index()
+
+    @cached_property
+    def scores(self) -> dict[str, float]:
+        """Pooled over the folds."""
+        return _scores(self.rows) | {"coverage": float(self.inside.mean())}
+
+    @cached_property
+    def train_scores(self) -> dict[str, float]:
+        return _scores(pd.concat([fold.fitted for fold in self.folds]))
+
+    @cached_property
+    def spread(self) -> dict[str, float]:
+        """Each score's standard deviation over the folds; NaN for a single split."""
+        return pd.DataFrame([_scores(fold.rows) for fold in self.folds]).std().to_dict()
 
     @property
-    def scores(self) -> dict[str, float]:
-        rows = self.rows
-        inside = rows["measured"].between(rows["low"], rows["high"])[rows["low"].notna()]
-        found = scores(rows["measured"].to_numpy(), rows["predicted"].to_numpy())
-        return found | {"coverage": float(inside.mean())}
+    def inside(self) -> pd.Series:
+        """For each held-out row that has an interval, whether its measurement is in it."""
+        rows = self.rows.dropna(subset="low")
+        return rows["measured"].between(rows["low"], rows["high"])
+
+    @property
+    def intervals(self) -> bool:
+        return self.folds[0].intervals
+
+    @property
+    def seconds(self) -> float:
+        return float(np.mean([fold.seconds for fold in self.folds]))
 
 
 def evaluate(dataset: Dataset, target: str, recipe: Recipe, progress: Progress) -> Evaluation:
-    if problem := shortage(dataset, target):
-        raise InputError(problem)
-    rows = dataset.tests(target)
-    holdout = choose_holdout(dataset, rows, recipe.holdout)
-    splits = folds(group_numbers(dataset, rows, holdout), recipe.seed)
-    table, start = np.empty((len(rows), 4)), time.perf_counter()
-    for fold, ((seen, unseen), part) in enumerate(progress.each(splits)):
-        model = train(dataset, target, replace(recipe, holdout=holdout), part, rows.iloc[seen])
-        # The held-out rows are of the same lab, for which the allowance would only flatter the coverage.
-        found = replace(model, between_labs=0.0).estimate(rows.iloc[unseen])
-        table[unseen] = np.column_stack([found.value, found.low, found.high, np.full(len(unseen), fold)])
-    frame = pd.DataFrame(table, rows.index, ["predicted", "low", "high", "fold"]).assign(
-        measured=rows[target]
+    """One recipe on five folds, with intervals. core.comparison does many, by any scheme."""
+    plan = make_plan(dataset, target, Scheme(holdout=recipe.holdout, seed=recipe.seed))
+    with sharing():
+        calls = [partial(score_part, plan, part, recipe, True) for part in plan.parts]
+        return Evaluation(recipe, tuple(in_parallel(calls, progress)))
+
+
+def score_part(plan: Plan, part: Part, recipe: Recipe, intervals: bool, progress: Progress) -> Fold:
+    """Intervals cost five further fits, except for a stack, which has made them anyway."""
+    dataset, target, recipe = plan.dataset, plan.target, plan.adopt(recipe)
+    layout, sample = prepare(dataset, target, part.train, plan.holdout)
+    tuning = recipe.tunings.get(target)
+    if tuning and tuning.seen != rows_seen(sample):
+        # Settings chosen on other rows than exactly these may have seen the held-out ones.
+        study = tune(layout, sample, recipe, tuning, progress.part(0, 0.95))
+        recipe, progress = study.applied(recipe, target, dataset.name), progress.part(0.95, 1)
+
+    learner, start = (
+        make_learner(recipe.model, layout, recipe.seed, recipe.params.get(target)),
+        unshared_clock(),
     )
-    return Evaluation(recipe, target, holdout, frame, (time.perf_counter() - start) / len(splits))
+    share = 0.2 if intervals and not isinstance(learner, Ensemble) else 1.0
+    learner = fitted_copy(learner, sample, progress.part(0, share))
+    seconds, intervals = unshared_clock() - start, intervals or isinstance(learner, Ensemble)
+
+    def predicted(x: np.ndarray) -> np.ndarray:
+        values = learner.predict(x)
+        if not np.isfinite(values).all():
+            raise ArithmeticError("some of its predictions are not numbers")
+        return np.clip(values, layout.output.low, layout.output.high)
+
+    rows = part.test[[target]].set_axis(["measured"], axis=1).astype(float)
+    rows = rows.assign(
+        predicted=predicted(layout.matrix(part.test)), low=np.nan, high=np.nan, group=part.groups
+    )
+    if intervals:
+        model = train(dataset, target, recipe, progress.part(share, 1), part.train)
+        # Held-out rows of the dataset are of the same lab, so the allowance would only flatter the coverage.
+        found = (model if plan.external else replace(model, between_labs=0.0)).estimate(part.test)
+        rows = rows.assign(low=found.low, high=found.high)
+    fitted = pd.DataFrame({"measured": sample.y, "predicted": predicted(sample.x)}, part.train.index)
+    weights = learner.fold_weights_ if isinstance(learner, AwStacking) else None
+    return Fold(recipe, rows, fitted, seconds, weights, learner.facts(), intervals)
+
+
+def _scores(rows: pd.DataFrame) -> dict[str, float]:
+    return scores(rows["measured"].to_numpy(), rows["predicted"].to_numpy())

@@ -5,6 +5,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextvars import copy_context
 from dataclasses import replace
 from typing import TypeVar
 
@@ -41,7 +42,7 @@ def in_parallel(calls: Sequence[Callable[[Progress], T]], progress: Progress) ->
 
     pool = ThreadPoolExecutor(min(cpu_count(), MAX_THREADS), thread_name_prefix="fit")
     try:
-        futures = [pool.submit(run, place) for place in range(len(calls))]
+        futures = [pool.submit(copy_context().run, run, place) for place in range(len(calls))]
         for future in as_completed(futures):
             future.result()
     except KeyboardInterrupt:

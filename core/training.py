@@ -57,6 +57,8 @@ def train(
     layout, sample = prepare(dataset, target, rows, holdout)
     untrained = make_learner(recipe.model, layout, recipe.seed, recipe.params.get(target))
     learner, predicted = untrained.validated(sample, progress)
+    # Tuned settings were chosen on rows like these, which flatters their errors by a measured factor.
+    predicted = predicted + (recipe.optimism(target) - 1) * (predicted - sample.y)
     predicted = np.clip(predicted, layout.output.low, layout.output.high)
 
     space, distance = Space(layout, sample.x), np.empty(len(rows))

@@ -62,3 +62,10 @@ trials = Table(
     Column("content", JSON, nullable=False),  # inputs and results by key, in SI units
     sqlite_autoincrement=True,
 )
+
+recipes = Table(
+    "recipes",
+    metadata,
+    Column("name", String, primary_key=True),
+    Column("recipe", JSON, nullable=False),
+)

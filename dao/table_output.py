@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -19,12 +20,22 @@ def write_table(table: pd.DataFrame, path: Path, sheet: str = "Mixwright") -> No
     suffix = path.suffix.lower()
     if suffix not in TABLE_SUFFIXES:
         raise InputError(f"Cannot write a table as {path.name}: end the name with .csv or .xlsx.")
-    with replacing(path) as scratch, scratch.open("wb") as file:
-        if suffix == ".csv":
-            file.write(csv_text(table).encode("utf-8-sig"))  # Excel needs the mark to read UTF-8
-            return
-        options = {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True}
-        with pd.ExcelWriter(file, engine="xlsxwriter", engine_kwargs={"options": options}) as book:
+    if suffix == ".xlsx":
+        write_sheets({sheet: table}, path)
+        return
+    with replacing(path) as scratch:
+        scratch.write_bytes(csv_text(table).encode("utf-8-sig"))  # Excel needs the mark to read UTF-8
+
+
+def write_sheets(tables: Mapping[str, pd.DataFrame], path: Path) -> None:
+    """A workbook with a sheet for each table."""
+    options = {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True}
+    with (
+        replacing(path) as scratch,
+        scratch.open("wb") as file,
+        pd.ExcelWriter(file, engine="xlsxwriter", engine_kwargs={"options": options}) as book,
+    ):
+        for sheet, table in tables.items():
             page = book.book.add_worksheet(sheet)
             page.add_write_handler(str, _write_text)  # "{=...}" is a formula whatever the options say
             table.to_excel(book, sheet_name=sheet, index=False, freeze_panes=(1, 0))

@@ -4,10 +4,21 @@ import numpy as np
 import pandas as pd
 
 from core.dataset import Dataset
+from core.learners.registry import LEARNERS
 from core.materials import get_material
 from core.provenance import Provenance
+from core.recipe import Recipe
 
 CS = "compressive_strength"
+FEW_TREES = {name: {"n_estimators": 10} for name in ("rf", "extra-trees", "adaboost")}
+FEW_TREES |= {name: {"n_estimators": 20} for name in ("xgboost", "lightgbm", "gradient-boosting")}
+FEW_TREES |= {"catboost": {"iterations": 20}, "mlp": {"width": 8, "layers": 1}}
+
+
+def quick(model_id):
+    """A recipe with few trees, whether the model is a stack or not."""
+    params = FEW_TREES if LEARNERS[model_id].members else FEW_TREES.get(model_id, {})
+    return Recipe(model_id, params={CS: params})
 
 
 def lab_rows(mixes=30, ages=(7, 28), seed=0, studies=0):

@@ -7,7 +7,6 @@ from PyQt5.QtWidgets import QFrame, QHBoxLayout, QLabel
 
 from core.learners.registry import LEARNERS
 from core.materials import all_materials
-from core.recipe import Recipe
 from ui.widgets.inputs import Chooser, button
 from ui.widgets.text import set_role
 from ui.workspace import Workspace
@@ -41,7 +40,7 @@ class TopBar(QFrame):
         workspace.predictor_changed.connect(self._show_calibration)
         self.material.chosen.connect(workspace.select_material)
         self.dataset.chosen.connect(self._choose_dataset)
-        self.model.chosen.connect(lambda model_id: workspace.select_recipe(Recipe(model_id)))
+        self.model.chosen.connect(lambda key: workspace.select_recipe(workspace.recipe_named(key)))
         self.units.chosen.connect(workspace.set_units)
         for signal in (
             workspace.datasets_listed,
@@ -66,7 +65,8 @@ class TopBar(QFrame):
         labels = {
             key: entry.label + " (off)" * (key in workspace.models_off) for key, entry in LEARNERS.items()
         }
-        self.model.offer(labels, workspace.recipe.model)
+        tuned = {name: f"{name} (tuned)" for name in workspace.saved_recipes}
+        self.model.offer(labels | tuned, workspace.recipe.key)
         for key, problem in workspace.models_off.items():
             self.model.setItemData(self.model.findData(key), problem, Qt.ItemDataRole.ToolTipRole)
         self.units.offer({"SI": "SI", "US": "US"}, workspace.units)

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 class Workspace(QObject):
     datasets_listed = pyqtSignal()  # `infos` and `recent`
     dataset_changed = pyqtSignal()  # `material`, `dataset_name` and `dataset`, which is None while it loads
-    model_changed = pyqtSignal()  # `recipe` and `models_off`
+    model_changed = pyqtSignal()  # `recipe`, `saved_recipes` and `models_off`
     predictor_changed = pyqtSignal()  # `predictor`, `training` and `training_problem`
     units_changed = pyqtSignal()
     page_requested = pyqtSignal(str)
@@ -40,15 +40,16 @@ class Workspace(QObject):
 
     def __init__(self, settings: Settings, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        if settings.material not in all_materials() or settings.model not in LEARNERS:
-            settings = replace(settings, material=Settings.material, model=Settings.model)
+        if settings.material not in all_materials():
+            settings = replace(settings, material=Settings.material)
         self.settings = settings
         self.worker = Worker(self)
         self.infos: list[DatasetInfo] = []
         self.recent: list[str] = []
         self.dataset_name = ""
         self.dataset: Dataset | None = None
-        self.recipe = Recipe(settings.model)
+        self.recipe = Recipe(settings.model if settings.model in LEARNERS else Settings.model)
+        self.saved_recipes: dict[str, Recipe] = {}
         self.models_off: dict[str, str] = {}
         self.predictor: Predictor | None = None
         self.training = False
@@ -71,6 +72,7 @@ class Workspace(QObject):
             self.select_material(self.settings.material)
             self.worker.submit("libraries", lambda _: _load_models(), self._libraries_loaded)
 
+        self.list_recipes()
         self._list(listed)
 
     def info(self, name: str) -> DatasetInfo | None:
@@ -92,7 +94,7 @@ class Workspace(QObject):
             self._open(info.material, name)
 
     def select_recipe(self, recipe: Recipe) -> None:
-        self.recipe, self.settings.model = recipe, recipe.model
+        self.recipe, self.settings.model = recipe, recipe.key
         self.recalibrate()
         self.model_changed.emit()
 
@@ -105,6 +107,27 @@ class Workspace(QObject):
         retrain = self.predictor is not None or self.training
         self._forget_predictor()
         self.train(cached_only=not retrain)
+
+    def recipe_named(self, key: str) -> Recipe:
+        """A saved recipe or a model; the default model in place of a recipe that is gone."""
+        return self.saved_recipes.get(key) or Recipe(key if key in LEARNERS else Settings.model)
+
+    def list_recipes(self, select: str = "") -> None:
+        """After the saved recipes changed: list them again, and choose `select` or what was chosen."""
+
+        def work(_: Progress) -> dict[str, Recipe]:
+            from app.recipes import saved_recipes
+
+            return saved_recipes()
+
+        def done(found: dict[str, Recipe]) -> None:
+            self.saved_recipes = found
+            if (recipe := self.recipe_named(select or self.settings.model)) != self.recipe:
+                self.select_recipe(recipe)
+            else:
+                self.model_changed.emit()
+
+        self.worker.submit("list", work, done, keep=True)
 
     def set_units(self, system: System) -> None:
         self.settings.units = system
@@ -141,7 +164,7 @@ class Workspace(QObject):
 
         self.training, self.training_problem = not cached_only, ""
         self.predictor_changed.emit()
-        label = "" if cached_only else f"Training {LEARNERS[recipe.model].label}"
+        label = "" if cached_only else f"Training {recipe.label}"
         self.worker.submit("train", work, finish, failed=refuse, stopped=finish, label=label)
 
     def _list(self, then: Callable[[], object]) -> None:

@@ -3,53 +3,86 @@
 from __future__ import annotations
 
 import argparse
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from app.cli.console import note, print_json, print_table, progress_bar
 from app.cli.data_option import add_data_options, dataset_from, targets_from
-from core import units
-from core.learners.registry import DEFAULT_MODEL, LEARNERS, entry_for
+from app.cli.plan_options import add_plan_options, plan_json, plans_from
+from core.errors import InputError
+from core.learners.registry import DEFAULT_MODEL, LEARNERS
 from core.provenance import DEMO_MARK
-from core.recipe import HOLDOUT_TEXT, Recipe
+from core.recipe import Recipe
+
+if TYPE_CHECKING:
+    from app.leaderboard import Board
 
 
 def register(commands: Any) -> None:
-    parser = commands.add_parser("evaluate", help="score models on data that they never saw")
+    parser = commands.add_parser("evaluate", help="score and compare models on data that they never saw")
     add_data_options(parser)
-    parser.add_argument("--model", action="extend", nargs="+", metavar="ID", help=f"of {', '.join(LEARNERS)}")
+    models = f"all, saved recipes, or any of {', '.join(LEARNERS)}"
+    parser.add_argument("--model", action="extend", nargs="+", metavar="ID", help=models)
+    add_plan_options(parser, "5-fold")
     parser.add_argument(
-        "--holdout", choices=HOLDOUT_TEXT, help="default: study where there are five, else mix"
+        "--no-coverage",
+        action="store_true",
+        help="do not check the intervals, which takes five more fits a fold",
     )
-    parser.add_argument("--json", action="store_true", help="print JSON")
     parser.set_defaults(run=_evaluate)
 
 
 def _evaluate(options: argparse.Namespace) -> None:
-    from core.evaluation import evaluate
+    from app.recipes import ALL, recipe_named
 
-    models = options.model or [DEFAULT_MODEL]
-    labels = {model: entry_for(model).label for model in models}
+    names = [
+        name for given in options.model or [DEFAULT_MODEL] for name in (LEARNERS if given == ALL else [given])
+    ]
+    recipes = [recipe_named(name) for name in dict.fromkeys(names)]
     dataset = dataset_from(options)
-    runs = [(model, target) for target in targets_from(options, dataset) for model in models]
+    plans = plans_from(options, dataset, targets_from(options, dataset))
+
+    from app.comparing import score_recipes
+    from app.leaderboard import Board
+
     with progress_bar() as progress:
-        found = [
-            evaluate(dataset, target, Recipe(model, options.holdout), part.part(0, 1, labels[model]))
-            for (model, target), part in progress.each(runs)
+        boards = [
+            Board.of(plan, score_recipes(plan, recipes, part, intervals=not options.no_coverage))
+            for plan, part in progress.each(plans)
         ]
-    simulated = dataset.provenance.simulated
-    if simulated:
-        note(DEMO_MARK)
+    reasons = list(dict.fromkeys(failure.reason for board in boards for failure in board.failures))
+    if not any(board.ranked for board in boards):
+        raise InputError(" ".join(reasons))
+    for reason in reasons:
+        note(reason)
     if options.json:
-        names = [{"model": one.recipe.model, "target": one.target, "holdout": one.holdout} for one in found]
-        print_json(
-            [name | one.scores | {"simulated": simulated} for name, one in zip(names, found, strict=True)]
-        )
-        return
-    rows = []
-    for one in found:
-        unit, scores = units.shown(dataset.material.output(one.target).unit), one.scores
-        errors = unit.difference(scores["rmse"]), unit.difference(scores["mae"]), f"{scores['r2']:.3f}"
-        rows.append(
-            [one.recipe.model, one.target, *errors, f"{scores['coverage']:.0%}", HOLDOUT_TEXT[one.holdout]]
-        )
-    print_table(["Model", "Output", "RMSE", "MAE", "R2", "In interval", "Validation"], rows)
+        print_json([line for board in boards for line in _json(board, recipes)])
+    else:
+        for board in boards:
+            _print(board, options)
+    if options.out:
+        from app.reports.comparison import save_comparison
+
+        save_comparison(boards, options.units, options.out)
+        note(f"Saved {options.out}")
+
+
+def _json(board: Board, recipes: list[Recipe]) -> list[dict[str, Any]]:
+    """In the order asked for. A model that failed has `error`, and no scores."""
+    found: dict[str, dict[str, Any]] = {one.recipe.key: {"error": one.reason} for one in board.failures}
+    for rank, (one, p) in enumerate(zip(board.ranked, board.p_column().values, strict=True), 1):
+        more = {
+            "seconds": one.seconds,
+            "rank": rank,
+            "p_to_best": p,
+            "train": one.train_scores,
+            "spread": one.spread,
+        }
+        found[one.recipe.key] = {**one.scores, **more}
+    return [{"model": recipe.key, **plan_json(board.plan), **found[recipe.key]} for recipe in recipes]
+
+
+def _print(board: Board, options: argparse.Namespace) -> None:
+    plan, columns = board.plan, board.columns(options.units)
+    print(f"{DEMO_MARK}\n" * plan.simulated + f"{plan.output.label}. {plan.text}.")
+    print_table(*board.text_rows(columns + [board.coverage_column()] * (not options.no_coverage)))
+    print()

@@ -14,7 +14,6 @@ from core.errors import InputError
 from core.learners.registry import DEFAULT_MODEL, LEARNERS
 from core.materials import Material, Value
 from core.provenance import DEMO_MARK
-from core.recipe import Recipe
 from core.typed import read_value
 
 if TYPE_CHECKING:
@@ -23,7 +22,12 @@ if TYPE_CHECKING:
 
 
 def add_model_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--model", default=DEFAULT_MODEL, metavar="ID", help=f"one of {', '.join(LEARNERS)}")
+    parser.add_argument(
+        "--model",
+        default=DEFAULT_MODEL,
+        metavar="ID",
+        help=f"a saved recipe, or one of {', '.join(LEARNERS)}",
+    )
     parser.add_argument("--trials", type=Path, metavar="FILE", help="your lab's results, to calibrate to")
     parser.add_argument("--json", action="store_true", help="print JSON, in SI units")
     parser.add_argument("--units", choices=("SI", "US"), default="SI", help="of --set and of printed results")
@@ -61,12 +65,13 @@ def predictor_from(options: argparse.Namespace, dataset: Dataset, targets: Seque
     from app.models import predictor_for
     from app.statements import calibration_text
     from app.trials import read_trials, with_trials
+    from app.recipes import recipe_named
 
     if dataset.provenance.simulated:
         note(DEMO_MARK)
     trials, notes = read_trials(options.trials, dataset) if options.trials else (None, [])
     with progress_bar() as progress:
-        predictor = predictor_for(dataset, Recipe(options.model), progress.part(0, 0.9), targets)
+        predictor = predictor_for(dataset, recipe_named(options.model), progress.part(0, 0.9), targets)
         if trials is not None:
             predictor = with_trials(predictor, trials, progress.part(0.9, 1, "Calibrating"))
             notes.append(calibration_text(predictor) or "No trial measured these outputs: not calibrated.")

@@ -55,6 +55,7 @@ def model_blocks(predictor: Predictor, system: units.System) -> list[Block]:
     blocks: list[Block] = [
         Heading("Model and validation"),
         Words(f"{LEARNERS[recipe.model].label} (seed {recipe.seed}), scored by cross-validation."),
+        *map(Words, statements.tuning_lines(predictor)),
         *map(Words, filter(None, [statements.calibration_text(predictor)])),
         Table(*statements.validation_rows(predictor, system), left=2),
         *map(Words, dict.fromkeys(map(statements.interval_basis, predictor.models.values()))),

@@ -10,6 +10,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin, clone
+from sklearn.utils import parallel
 
 from core.errors import InputError
 from core.holdout import Split, folds
@@ -17,6 +18,11 @@ from core.layout import Layout
 from core.learners.registry import entry_for, problem_with
 from core.parallel import in_parallel
 from core.progress import Progress
+from core.sharing import once
+
+# Round each tree of a forest, scikit-learn clears and refills the process's warning filters, for the sake of
+# worker processes that are not used here. Two threads doing so at once lose the filters and flood stderr.
+parallel._FuncWrapper.__call__ = lambda self, *given, **named: self.function(*given, **named)
 
 
 @dataclass(frozen=True)
@@ -105,13 +111,21 @@ def make_learner(
 ) -> Learner:
     if problem := problem_with(model_id):
         raise InputError(problem)
-    return pkgutil.resolve_name(entry_for(model_id).source)(layout, seed, params)
+    return learner_class(model_id)(layout, seed, params)
+
+
+def learner_class(model_id: str) -> type[Learner]:
+    return pkgutil.resolve_name(entry_for(model_id).source)
 
 
 def fitted_copy(learner: Learner, sample: Sample, progress: Progress) -> Learner:
-    copy = clone(learner)
-    copy.learn(sample, progress)
-    return copy
+    return once(_identity(learner, sample), partial(_fit, learner, sample, progress), progress)
+
+
+def predict_held_out(learner: Learner, sample: Sample, split: Split, progress: Progress) -> np.ndarray:
+    seen, unseen = sample.take(split[0]), sample.x[split[1]]
+    identity = (*_identity(learner, seen), unseen)
+    return once(identity, lambda: _fit(learner, seen, progress).predict(unseen), progress)
 
 
 def cross_fit(
@@ -121,9 +135,20 @@ def cross_fit(
     held_out = np.empty((len(sample.y), len(learners)))
 
     def hold_out(place: int, split: Split, part: Progress) -> None:
-        fitted = fitted_copy(learners[place], sample.take(split[0]), part)
-        held_out[split[1], place] = fitted.predict(sample.x[split[1]])
+        held_out[split[1], place] = predict_held_out(learners[place], sample, split, part)
 
     calls: list[Any] = [partial(fitted_copy, learner, sample) for learner in learners]
     calls += [partial(hold_out, place, split) for place in range(len(learners)) for split in splits]
     return in_parallel(calls, progress)[: len(learners)], held_out
+
+
+def _fit(learner: Learner, sample: Sample, progress: Progress) -> Learner:
+    copy = clone(learner)
+    copy.learn(sample, progress)
+    return copy
+
+
+def _identity(learner: Learner, sample: Sample) -> tuple[object, ...]:
+    """All that a fit depends on."""
+    settings = sorted(learner.settings.items())
+    return type(learner), learner.layout, learner.seed, settings, *vars(sample).values()

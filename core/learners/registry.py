@@ -64,6 +64,15 @@ def entry_for(model_id: str) -> Entry:
     return LEARNERS[model_id]
 
 
+def tuned_learners(model_id: str) -> tuple[str, ...]:
+    """The learners whose settings a search of this model changes."""
+    entry = entry_for(model_id)
+    if not entry.space and not entry.members:
+        why = "chooses its own settings" if entry.slow else "has no settings"
+        raise InputError(f"{entry.label} {why}, so there is nothing to tune.")
+    return entry.members or (model_id,)
+
+
 def problem_with(model_id: str) -> str:
     """Why a model cannot run on this computer, or ""."""
     entry = entry_for(model_id)

@@ -21,7 +21,9 @@ def bayesian(task: Task) -> Proposals:
     for point in qmc.LatinHypercube(task.size, seed=task.random).random(_blind_trials(task)):
         points.append(point)
         losses.append((yield point))
-    kernel = ConstantKernel() * Matern(np.full(task.size, 0.5), (0.1, 5), 2.5) + WhiteKernel(0.01, (1e-6, 0.3))
+    kernel = ConstantKernel() * Matern(np.full(task.size, 0.5), (0.1, 5), 2.5) + WhiteKernel(
+        0.01, (1e-6, 0.3)
+    )
     while True:
         kept = np.argsort(losses, kind="stable")[:_REMEMBERED]
         x = np.array(points)[kept]
@@ -43,7 +45,9 @@ def tpe(task: Task) -> Proposals:
 
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     seed = int(task.random.integers(2**31))
-    study = optuna.create_study(sampler=optuna.samplers.TPESampler(n_startup_trials=_blind_trials(task), seed=seed))
+    study = optuna.create_study(
+        sampler=optuna.samplers.TPESampler(n_startup_trials=_blind_trials(task), seed=seed)
+    )
     while True:
         trial = study.ask()
         study.tell(trial, (yield np.array([trial.suggest_float(axis.name, 0, 1) for axis in task.axes])))

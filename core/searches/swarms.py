@@ -79,7 +79,9 @@ def leader_weights(losses: np.ndarray) -> np.ndarray:
     return 3 - 2 * (losses - losses[0]) / (np.ptp(losses) or 1.0)
 
 
-def _wolves(task: Task, decay: Callable[[float], float], weigh: Callable[[np.ndarray], np.ndarray]) -> Proposals:
+def _wolves(
+    task: Task, decay: Callable[[float], float], weigh: Callable[[np.ndarray], np.ndarray]
+) -> Proposals:
     swarm = _Swarm(task)
     yield from swarm.start()
     while True:
@@ -122,7 +124,9 @@ def sca(task: Task) -> Proposals:
         for i in range(swarm.count):
             r1, r2, r3 = 2 * (1 - swarm.time), 2 * math.pi * swarm.rand(), 2 * swarm.rand()
             wave = np.where(swarm.rand() < 0.5, np.sin(r2), np.cos(r2))
-            yield from swarm.move(i, swarm.x[i] + r1 * wave * np.abs(r3 * swarm.best - swarm.x[i]), greedy=True)
+            yield from swarm.move(
+                i, swarm.x[i] + r1 * wave * np.abs(r3 * swarm.best - swarm.x[i]), greedy=True
+            )
 
 
 def aoa(task: Task) -> Proposals:

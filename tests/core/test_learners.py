@@ -16,12 +16,7 @@ from core.metrics import scores
 from core.progress import Progress
 from core.training import prepare
 from dao import model_cache
-from tests.small_data import CS, lab, lab_rows
-
-# A stack's members keep the contract at full size by themselves.
-FEW_TREES = {name: {"n_estimators": 15} for name in ("rf", "adaboost", "gradient-boosting")}
-FEW_TREES |= {name: {"n_estimators": 30} for name in ("xgboost", "lightgbm")}
-FEW_TREES |= {"catboost": {"iterations": 30}, "mlp": {"width": 8, "layers": 1}}
+from tests.small_data import CS, FEW_TREES, lab, lab_rows
 
 every_learner = pytest.mark.parametrize("model_id", LEARNERS)
 
@@ -37,6 +32,7 @@ def data():
 
 
 def untrained(model_id, seed=0):
+    """A stack is kept small: its members keep the contract at full size by themselves."""
     return make_learner(model_id, data()[0], seed, FEW_TREES if LEARNERS[model_id].members else None)
 
 
@@ -106,7 +102,7 @@ def test_a_row_is_predicted_alike_alone_and_in_a_batch(model_id):
 def test_both_ends_of_its_search_space_fit_and_differ(model_id):
     layout, sample, new = data()
     ends = [{axis.name: axis.value(share) for axis in LEARNERS[model_id].space} for share in (0, 1)]
-    ends[1] |= {key: 60 for key in ("n_estimators", "iterations", "max_iter") if key in ends[1]}
+    ends[1] |= {key: 60 for key in ("n_estimators", "iterations", "max_iter", "width") if key in ends[1]}
     low, high = (fitted_copy(make_learner(model_id, layout, 0, end), sample, Progress()) for end in ends)
     assert np.isfinite([low.predict(new.x), high.predict(new.x)]).all()
     assert not np.allclose(low.predict(new.x), high.predict(new.x))

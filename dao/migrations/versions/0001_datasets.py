@@ -46,3 +46,8 @@ def upgrade() -> None:
         sa.Column("content", sa.JSON, nullable=False),
         sqlite_autoincrement=True,
     )
+    op.create_table(
+        "recipes",
+        sa.Column("name", sa.String, primary_key=True),
+        sa.Column("recipe", sa.JSON, nullable=False),
+    )

@@ -1,0 +1,96 @@
+"""Comparing models on a dataset. Scores are cached, so a repeat or one more model costs little."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from app.importing import read_mixes
+from app.models import model_key
+from core.comparison import Failure, compare
+from core.dataset import Dataset
+from core.defaults import completed, lacking, usual_value
+from core.errors import InputError
+from core.evaluation import Evaluation
+from core.learning_curve import learning_curve
+from core.plan import Plan
+from core.progress import Progress
+from core.recipe import Recipe
+from dao import model_cache
+
+Outcome = Evaluation | Failure
+_LISTED = 5  # rows that are named with their fault
+
+
+def read_external(path: Path, dataset: Dataset) -> Dataset:
+    """A file of tests with the dataset's inputs. Its notes say what was left out or filled in."""
+    sheet = read_mixes(path, dataset)
+    rows, filled = completed(dataset, sheet.values)
+    missing = lacking(dataset, rows).map(lambda key: key and f"{dataset.material.input(key).label} is blank.")
+    problems = sheet.problems.where(sheet.problems != "", missing)
+    faults = [f"test {place}: {text}" for place, text in enumerate(problems, 1) if text]
+    listed = " ".join(faults[:_LISTED]) + " …" * (len(faults) > _LISTED)
+    if len(faults) == len(rows):
+        raise InputError(f"{path.name} has no row that can be used. {listed}".strip())
+    notes = [*sheet.notes, *[f"Left out {len(faults):,} of the rows of {path.name}; {listed}"] * bool(faults)]
+    for item in dataset.inputs:
+        if count := int(filled[item.key][problems == ""].sum()):
+            taken = item.text(usual_value(dataset, item))
+            notes.append(
+                f"{item.label} is not given in {count:,} of the rows of {path.name}: taken as {taken}."
+            )
+    return replace(dataset, name=path.name, rows=rows[problems == ""], notes=tuple(notes))
+
+
+def score_recipes(
+    plan: Plan,
+    recipes: Sequence[Recipe],
+    progress: Progress,
+    intervals: bool = False,
+    watch: Callable[[list[Outcome]], object] = lambda _: None,
+) -> list[Outcome]:
+    """In the order of `recipes`. `watch` is given those that are done, whenever there are more."""
+    found: dict[str, Outcome] = {}
+    for recipe in recipes:
+        progress.check()
+        folds = model_cache.load(_key(plan, recipe))
+        if folds and (folds[0].intervals or not intervals):
+            found[recipe.key] = Evaluation(recipe, folds)
+
+    def so_far() -> list[Outcome]:
+        return [found[recipe.key] for recipe in recipes if recipe.key in found]
+
+    def finished(outcome: Outcome) -> None:
+        if isinstance(outcome, Evaluation):
+            model_cache.save(_key(plan, outcome.recipe), outcome.folds)
+        found[outcome.recipe.key] = outcome
+        watch(so_far())
+
+    watch(so_far())
+    compare(plan, [recipe for recipe in recipes if recipe.key not in found], intervals, progress, finished)
+    return so_far()
+
+
+def score_recipe(plan: Plan, recipe: Recipe, progress: Progress, intervals: bool = False) -> Evaluation:
+    (outcome,) = score_recipes(plan, [recipe], progress, intervals)
+    if isinstance(outcome, Failure):
+        raise InputError(outcome.reason)
+    return outcome
+
+
+def learning_curve_of(plan: Plan, evaluation: Evaluation, progress: Progress) -> pd.DataFrame:
+    key = "learning curve", _key(plan, evaluation.recipe)
+    table = model_cache.load(key)
+    if table is None:
+        table = learning_curve(plan, evaluation, progress)
+        model_cache.save(key, table)
+    return table
+
+
+def _key(plan: Plan, recipe: Recipe) -> tuple[object, ...]:
+    model = model_key(plan.dataset, plan.target, plan.adopt(recipe))
+    split = plan.external.content_hash if plan.external else (plan.scheme.split, plan.scheme.stratified)
+    return "scores", model, recipe.tunings.get(plan.target), split

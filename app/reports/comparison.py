@@ -1,0 +1,158 @@
+"""A comparison of models, as a PDF to read or a workbook of its numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from datetime import date
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+
+from app.leaderboard import Board, wilcoxon_text
+from app.model_figures import FIGURES
+from app.reports.document import Block, Figures, Heading, Report, Table, Words, data_blocks, save_report
+from core import units
+from core.errors import InputError
+from core.evaluation import Evaluation
+from core.figures.held_out import held_out_table
+from core.figures.style import Chart
+from core.metrics import scores
+from core.plan import Plan
+from core.progress import Progress
+from core.provenance import DEMO_MARK
+from dao.table_output import write_sheets
+
+SUFFIXES = (".pdf", ".xlsx")
+
+
+def check_suffix(path: Path) -> None:
+    if path.suffix.lower() not in SUFFIXES:
+        raise InputError(f"Cannot save the report as {path.name}: end the name with .pdf or .xlsx.")
+
+
+def save_comparison(boards: Sequence[Board], system: units.System, path: Path, chosen: str = "") -> None:
+    """A board for each output. The figures of one model are of the `chosen` recipe, or else of the best."""
+    check_suffix(path)
+    boards = [board for board in boards if board.ranked]
+    plan = boards[0].plan
+    if path.suffix.lower() == ".pdf":
+        blocks = [block for board in boards for block in _blocks(board, chosen, system)]
+        save_study_report("Comparison of models", plan, blocks, path)
+        return
+    sheets: dict[str, pd.DataFrame] = {}
+    for number, board in enumerate(boards, 1):
+        sheets |= {
+            name + f" {number}" * (len(boards) > 1): table for name, table in _sheets(board, system).items()
+        }
+    about = [
+        f"Sheets {number}: " * (len(boards) > 1) + text
+        for number, board in enumerate(boards, 1)
+        for text in (plan_line(board.plan), board.plan.warning, *board.remarks, wilcoxon_text(board.plan))
+        if text
+    ]
+    save_study_sheets(sheets, about, plan, path)
+
+
+def plan_line(plan: Plan) -> str:
+    return f"{plan.output.label}. {plan.text}. Seed {plan.scheme.seed}."
+
+
+def save_study_report(title: str, plan: Plan, blocks: Sequence[Block], path: Path) -> None:
+    subtitle = f"{plan.dataset.material.label} · {plan.dataset.name} · {date.today():%d %B %Y}"
+    save_report(Report(title, subtitle, [*blocks, *data_blocks(plan.dataset)], plan.simulated), path)
+
+
+def save_study_sheets(sheets: dict[str, pd.DataFrame], about: Sequence[str], plan: Plan, path: Path) -> None:
+    data = [block.text for block in data_blocks(plan.dataset) if isinstance(block, Words)]
+    sheets = sheets | {"About": pd.DataFrame({"About": [*about, *data]})}
+    write_sheets(
+        {name: table.assign(Note=DEMO_MARK) if plan.simulated else table for name, table in sheets.items()},
+        path,
+    )
+
+
+def in_pairs(makers: Iterable[Callable[[], Chart]]) -> list[Block]:
+    """The charts that these results allow, two abreast."""
+    charts = []
+    for make in makers:
+        with suppress(InputError):
+            charts.append(make())
+    return [Figures(charts[place : place + 2]) for place in range(0, len(charts), 2)]
+
+
+def _blocks(board: Board, chosen: str, system: units.System) -> list[Block]:
+    plan = board.plan
+    one = next((one for one in board.ranked if one.recipe.key == chosen), board.ranked[0])
+    weighed = next((other for other in (one, *board.ranked) if other.recipe.model == "aw-stacking"), one)
+
+    def figure(name: str, of: Evaluation = one) -> Callable[[], Chart]:
+        return partial(FIGURES[name], board, of, system, Progress())
+
+    def table(*keys: str) -> Table:
+        return Table(*board.text_rows([board.column(key, system) for key in keys]))
+
+    training = [
+        board.column(key, system, side) for side in ("train", "spread") for key in ("r2", "rmse", "mae")
+    ]
+    blocks: list[Block] = [
+        Heading(f"{plan.output.label} on held-out tests"),
+        Words(plan_line(plan)),
+        *[Words(plan.warning, warning=True)] * bool(plan.warning),
+        *map(Words, board.remarks),
+        table(
+            "r2",
+            "rmse",
+            "mse",
+            "mae",
+            "mape",
+            "correlation",
+            "sd_ratio",
+            "within_10",
+            "within_20",
+            "within_30",
+        ),
+        Heading("In training" + ", and the spread over folds" * (len(plan.parts) > 1)),
+        Table(*board.text_rows([*training[: 6 if len(plan.parts) > 1 else 3], board.time_column()])),
+        *in_pairs([figure("taylor")]),
+        *in_pairs([figure("radar"), figure("train-test")]),
+        *in_pairs(
+            [
+                *map(figure, ["parity", "errors", "samples", *["coverage"] * one.intervals]),
+                figure("weights", weighed),
+            ]
+        ),
+    ]
+    if len(board.ranked) > 1:
+        blocks += [Heading(f"{one.recipe.label} against the others"), Words(wilcoxon_text(plan))]
+        blocks.append(Table(*board.duel_rows(one), left=2))
+    return blocks
+
+
+def _sheets(board: Board, system: units.System) -> dict[str, pd.DataFrame]:
+    unit = units.shown(board.plan.output.unit, system)
+    folds = [
+        {"Model": one.recipe.label, "Fold": number, "Tests": len(fold.rows), "R²": found["r2"]}
+        | {unit.titled(key.upper()): found[key] / unit.scale for key in ("rmse", "mae")}
+        for one in board.ranked
+        for number, fold in enumerate(one.folds, 1)
+        for found in [scores(*fold.rows[["measured", "predicted"]].to_numpy().T)]
+    ]
+    predictions = held_out_table(board.plan, board.ranked[0], system).iloc[:, :4]
+    for one in board.ranked:
+        predictions[unit.titled(f"Predicted, {one.recipe.label}")] = unit.from_si(one.rows["predicted"])
+    pairs = pd.DataFrame(
+        [
+            (one.recipe.label, duel.other.recipe.label, duel.groups, duel.wins, duel.p, duel.adjusted)
+            for one in board.ranked
+            for duel in board.duels_of(one)
+        ],
+        columns=["Model", "Against", "Groups", "Closer in", "p", "Holm's p"],
+    )
+    return {
+        "Leaderboard": board.numbers(system),
+        "Folds": pd.DataFrame(folds),
+        "Predictions": predictions,
+        "Wilcoxon": pairs,
+    }

@@ -1,0 +1,63 @@
+"""How a model learned: its learning curve, and the weights of AW-stacking."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from core import palette, units
+from core.errors import InputError
+from core.evaluation import Evaluation
+from core.figures.style import Chart
+from core.learners.registry import LEARNERS
+from core.plan import Plan
+
+
+def learning_chart(plan: Plan, label: str, curve: pd.DataFrame, system: units.System) -> Chart:
+    """`curve` is from core.learning_curve."""
+    unit, tests = units.shown(plan.output.unit, system), curve["tests"]
+    train, test, sd = curve[["train", "test", "sd"]].to_numpy().T / unit.scale
+
+    def draw(figure: Figure) -> None:
+        axes = figure.subplots()
+        axes.plot(tests, test, "o-", color=palette.BLUE, label="Held out")
+        if np.isfinite(sd).all():
+            axes.fill_between(
+                tests, test - sd, test + sd, color=palette.BLUE, alpha=0.15, lw=0, label="± SD of folds"
+            )
+        axes.plot(tests, train, "s-", ms=4, color=palette.VERMILION, label="Training")
+        axes.set(xlabel="Tests learned from", ylabel=unit.titled("RMSE"), xlim=(0, None), ylim=(0, None))
+        axes.grid()
+        figure.legend(loc="outside upper center", ncols=3)
+
+    columns = {"Training RMSE": train, "Held-out RMSE": test, "SD over folds": sd}
+    table = pd.DataFrame({"Tests": tests} | {unit.titled(name): values for name, values in columns.items()})
+    return Chart(f"{label}: learning curve", draw, table, plan.simulated)
+
+
+def fold_weights(plan: Plan, evaluation: Evaluation) -> Chart:
+    weights = [fold.weights for fold in evaluation.folds if fold.weights is not None]
+    if not weights:
+        raise InputError("Only AW-stacking weighs its base learners by fold. Select it in the table.")
+    names = [LEARNERS[name].label for name in LEARNERS[evaluation.recipe.model].members]
+    outer = np.repeat(np.arange(len(weights)), [len(one) for one in weights])
+    inner = np.concatenate([np.arange(len(one)) for one in weights])
+    table = pd.DataFrame(np.vstack(weights), columns=names)
+
+    def draw(figure: Figure) -> None:
+        axes, place = figure.subplots(), np.arange(len(table)) + 0.8 * outer
+        for name, top in table.cumsum(axis=1).items():
+            axes.bar(place, table[name], 0.85, top - table[name], label=f"{name} {table[name].mean():.2f}")
+        if len(weights) == 1:
+            axes.set(xticks=place, xticklabels=inner + 1, xlabel="Inner fold")
+        else:
+            middles = pd.Series(place).groupby(outer).mean()
+            axes.set(
+                xticks=middles, xticklabels=middles.index + 1, xlabel="Outer fold; a bar for each inner fold"
+            )
+        axes.set(ylabel="Weight", ylim=(0, 1))
+        figure.legend(loc="outside upper center", ncols=2, labelspacing=0.2)
+
+    folds = pd.DataFrame({"Outer fold": outer + 1, "Inner fold": inner + 1})
+    return Chart(f"{evaluation.recipe.label}: weights by fold", draw, folds.join(table), plan.simulated)

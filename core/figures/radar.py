@@ -1,0 +1,71 @@
+"""Radar charts of a comparison."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from core import palette, units
+from core.errors import InputError
+from core.evaluation import Evaluation
+from core.figures.style import Chart
+from core.plan import Plan
+
+_SPOKES = {"r2": "R²", "rmse": "RMSE", "mae": "MAE", "mape": "MAPE", "correlation": "r", "within_10": "±10 %"}
+_ERRORS = ["rmse", "mae", "mape"]
+
+
+def radar_of_scores(plan: Plan, evaluations: Sequence[Evaluation]) -> Chart:
+    """Each score as a share of the best on its spoke, so that further out is always better."""
+    labels = [one.recipe.label for one in evaluations]
+    found = pd.DataFrame([one.scores for one in evaluations], labels)[list(_SPOKES)]
+    found[_ERRORS] = 1 / found[_ERRORS].clip(lower=1e-12)
+    found = found.dropna(axis=1).clip(lower=0)
+    shares = (100 * found / found.max()).fillna(0).rename(columns=_SPOKES)
+
+    def draw(figure: Figure) -> None:
+        axes = _radar(figure, shares)
+        axes.set_ylim(max(0, 10 * np.floor(shares.min(axis=None) / 10) - 10), 100)
+        axes.yaxis.set_major_formatter("{x:.0f} %")
+        figure.legend(loc="outside right center", title="Share of the best score", alignment="left")
+
+    table = shares.add_suffix(" (% of the best)").reset_index(names="Model")
+    return Chart("Scores beside the best", draw, table, plan.simulated)
+
+
+def radar_of_models(plan: Plan, evaluations: Sequence[Evaluation], system: units.System) -> Chart:
+    if len(evaluations) < 3:
+        raise InputError("This chart has a spoke for each model. Compare at least three.")
+    unit = units.shown(plan.output.unit, system)
+    errors = {one.recipe.label: [one.scores["rmse"], one.train_scores["rmse"]] for one in evaluations}
+    found = pd.DataFrame(errors, ["Held out", "Training"]) / unit.scale
+
+    def draw(figure: Figure) -> None:
+        _radar(figure, found).set_ylim(0, 1.1 * found.max(axis=None) or 1)
+        figure.legend(loc="outside right upper", title=unit.titled("RMSE"), alignment="left")
+
+    table = found.T.rename(columns=lambda side: unit.titled(f"{side} RMSE")).reset_index(names="Model")
+    return Chart("RMSE in training and held out", draw, table, plan.simulated)
+
+
+def _radar(figure: Figure, table: pd.DataFrame) -> Any:
+    """A line for each row, and a spoke for each column."""
+    axes: Any = figure.add_subplot(projection="polar", theta_offset=np.pi / 2, theta_direction=-1)
+    angles = np.linspace(0, 2 * np.pi, len(table.columns) + 1)
+    for label, values in table.iterrows():
+        (line,) = axes.plot(angles, [*values, values.iloc[0]], "o-", ms=2.5, lw=1.2, label=label)
+        axes.fill(angles, line.get_ydata(), color=line.get_color(), alpha=0.05)
+    axes.set_xticks(angles[:-1], [textwrap.fill(name, 12) for name in table.columns], size=7.5)
+    for text, across in zip(axes.get_xticklabels(), np.sin(angles[:-1]).round(1), strict=True):
+        text.set_ha("left" if across > 0 else "right" if across < 0 else "center")
+    axes.tick_params(axis="x", pad=-1)
+    axes.tick_params(axis="y", labelsize=6.5, labelcolor=palette.MUTED)
+    axes.locator_params(axis="y", nbins=4)
+    axes.set_rlabel_position(180 / len(table.columns))
+    axes.spines["polar"].set_color(palette.GRID)
+    return axes

@@ -1,0 +1,90 @@
+"""The Taylor diagram: a model's distance from the star is its RMSE once its bias is taken out."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Circle, Wedge
+from matplotlib.ticker import MaxNLocator
+
+from core import palette, units
+from core.errors import InputError
+from core.evaluation import Evaluation
+from core.figures.style import Chart
+from core.plan import Plan
+
+_CORRELATIONS = np.array([0.2, 0.4, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99])
+_MARKERS = "osD^v"
+
+
+def taylor(plan: Plan, evaluations: Sequence[Evaluation], system: units.System) -> Chart:
+    unit = units.shown(plan.output.unit, system)
+    reference = float(evaluations[0].rows["measured"].std(ddof=0)) / unit.scale
+    if not reference:
+        raise InputError("The held-out results are all the same, so they have no scatter to compare with.")
+    labels = [one.recipe.label for one in evaluations]
+    sd = reference * np.array([one.scores["sd_ratio"] for one in evaluations])
+    r = np.nan_to_num([one.scores["correlation"] for one in evaluations])  # a constant sits at the origin
+    x, y = sd * r, sd * np.sqrt(1 - r**2)
+    reach = 1.15 * np.clip(sd.max(), reference, 2 * reference)  # one wild model must not squash the rest
+
+    def draw(figure: Figure) -> None:
+        axes = figure.subplots()
+        _frame(axes, reference, reach, both_sides=bool((r < 0).any()))
+        axes.plot(reference, 0, "*", ms=12, color=palette.VERMILION, clip_on=False, zorder=5, label="Results")
+        for place, label in enumerate(labels):
+            colour, marker = palette.SERIES[place % 8], _MARKERS[place // 8 % len(_MARKERS)]
+            seen = sd[place] <= reach
+            point = (x[place], y[place]) if seen else (np.nan, np.nan)
+            label += " (off the scale)" * (not seen)
+            axes.plot(
+                *point, marker, ms=5, mec="w", mew=0.4, color=colour, label=label, zorder=4 - place / 100
+            )
+        axes.set_xlabel(f"{unit.titled('Standard deviation')}; arcs: centred RMSE")
+        # The legend must fit the height that it is given, in the window as in a report.
+        room = 72 * figure.get_figheight() - 28
+        size = float(np.clip(room / (len(labels) + 1) / 1.25, 5, 8))
+        figure.legend(loc="outside right center", fontsize=size, labelspacing=0.2, handletextpad=0.1)
+
+    table = pd.DataFrame(
+        {
+            "Model": ["Results", *labels],
+            unit.titled("Standard deviation"): [reference, *sd],
+            "Correlation": [1, *r],
+            unit.titled("Centred RMSE"): [0, *np.hypot(x - reference, y)],
+        }
+    )
+    return Chart("Taylor diagram", draw, table, plan.simulated)
+
+
+def _frame(axes: Axes, reference: float, reach: float, both_sides: bool) -> None:
+    edge = Wedge((0, 0), reach, 0, 180 if both_sides else 90, fill=False, color=palette.MUTED, lw=0.8)
+    axes.add_patch(edge).set_clip_on(False)
+    rays = [-0.9, -0.6, -0.3, 0, 0.3, 0.6, 0.8, 0.9, 0.99] if both_sides else _CORRELATIONS
+    for r in rays:
+        tip = reach * np.array([r, np.sqrt(1 - r**2)])
+        axes.plot([0, tip[0]], [0, tip[1]], color=palette.GRID, lw=0.7, zorder=0)
+        axes.annotate(
+            f"{r:g}", tip, tip * 10 / reach, textcoords="offset points", ha="center", va="center", size=7
+        )
+    middle = reach * 0.707, reach * 0.707
+    axes.annotate(
+        "Correlation", middle, (19, 19), textcoords="offset points", ha="center", va="center", rotation=-45
+    )
+    axes.add_patch(Circle((0, 0), reference, fill=False, color=palette.MUTED, ls="--", lw=0.7)).set_clip_path(
+        edge
+    )
+    for radius in MaxNLocator(4).tick_values(0, reference):
+        if 0 < radius <= reference:
+            arc = Circle((reference, 0), radius, fill=False, color=palette.GREEN, lw=0.6, alpha=0.5)
+            axes.add_patch(arc).set_clip_path(edge)
+            place = reference - 0.97 * radius, 0.24 * radius
+            axes.annotate(f"{radius:g}", place, color=palette.GREEN, size=7, ha="left", va="center")
+    ticks = [tick for tick in MaxNLocator(4).tick_values(0, reach) if tick <= reach]
+    axes.set(xticks=ticks, yticks=[] if both_sides else ticks, aspect="equal")
+    axes.set(xlim=(-reach * both_sides, 1.1 * reach), ylim=(0, 1.08 * reach))
+    axes.spines[:].set_visible(False)

@@ -1,0 +1,82 @@
+"""Makes a fit once, however many models of a comparison or trials of a search ask for it.
+
+A fit is known by its settings and by every value of its rows, so sharing cannot carry a row into a model that
+should not see it: a model comes out the same with it as without.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import threading
+import time
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+from weakref import WeakValueDictionary
+
+import numpy as np
+
+from core.progress import Progress
+
+T = TypeVar("T")
+
+
+@dataclass
+class _Pool:
+    wanted: Collection[type]
+    results: WeakValueDictionary[str, Any] = field(default_factory=WeakValueDictionary)
+    kept: list[object] = field(default_factory=list)  # the others go once their owner is done with them
+    seconds: dict[str, float] = field(default_factory=dict)
+    locks: dict[str, threading.Lock] = field(default_factory=dict)
+
+
+_pool: ContextVar[_Pool | None] = ContextVar("pool", default=None)
+_spared = threading.local()  # the seconds that sharing has saved this thread
+
+
+@contextmanager
+def sharing(wanted: Collection[type] = ()) -> Iterator[None]:
+    """Within it, held-out predictions are kept, and so are fitted learners of the `wanted` classes."""
+    token = _pool.set(_Pool({np.ndarray, *wanted}))
+    try:
+        yield
+    finally:
+        _pool.reset(token)
+
+
+def fingerprint(*parts: object) -> str:
+    digest = hashlib.sha256()
+    for part in parts:
+        if isinstance(part, np.ndarray):
+            digest.update(repr((part.shape, part.dtype)).encode() + part.tobytes())
+        else:
+            digest.update(repr(part).encode())
+    return digest.hexdigest()
+
+
+def unshared_clock() -> float:
+    """Seconds, running on as if this thread had made every fit that it was given."""
+    return time.perf_counter() + getattr(_spared, "seconds", 0.0)
+
+
+def once(identity: tuple[object, ...], make: Callable[[], T], progress: Progress) -> T:
+    pool = _pool.get()
+    if pool is None:
+        return make()
+    key, asked = fingerprint(*identity), unshared_clock()
+    lock = pool.locks.setdefault(key, threading.Lock())
+    while not lock.acquire(timeout=0.05):  # another thread is making it
+        progress.check()
+    try:
+        if (result := pool.results.get(key)) is None:
+            start = unshared_clock()
+            pool.results[key] = result = make()
+            pool.seconds[key] = unshared_clock() - start
+            if type(result) in pool.wanted:
+                pool.kept.append(result)
+    finally:
+        lock.release()
+    _spared.seconds = asked + pool.seconds[key] - time.perf_counter()
+    return result
