@@ -45,6 +45,14 @@ def read_external(path: Path, dataset: Dataset) -> Dataset:
     return replace(dataset, name=path.name, rows=rows[problems == ""], notes=tuple(notes))
 
 
+def recalled(plan: Plan, recipes: Sequence[Recipe], progress: Progress) -> list[Evaluation]:
+    """The scores that are in the cache."""
+    cached = (
+        (recipe, model_cache.load(_key(plan, recipe))) for recipe, _ in progress.part(0, 0).each(recipes)
+    )
+    return [Evaluation(recipe, folds) for recipe, folds in cached if folds]
+
+
 def score_recipes(
     plan: Plan,
     recipes: Sequence[Recipe],
@@ -53,12 +61,8 @@ def score_recipes(
     watch: Callable[[list[Outcome]], object] = lambda _: None,
 ) -> list[Outcome]:
     """In the order of `recipes`. `watch` is given those that are done, whenever there are more."""
-    found: dict[str, Outcome] = {}
-    for recipe in recipes:
-        progress.check()
-        folds = model_cache.load(_key(plan, recipe))
-        if folds and (folds[0].intervals or not intervals):
-            found[recipe.key] = Evaluation(recipe, folds)
+    known = recalled(plan, recipes, progress)
+    found: dict[str, Outcome] = {one.recipe.key: one for one in known if one.intervals or not intervals}
 
     def so_far() -> list[Outcome]:
         return [found[recipe.key] for recipe in recipes if recipe.key in found]
@@ -92,5 +96,4 @@ def learning_curve_of(plan: Plan, evaluation: Evaluation, progress: Progress) ->
 
 def _key(plan: Plan, recipe: Recipe) -> tuple[object, ...]:
     model = model_key(plan.dataset, plan.target, plan.adopt(recipe))
-    split = plan.external.content_hash if plan.external else (plan.scheme.split, plan.scheme.stratified)
-    return "scores", model, recipe.tunings.get(plan.target), split
+    return "scores", model, recipe.tunings.get(plan.target), plan.identity

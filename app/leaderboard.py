@@ -57,6 +57,7 @@ class Column:
     values: list[float]  # in the unit shown
     texts: list[str]
     ideal: float
+    short: tuple[str, str]  # its header as two narrow lines
 
     @property
     def header(self) -> str:
@@ -99,7 +100,8 @@ class Board:
         label = "%" if metric.percent else ("", unit.label, unit.label and f"{unit.label}²")[metric.power]
         ideal = 0 if side == "spread" else metric.ideal * (metric.percent or 1)
         title, about = _SIDES[side]
-        return Column(title.format(metric.label), label, f"{metric.help} {about}", values, texts, ideal)
+        short = metric.label, {"train": "train", "spread": "± folds"}.get(side, "of tests" if "within" in key else label)
+        return Column(title.format(metric.label), label, f"{metric.help} {about}", values, texts, ideal, short)
 
     def columns(self, system: units.System, beside: Side = "test") -> list[Column]:
         """The usual columns, or each score beside its training score or its spread."""
@@ -113,19 +115,19 @@ class Board:
 
     def time_column(self) -> Column:
         seconds = [one.seconds for one in self.ranked]
-        about = "Of one fit on one core, counting in full the fits that it shared with other models."
-        return Column("Time", "s", about, seconds, [f"{value:.2f}" for value in seconds], 0)
+        about = "Processor time of one fit, counting in full the fits that it shared with other models."
+        return Column("Time", "s", about, seconds, [f"{value:.2f}" for value in seconds], 0, ("Time", "s"))
 
     def coverage_column(self) -> Column:
         values = [100 * one.scores["coverage"] for one in self.ranked]
         texts = ["–" if math.isnan(value) else f"{value:.1f}" for value in values]
-        return Column("In interval", "%", "Held-out tests inside their 90 % interval.", values, texts, 90)
+        return Column("In interval", "%", "Held-out tests inside their 90 % interval.", values, texts, 90, ("Inside", "%"))
 
     def p_column(self) -> Column:
         values = [1.0, *(duel.adjusted for duel in self.against_best)][: len(self.ranked)]
         texts = ["best", *map(p_text, values[1:])][: len(values)]
         about = f"Below {LEVEL}, it differs from the best by more than chance. {wilcoxon_text(self.plan)}"
-        return Column("p to best", "", about, values, texts, 1)
+        return Column("p to best", "", about, values, texts, 1, ("p", "to best"))
 
     def text_rows(self, columns: Sequence[Column]) -> TextRows:
         cells = zip(
@@ -151,14 +153,17 @@ class Board:
         return ["Against", f"{first.recipe.label} is", "Closer in", "p", "Holm's p"], rows
 
     @property
-    def remarks(self) -> list[str]:
-        """What the reader of the scores should know besides."""
-        found = [*self.plan.notes, *(failure.reason for failure in self.failures)]
+    def faults(self) -> list[str]:
+        found = list(dict.fromkeys(failure.reason for failure in self.failures))
         if self.ranked and self.ranked[0].scores["r2"] <= 0:
             found.append("No model did better on the held-out tests than their average.")
-        if self.plan.simulated:
-            found.append("Scores on simulated data say nothing about real concrete.")
         return found
+
+    @property
+    def remarks(self) -> list[str]:
+        """What the reader of a report should know besides the scores."""
+        demo = ["Scores on simulated data say nothing about real concrete."] * self.plan.simulated
+        return [*self.plan.notes, *self.faults, *demo]
 
 
 def wilcoxon_text(plan: Plan) -> str:

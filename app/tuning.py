@@ -26,16 +26,50 @@ class Tuned:
     untuned: Evaluation | None = None
 
     @property
+    def name(self) -> str:
+        return f"{SEARCHES[self.study.search].short}-{LEARNERS[self.study.model].label}"
+
+    @property
     def recipe(self) -> Recipe:
-        name = f"{SEARCHES[self.study.search].short}-{LEARNERS[self.study.model].label}"
         return self.study.applied(
-            Recipe(self.study.model, name=name), self.plan.target, self.plan.dataset.name
+            Recipe(self.study.model, name=self.name), self.plan.target, self.plan.dataset.name
         )
 
     @property
     def nested(self) -> bool:
         """Whether its score takes a search of its own in every fold."""
         return len(self.plan.parts) > 1
+
+    @property
+    def helped(self) -> bool:
+        return bool(self.scored and self.untuned and self.scored.scores["rmse"] < self.untuned.scores["rmse"])
+
+    def settings_rows(self) -> tuple[list[str], list[list[str]]]:
+        """The best settings beside the range that was searched."""
+        study = self.study
+        rows, params, stacked = [], study.best.params, bool(LEARNERS[study.model].members)
+        for name in tuned_learners(study.model):
+            chosen = params[name] if stacked else params
+            for axis in LEARNERS[name].space:
+                best = units.plain(chosen[axis.name]) if axis.name in chosen else "default"
+                searched = f"{units.plain(axis.low)} to {units.plain(axis.high)}"
+                rows.append([f"{name}: " * stacked + axis.name, best, searched])
+        return ["Setting", "Best", "Searched"], rows
+
+    def search_text(self, system: units.System) -> str:
+        study, unit = self.study, units.shown(self.plan.output.unit, system)
+        best, first = (_error_text(trial.rmse, unit) for trial in (study.best, study.trials[0]))
+        where = "inner folds of all tests" if self.nested else "inner folds of the training part"
+        return f"{len(study.trials)} of {study.budget} trials. RMSE on {where}: {best} (defaults: {first})."
+
+    def verdict_text(self, system: units.System) -> str:
+        if not (self.scored and self.untuned):
+            return "Not yet scored on tests that the search never saw."
+        unit = units.shown(self.plan.output.unit, system)
+        new, old = (one.scores["rmse"] for one in (self.scored, self.untuned))
+        errors = f"{_error_text(new, unit)}, against {_error_text(old, unit)} untuned"
+        text = f"On tests that the search never saw: RMSE {errors}."
+        return text + " Tuning did not help here." * (not self.helped)
 
 
 def tune_model(
@@ -90,35 +124,6 @@ def time_left(seconds: float) -> str:
     return f"about {seconds / 60:.0f} min left" if seconds < 5400 else f"about {seconds / 3600:.1f} h left"
 
 
-def settings_rows(study: Study) -> tuple[list[str], list[list[str]]]:
-    """The best settings beside the range that was searched."""
-    rows, params, stacked = [], study.best.params, bool(LEARNERS[study.model].members)
-    for name in tuned_learners(study.model):
-        chosen = params[name] if stacked else params
-        for axis in LEARNERS[name].space:
-            best = units.plain(chosen[axis.name]) if axis.name in chosen else "default"
-            searched = f"{units.plain(axis.low)} to {units.plain(axis.high)}"
-            rows.append([f"{name}: " * stacked + axis.name, best, searched])
-    return ["Setting", "Best", "Searched"], rows
-
-
-def search_text(tuned: Tuned, system: units.System) -> str:
-    study, unit = tuned.study, units.shown(tuned.plan.output.unit, system)
-    best, first = (error_text(trial.rmse, unit) for trial in (study.best, study.trials[0]))
-    where = "inner folds of all tests" if tuned.nested else "inner folds of the training part"
-    return f"{len(study.trials)} of {study.budget} trials. RMSE on {where}: {best} (defaults: {first})."
-
-
-def verdict_text(tuned: Tuned, system: units.System) -> str:
-    if not (tuned.scored and tuned.untuned):
-        return "Not yet scored on tests that the search never saw."
-    unit = units.shown(tuned.plan.output.unit, system)
-    new, old = (one.scores["rmse"] for one in (tuned.scored, tuned.untuned))
-    errors = f"{error_text(new, unit)}, against {error_text(old, unit)} untuned"
-    text = f"On tests that the search never saw: RMSE {errors}."
-    return text + " Tuning did not help here." * (new >= old)
-
-
-def error_text(si_error: float, unit: units.Unit) -> str:
+def _error_text(si_error: float, unit: units.Unit) -> str:
     """With three figures, as rivals differ by less than a prediction is rounded to."""
     return unit.after(units.plain(si_error / unit.scale, 3))

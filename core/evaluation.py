@@ -17,7 +17,7 @@ from core.plan import Part, Plan, make_plan
 from core.progress import Progress
 from core.recipe import Recipe
 from core.schemes import Scheme
-from core.sharing import sharing, unshared_clock
+from core.sharing import sharing, timed
 from core.training import prepare, train
 from core.tuning import rows_seen, tune
 
@@ -89,13 +89,11 @@ def score_part(plan: Plan, part: Part, recipe: Recipe, intervals: bool, progress
         study = tune(layout, sample, recipe, tuning, progress.part(0, 0.95))
         recipe, progress = study.applied(recipe, target, dataset.name), progress.part(0.95, 1)
 
-    learner, start = (
-        make_learner(recipe.model, layout, recipe.seed, recipe.params.get(target)),
-        unshared_clock(),
-    )
-    share = 0.2 if intervals and not isinstance(learner, Ensemble) else 1.0
-    learner = fitted_copy(learner, sample, progress.part(0, share))
-    seconds, intervals = unshared_clock() - start, intervals or isinstance(learner, Ensemble)
+    untrained = make_learner(recipe.model, layout, recipe.seed, recipe.params.get(target))
+    stack = isinstance(untrained, Ensemble)
+    share = 0.2 if intervals and not stack else 1.0
+    learner, seconds = timed(lambda: fitted_copy(untrained, sample, progress.part(0, share)))
+    intervals = intervals or stack
 
     def predicted(x: np.ndarray) -> np.ndarray:
         values = learner.predict(x)

@@ -58,7 +58,7 @@ class Plan:
             return f"Trained on all of {self.dataset.name}; scored on {tests:,} tests of {self.external.name}"
         stratified = ", stratified" * self.scheme.stratified
         return (
-            f"{SPLITS[self.scheme.split]}{stratified}, {HOLDOUT_TEXT[self.holdout]}; {tests:,} tests scored"
+            f"{SPLITS[self.scheme.split]}{stratified}, {HOLDOUT_TEXT[self.holdout]}; {tests:,} held-out tests"
         )
 
     @property
@@ -71,8 +71,16 @@ class Plan:
                 "optimistic."
             )
         if self.holdout == "row" and not self.external:
-            return "A row split is optimistic: the same mix is on both sides. It is for comparing with papers."
+            return (
+                "A row split is optimistic: the same mix is on both sides. It is for comparing with papers."
+            )
         return ""
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """Equal for plans that have the same parts."""
+        split = self.external.content_hash if self.external else (self.scheme.split, self.scheme.stratified)
+        return self.dataset.content_hash, self.target, self.holdout, self.scheme.seed, split
 
     def adopt(self, recipe: Recipe) -> Recipe:
         """The recipe with its inner folds grouped like the outer ones."""

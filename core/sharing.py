@@ -33,7 +33,8 @@ class _Pool:
 
 
 _pool: ContextVar[_Pool | None] = ContextVar("pool", default=None)
-_spared = threading.local()  # the seconds that sharing has saved this thread
+# The thread that is being timed, and the seconds of its fits that its own clock has not seen.
+_bill: ContextVar[tuple[int, list[float]] | None] = ContextVar("bill", default=None)
 
 
 @contextmanager
@@ -56,27 +57,33 @@ def fingerprint(*parts: object) -> str:
     return digest.hexdigest()
 
 
-def unshared_clock() -> float:
-    """Seconds, running on as if this thread had made every fit that it was given."""
-    return time.perf_counter() + getattr(_spared, "seconds", 0.0)
+def timed(make: Callable[[], T]) -> tuple[T, float]:
+    """A result, and the processor's seconds that it would have taken on one core, had it shared nothing."""
+    elsewhere: list[float] = []
+    token, start = _bill.set((threading.get_ident(), elsewhere)), time.thread_time()
+    try:
+        return make(), time.thread_time() - start + sum(elsewhere)
+    finally:
+        _bill.reset(token)
 
 
 def once(identity: tuple[object, ...], make: Callable[[], T], progress: Progress) -> T:
     pool = _pool.get()
     if pool is None:
         return make()
-    key, asked = fingerprint(*identity), unshared_clock()
+    key, start = fingerprint(*identity), time.thread_time()
     lock = pool.locks.setdefault(key, threading.Lock())
     while not lock.acquire(timeout=0.05):  # another thread is making it
         progress.check()
     try:
         if (result := pool.results.get(key)) is None:
-            start = unshared_clock()
-            pool.results[key] = result = make()
-            pool.seconds[key] = unshared_clock() - start
+            result, pool.seconds[key] = timed(make)
+            pool.results[key] = result
             if type(result) in pool.wanted:
                 pool.kept.append(result)
     finally:
         lock.release()
-    _spared.seconds = asked + pool.seconds[key] - time.perf_counter()
+    if bill := _bill.get():
+        thread, elsewhere = bill
+        elsewhere.append(pool.seconds[key] - (time.thread_time() - start) * (thread == threading.get_ident()))
     return result

@@ -4,5 +4,6 @@ PAGES = {
     "home": ("Home", "ui.home.page:HomePage"),
     "predict": ("Predict", "ui.predict.page:PredictPage"),
     "data": ("Data", "ui.data.page:DataPage"),
+    "models": ("Models", "ui.models.page:ModelsPage"),
     "explain": ("Explain", "ui.explain.page:ExplainPage"),
 }

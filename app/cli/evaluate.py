@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+from itertools import product
 from typing import TYPE_CHECKING, Any
 
 from app.cli.console import note, print_json, print_table, progress_bar
@@ -40,6 +41,10 @@ def _evaluate(options: argparse.Namespace) -> None:
     recipes = [recipe_named(name) for name in dict.fromkeys(names)]
     dataset = dataset_from(options)
     plans = plans_from(options, dataset, targets_from(options, dataset))
+
+    for plan, recipe in product(plans, recipes):
+        if recipe.name and plan.target not in recipe.params:
+            note(f"{recipe.name} is not tuned for {plan.target}, and has the default settings there.")
 
     from app.comparing import score_recipes
     from app.leaderboard import Board

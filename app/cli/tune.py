@@ -69,18 +69,14 @@ def _tune(options: argparse.Namespace) -> None:
 def _deliver(tuned: Tuned, options: argparse.Namespace) -> None:
     from app.recipes import save_recipe
     from app.reports.tuning import save_tuning
-    from app.tuning import search_text, settings_rows, verdict_text
 
     plan = tuned.plan
     if options.json:
         print_json(_json(tuned))
     else:
-        print(
-            f"{DEMO_MARK}\n" * plan.simulated
-            + f"{tuned.recipe.label}: {plan.output.label.lower()}. {plan.text}."
-        )
-        print_table(*settings_rows(tuned.study))
-        print(search_text(tuned, options.units), verdict_text(tuned, options.units), sep="\n")
+        print(f"{DEMO_MARK}\n" * plan.simulated + f"{tuned.name}: {plan.output.label.lower()}. {plan.text}.")
+        print_table(*tuned.settings_rows())
+        print(tuned.search_text(options.units), tuned.verdict_text(options.units), sep="\n")
     if options.save is not None:
         note(f"Saved the recipe '{save_recipe(tuned.recipe, options.save, options.replace).name}'.")
     if options.out:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from core import palette, units
 from core.errors import InputError
@@ -59,13 +60,14 @@ def _radar(figure: Figure, table: pd.DataFrame) -> Any:
     angles = np.linspace(0, 2 * np.pi, len(table.columns) + 1)
     for label, values in table.iterrows():
         (line,) = axes.plot(angles, [*values, values.iloc[0]], "o-", ms=2.5, lw=1.2, label=label)
-        axes.fill(angles, line.get_ydata(), color=line.get_color(), alpha=0.05)
+        if len(table) <= 2:  # more fills would only make mud
+            axes.fill(angles, line.get_ydata(), color=line.get_color(), alpha=0.1)
     axes.set_xticks(angles[:-1], [textwrap.fill(name, 12) for name in table.columns], size=7.5)
     for text, across in zip(axes.get_xticklabels(), np.sin(angles[:-1]).round(1), strict=True):
         text.set_ha("left" if across > 0 else "right" if across < 0 else "center")
     axes.tick_params(axis="x", pad=-1)
     axes.tick_params(axis="y", labelsize=6.5, labelcolor=palette.MUTED)
-    axes.locator_params(axis="y", nbins=4)
+    axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
     axes.set_rlabel_position(180 / len(table.columns))
     axes.spines["polar"].set_color(palette.GRID)
     return axes

@@ -35,7 +35,7 @@ def taylor(plan: Plan, evaluations: Sequence[Evaluation], system: units.System) 
     def draw(figure: Figure) -> None:
         axes = figure.subplots()
         _frame(axes, reference, reach, both_sides=bool((r < 0).any()))
-        axes.plot(reference, 0, "*", ms=12, color=palette.VERMILION, clip_on=False, zorder=5, label="Results")
+        axes.plot(reference, 0, "*", ms=12, color=palette.VERMILION, clip_on=False, zorder=5, label="Test results")
         for place, label in enumerate(labels):
             colour, marker = palette.SERIES[place % 8], _MARKERS[place // 8 % len(_MARKERS)]
             seen = sd[place] <= reach
@@ -44,15 +44,16 @@ def taylor(plan: Plan, evaluations: Sequence[Evaluation], system: units.System) 
             axes.plot(
                 *point, marker, ms=5, mec="w", mew=0.4, color=colour, label=label, zorder=4 - place / 100
             )
-        axes.set_xlabel(f"{unit.titled('Standard deviation')}; arcs: centred RMSE")
+        axes.plot([], [], color=palette.GREEN, lw=0.8, label="Centred RMSE")
+        axes.set_xlabel(unit.titled("Standard deviation"))
         # The legend must fit the height that it is given, in the window as in a report.
         room = 72 * figure.get_figheight() - 28
-        size = float(np.clip(room / (len(labels) + 1) / 1.25, 5, 8))
+        size = float(np.clip(room / (len(labels) + 2) / 1.25, 5, 8))
         figure.legend(loc="outside right center", fontsize=size, labelspacing=0.2, handletextpad=0.1)
 
     table = pd.DataFrame(
         {
-            "Model": ["Results", *labels],
+            "Model": ["Test results", *labels],
             unit.titled("Standard deviation"): [reference, *sd],
             "Correlation": [1, *r],
             unit.titled("Centred RMSE"): [0, *np.hypot(x - reference, y)],

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from typing import Any
 
 import numpy as np
@@ -92,7 +93,7 @@ def heat_map(
                 c=colour,
                 weight=weight,
             )
-        axes.set_xticks(range(len(x_labels)), x_labels, size=7.5)
+        axes.set_xticks(range(len(x_labels)), [text.replace("–", "–\n") for text in x_labels], size=7.5)
         axes.set_yticks(range(len(y_labels)), y_labels, size=7.5)
         axes.set(xlabel=f"{across.name} (a blank cell was not tried)", ylabel=up.name)
         figure.colorbar(image, label=f"Least {rmse.name}", extend="max")
@@ -116,18 +117,19 @@ def parallel_coordinates(plan: Plan, study: Study, learner: str, system: units.S
         bundle = LineCollection(lines, array=rmse, cmap=_COLOURS, norm=_scale(rmse), lw=1, alpha=0.8)
         axes.add_collection(bundle)
         axes.plot(*lines[-1].T, color=palette.VERMILION, lw=2.2, label="Best trial")
-        marks: list[list[tuple[float, float]]] = [[(axis.share(value), value) for value in map(axis.value, (0, 0.5, 1))] for axis in space]
+        marks: list[list[tuple[float, float]]] = [
+            [(axis.share(value), value) for value in map(axis.value, (0, 0.5, 1))] for axis in space
+        ]
         marks.append([(0, rmse.min()), (1, rmse.max())])
         box: dict[str, Any] = {"fc": "w", "ec": "none", "alpha": 0.8, "pad": 1}
         for place, ticks in enumerate(marks):
             axes.axvline(place, color=palette.MUTED, lw=0.8)
             for height, value in ticks:
                 axes.text(place, height, units.plain(value, 3), size=7, ha="center", va="center", bbox=box)
-        names = [*(axis.name.replace("_", "\n", 1) for axis in space), str(rmse.name).replace(" ", "\n", 1)]
+        names = [*("\n".join(textwrap.wrap(axis.name.replace("_", " "), 10)) for axis in space), str(rmse.name).replace(" ", "\n", 1)]
         axes.set_xticks(range(len(names)), names, size=7.5)
-        axes.set(yticks=[], xlim=(-0.25, len(space) + 0.25), ylim=(-0.05, 1.05))
+        axes.set(xlabel="Setting; the lighter a line, the less its error", yticks=[], xlim=(-0.25, len(space) + 0.25), ylim=(-0.05, 1.05))
         axes.spines[:].set_visible(False)
-        figure.colorbar(bundle, label=rmse.name, extend="max")
         figure.legend(loc="outside upper left")
 
     return Chart(f"{LEARNERS[learner].label}: the settings of every trial", draw, table, plan.simulated)
@@ -154,4 +156,4 @@ def _cells(axis: Axis, tried: pd.DataFrame) -> tuple[np.ndarray, list[str]]:
         (tried[axis.name].map(axis.share) * _CELLS).clip(0, _CELLS - 1).astype(int), return_inverse=True
     )
     spans = [tried[axis.name][cells == place].agg(["min", "max"]) for place in range(len(used))]
-    return cells, ["–\n".join(dict.fromkeys(units.plain(end, 2) for end in span)) for span in spans]
+    return cells, ["–".join(dict.fromkeys(units.plain(end, 2) for end in span)) for span in spans]

@@ -90,7 +90,9 @@ def test_exports_hold_the_scores_and_mark_simulated_data(mixwright, tmp_path):
 def test_a_tuned_recipe_is_saved_and_then_used_by_name(mixwright, tmp_path):
     search = "tune", "--model", "svr", "--search", "egwo", "--budget", 9, "--save", "my 配方"
     found, _ = mixwright(*search, "--json", "--out", tmp_path / "trials.xlsx")
-    assert len(found["history"]) == len(pd.read_excel(tmp_path / "trials.xlsx", "svr", engine="calamine")) == 9
+    assert (
+        len(found["history"]) == len(pd.read_excel(tmp_path / "trials.xlsx", "svr", engine="calamine")) == 9
+    )
     assert found["best_score"] == min(line["score"] for line in found["history"]) != found["test"]["rmse"]
     assert recipes.recipe_named("my 配方").params == {CS: found["best_params"]}
 

@@ -1,0 +1,123 @@
+"""The models and recipes that a comparison may include."""
+
+from __future__ import annotations
+
+from PyQt5.QtCore import Qt, pyqtSignal
+from PyQt5.QtWidgets import QListWidget, QListWidgetItem, QWidget
+
+from core.learners.registry import LEARNERS
+from core.papers import PAPERS
+from core.progress import Progress
+from core.recipe import Recipe
+from core.searches.registry import SEARCHES
+from ui.widgets.files import confirm
+from ui.widgets.inputs import Chooser, button
+from ui.widgets.layout import column
+from ui.widgets.text import tooltip
+from ui.workspace import Workspace
+
+_KEY = Qt.ItemDataRole.UserRole
+_SETS = {
+    "all": ("All models", tuple(LEARNERS)),
+    "quick": (
+        "Quick models",
+        tuple(key for key, one in LEARNERS.items() if not one.members and not one.slow),
+    ),
+    **{key: (paper.label, paper.models) for key, paper in PAPERS.items()},
+    "none": ("None", ()),
+}
+
+
+class ModelList(QWidget):
+    changed = pyqtSignal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.workspace = workspace
+        self.unsaved: dict[str, Recipe] = {}  # tuned on this page
+        self.target = ""  # a recipe that is tuned only for other outputs is not offered
+        self._ticked = set(LEARNERS)
+        self.preset, self.items = Chooser({key: label for key, (label, _) in _SETS.items()}), QListWidget()
+        self.delete = button("Delete recipe…", self._delete, "small")
+        self.preset.setToolTip(
+            tooltip("A paper's study also sets its split, and its search on the Tune tab.")
+        )
+        self.preset.setAccessibleName("Set of models")
+        self.items.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setLayout(column(self.preset, (self.items, 1), self.delete, spacing=4))
+        self.preset.chosen.connect(lambda key: self.tick(*_SETS[key][1]))
+        self.items.itemChanged.connect(self._toggle)
+        self.items.currentRowChanged.connect(self._offer_delete)
+        workspace.model_changed.connect(self.refill)
+        self.refill()
+
+    @property
+    def offered(self) -> dict[str, Recipe]:
+        tuned = self.workspace.saved_recipes | self.unsaved
+        tuned = {key: recipe for key, recipe in tuned.items() if self.target in recipe.params}
+        return tuned | {key: Recipe(key) for key in LEARNERS}
+
+    @property
+    def recipes(self) -> list[Recipe]:
+        return [recipe for key, recipe in self.offered.items() if key in self._ticked]
+
+    def tick(self, *keys: str) -> None:
+        self._ticked = set(keys)
+        self.refill()
+
+    def add(self, recipe: Recipe) -> None:
+        """A recipe that was just tuned, with the model that it is to beat."""
+        self.unsaved[recipe.key] = recipe
+        self.tick(*self._ticked, recipe.key, recipe.model)
+
+    def saved_as(self, old: str, new: str) -> None:
+        self.unsaved.pop(old, None)
+        self._ticked = {new if key == old else key for key in self._ticked}
+
+    def refill(self) -> None:
+        self.items.blockSignals(True)
+        self.items.clear()
+        for key, recipe in self.offered.items():
+            item = QListWidgetItem(recipe.label + " (not saved)" * (key in self.unsaved), self.items)
+            item.setData(_KEY, key)
+            item.setCheckState(Qt.CheckState.Checked if key in self._ticked else Qt.CheckState.Unchecked)
+            item.setToolTip(tooltip(self.workspace.models_off.get(key, ""), *_about(recipe)))
+        self.items.blockSignals(False)
+        self._offer_delete()
+        self.changed.emit()
+
+    def _toggle(self, item: QListWidgetItem) -> None:
+        self._ticked.discard(item.data(_KEY))
+        if item.checkState() == Qt.CheckState.Checked:
+            self._ticked.add(item.data(_KEY))
+        self.changed.emit()
+
+    def _current(self) -> str:
+        item = self.items.currentItem()
+        return item.data(_KEY) if item else ""
+
+    def _offer_delete(self) -> None:
+        self.delete.setVisible(any(key in self.workspace.saved_recipes for key in self.offered))
+        self.delete.setEnabled(self._current() in self.workspace.saved_recipes.keys() - self.unsaved.keys())
+
+    def _delete(self) -> None:
+        name = self._current()
+
+        def work(_: Progress) -> None:
+            from app.recipes import delete_recipe
+
+            delete_recipe(name)
+
+        if confirm(self, f"Delete the recipe '{name}'? Its settings cannot be brought back."):
+            self.workspace.worker.submit("recipe", work, lambda _: self.workspace.list_recipes(), keep=True)
+
+
+def _about(recipe: Recipe) -> list[str]:
+    lines = [
+        f"{key}: {LEARNERS[recipe.model].label}, tuned on {one.dataset} "
+        f"({SEARCHES[one.search].label}, {one.budget} trials)."
+        for key, one in recipe.tunings.items()
+    ]
+    return lines + ["For an honest score its search is run again in each fold, which takes a while."] * bool(
+        lines
+    )

@@ -1,0 +1,94 @@
+"""The Models page: compare the learners on the chosen dataset, and tune one."""
+
+from __future__ import annotations
+
+from PyQt5.QtCore import Qt
+from PyQt5.QtGui import QShowEvent
+from PyQt5.QtWidgets import QStackedWidget, QTabWidget, QWidget
+
+from app import recipes
+from core.errors import InputError
+from core.papers import PAPERS
+from core.recipe import Recipe
+from ui.models.compare_tab import CompareTab
+from ui.models.plan_bar import PlanBar
+from ui.models.tune_tab import TuneTab
+from ui.widgets.files import confirm
+from ui.widgets.inputs import button
+from ui.widgets.layout import card, column, holding, row
+from ui.widgets.text import Text
+from ui.workspace import Workspace
+
+
+class ModelsPage(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.workspace = workspace
+        self.bar, self.compare, self.tune = PlanBar(workspace), CompareTab(workspace), TuneTab(workspace)
+        self.tabs, self.message, self._stack = QTabWidget(), Text(role="muted"), QStackedWidget()
+        self.tabs.addTab(self.compare, "Compare")
+        self.tabs.addTab(self.tune, "Tune")
+        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._import = button("Import your file…", workspace.import_requested.emit, "primary")
+        self._stack.addWidget(
+            card(column(None, self.message, row(None, self._import, None), None, margin=40))
+        )
+        self._stack.addWidget(holding(column(self.bar, (self.tabs, 1), spacing=2)))
+        self.setLayout(column(self._stack, margin=8))
+
+        workspace.dataset_changed.connect(self._follow_dataset)
+        self.bar.plan_changed.connect(self._follow_plan)
+        self.compare.models.preset.chosen.connect(self._follow_paper)
+        self.compare.use_requested.connect(self._use)
+        self.tune.scored.connect(self.compare.models.add)
+        self.tune.save_requested.connect(self._save)
+
+    def showEvent(self, event: QShowEvent | None) -> None:
+        self._follow_dataset()
+
+    def _follow_dataset(self) -> None:
+        workspace = self.workspace
+        none = "There is no data for this material yet. Import your tests to compare models on them."
+        self.message.setText(f"Opening {workspace.dataset_name}…" if workspace.dataset_name else none)
+        self._import.setVisible(not workspace.dataset_name)
+        self._stack.setCurrentIndex(int(workspace.dataset is not None))
+        if self.isVisible() or self.bar.plan:  # a hidden page plans nothing, but drops what is out of date
+            self.bar.follow_dataset()
+
+    def _follow_plan(self) -> None:
+        self.compare.set_plan(self.bar.plan)
+        self.tune.set_plan(self.bar.plan)
+
+    def _follow_paper(self, key: str) -> None:
+        if paper := PAPERS.get(key):
+            self.bar.use(paper.split, paper.stratified)
+            if self.tune.model.isEnabled():
+                self.tune.model.choose(paper.tuned)
+                self.tune.search.choose(paper.search)
+
+    def _use(self, recipe: Recipe) -> None:
+        if recipe.key in self.compare.models.unsaved:
+            self._save(recipe, recipe.name, use=True)
+        else:
+            self.workspace.select_recipe(recipe)
+            self.workspace.said.emit(f"Every page now uses {recipe.label}.")
+
+    def _save(self, recipe: Recipe, name: str, use: bool, overwrite: bool = False) -> None:
+        workspace = self.workspace
+
+        def saved(found: Recipe) -> None:
+            self.compare.models.saved_as(recipe.key, found.key)
+            workspace.list_recipes(select=found.key * use)
+            where = "Every page now uses it." if use else "Choose it under Model, at the top."
+            workspace.said.emit(f"Saved the recipe '{found.name}'. {where}")
+
+        def refused(error: InputError) -> None:
+            if error.key != recipes.TAKEN:
+                self.tabs.setCurrentWidget(self.tune)
+                self.tune.problem.say(error)
+            elif confirm(self, f"{error} Replace it?"):
+                self._save(recipe, name, use, overwrite=True)
+
+        workspace.worker.submit(
+            "recipe", lambda _: recipes.save_recipe(recipe, name, overwrite), saved, failed=refused, keep=True
+        )
