@@ -100,8 +100,13 @@ class Board:
         label = "%" if metric.percent else ("", unit.label, unit.label and f"{unit.label}²")[metric.power]
         ideal = 0 if side == "spread" else metric.ideal * (metric.percent or 1)
         title, about = _SIDES[side]
-        short = metric.label, {"train": "train", "spread": "± folds"}.get(side, "of tests" if "within" in key else label)
-        return Column(title.format(metric.label), label, f"{metric.help} {about}", values, texts, ideal, short)
+        short = (
+            metric.label,
+            {"train": "train", "spread": "± folds"}.get(side, "of tests" if "within" in key else label),
+        )
+        return Column(
+            title.format(metric.label), label, f"{metric.help} {about}", values, texts, ideal, short
+        )
 
     def columns(self, system: units.System, beside: Side = "test") -> list[Column]:
         """The usual columns, or each score beside its training score or its spread."""
@@ -121,7 +126,15 @@ class Board:
     def coverage_column(self) -> Column:
         values = [100 * one.scores["coverage"] for one in self.ranked]
         texts = ["–" if math.isnan(value) else f"{value:.1f}" for value in values]
-        return Column("In interval", "%", "Held-out tests inside their 90 % interval.", values, texts, 90, ("Inside", "%"))
+        return Column(
+            "In interval",
+            "%",
+            "Held-out tests inside their 90 % interval.",
+            values,
+            texts,
+            90,
+            ("Inside", "%"),
+        )
 
     def p_column(self) -> Column:
         values = [1.0, *(duel.adjusted for duel in self.against_best)][: len(self.ranked)]

@@ -8,6 +8,7 @@ from functools import cached_property, partial
 import numpy as np
 import pandas as pd
 
+from core.clock import timed
 from core.dataset import Dataset
 from core.learners.aw_stacking import AwStacking
 from core.learners.base import Ensemble, Facts, fitted_copy, make_learner
@@ -17,7 +18,7 @@ from core.plan import Part, Plan, make_plan
 from core.progress import Progress
 from core.recipe import Recipe
 from core.schemes import Scheme
-from core.sharing import sharing, timed
+from core.sharing import sharing
 from core.training import prepare, train
 from core.tuning import rows_seen, tune
 

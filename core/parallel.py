@@ -13,6 +13,7 @@ import scipy.linalg  # noqa: F401 - loads its own BLAS, which the limit below mu
 from joblib import cpu_count
 from threadpoolctl import threadpool_limits
 
+from core.clock import timed
 from core.progress import Progress
 
 T = TypeVar("T")
@@ -36,7 +37,7 @@ def in_parallel(calls: Sequence[Callable[[Progress], T]], progress: Progress) ->
         _inside.pool = True
         own = replace(progress, listener=note, _start=0.0, _width=1.0)
         own.check()
-        result = calls[place](own)
+        result, _ = timed(lambda: calls[place](own), for_another_thread=True)
         own.report(1)
         return result
 

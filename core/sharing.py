@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import hashlib
 import threading
-import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -18,6 +17,7 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
+from core.clock import charge, timed
 from core.progress import Progress
 
 T = TypeVar("T")
@@ -33,8 +33,6 @@ class _Pool:
 
 
 _pool: ContextVar[_Pool | None] = ContextVar("pool", default=None)
-# The thread that is being timed, and the seconds of its fits that its own clock has not seen.
-_bill: ContextVar[tuple[int, list[float]] | None] = ContextVar("bill", default=None)
 
 
 @contextmanager
@@ -57,21 +55,11 @@ def fingerprint(*parts: object) -> str:
     return digest.hexdigest()
 
 
-def timed(make: Callable[[], T]) -> tuple[T, float]:
-    """A result, and the processor's seconds that it would have taken on one core, had it shared nothing."""
-    elsewhere: list[float] = []
-    token, start = _bill.set((threading.get_ident(), elsewhere)), time.thread_time()
-    try:
-        return make(), time.thread_time() - start + sum(elsewhere)
-    finally:
-        _bill.reset(token)
-
-
 def once(identity: tuple[object, ...], make: Callable[[], T], progress: Progress) -> T:
     pool = _pool.get()
     if pool is None:
         return make()
-    key, start = fingerprint(*identity), time.thread_time()
+    key = fingerprint(*identity)
     lock = pool.locks.setdefault(key, threading.Lock())
     while not lock.acquire(timeout=0.05):  # another thread is making it
         progress.check()
@@ -81,9 +69,8 @@ def once(identity: tuple[object, ...], make: Callable[[], T], progress: Progress
             pool.results[key] = result
             if type(result) in pool.wanted:
                 pool.kept.append(result)
+        else:
+            charge(pool.seconds[key])
     finally:
         lock.release()
-    if bill := _bill.get():
-        thread, elsewhere = bill
-        elsewhere.append(pool.seconds[key] - (time.thread_time() - start) * (thread == threading.get_ident()))
     return result

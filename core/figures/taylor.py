@@ -35,7 +35,9 @@ def taylor(plan: Plan, evaluations: Sequence[Evaluation], system: units.System) 
     def draw(figure: Figure) -> None:
         axes = figure.subplots()
         _frame(axes, reference, reach, both_sides=bool((r < 0).any()))
-        axes.plot(reference, 0, "*", ms=12, color=palette.VERMILION, clip_on=False, zorder=5, label="Test results")
+        axes.plot(
+            reference, 0, "*", ms=12, color=palette.VERMILION, clip_on=False, zorder=5, label="Test results"
+        )
         for place, label in enumerate(labels):
             colour, marker = palette.SERIES[place % 8], _MARKERS[place // 8 % len(_MARKERS)]
             seen = sd[place] <= reach

@@ -126,9 +126,17 @@ def parallel_coordinates(plan: Plan, study: Study, learner: str, system: units.S
             axes.axvline(place, color=palette.MUTED, lw=0.8)
             for height, value in ticks:
                 axes.text(place, height, units.plain(value, 3), size=7, ha="center", va="center", bbox=box)
-        names = [*("\n".join(textwrap.wrap(axis.name.replace("_", " "), 10)) for axis in space), str(rmse.name).replace(" ", "\n", 1)]
+        names = [
+            *("\n".join(textwrap.wrap(axis.name.replace("_", " "), 10)) for axis in space),
+            str(rmse.name).replace(" ", "\n", 1),
+        ]
         axes.set_xticks(range(len(names)), names, size=7.5)
-        axes.set(xlabel="Setting; the lighter a line, the less its error", yticks=[], xlim=(-0.25, len(space) + 0.25), ylim=(-0.05, 1.05))
+        axes.set(
+            xlabel="Setting; the lighter a line, the less its error",
+            yticks=[],
+            xlim=(-0.25, len(space) + 0.25),
+            ylim=(-0.05, 1.05),
+        )
         axes.spines[:].set_visible(False)
         figure.legend(loc="outside upper left")
 

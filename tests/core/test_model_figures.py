@@ -59,7 +59,9 @@ def test_parity_and_error_plots_show_the_held_out_rows_in_the_units_chosen():
     parity, errors = (drawn(make(PLAN, one, "US")) for make in (held_out.parity, held_out.errors))
     assert parity.collections[1].get_offsets().data == pytest.approx(np.c_[measured, predicted], rel=1e-5)
     assert errors.collections[0].get_offsets().data[:, 1] == pytest.approx(predicted - measured, rel=1e-5)
-    assert drawn(held_out.by_sample(PLAN, one, "US")).lines[0].get_ydata() == pytest.approx(measured, rel=1e-5)
+    assert drawn(held_out.by_sample(PLAN, one, "US")).lines[0].get_ydata() == pytest.approx(
+        measured, rel=1e-5
+    )
     assert "(psi)" in parity.get_xlabel() and len(parity.collections[0].get_offsets()) == 70
 
 
@@ -93,6 +95,8 @@ def test_the_heat_map_and_parallel_coordinates_show_each_trial():
     errors = [trial.rmse for trial in study.trials[1:]]  # the defaults name no depth
     cells = drawn(trials.heat_map(PLAN, study, "tree", None, "SI")).images[0].get_array()
     assert cells.shape == (3, 3) and sorted(cells.ravel()) == sorted(errors)
-    assert len(drawn(trials.parallel_coordinates(PLAN, study, "tree", "SI")).collections[0].get_segments()) == 9
+    assert (
+        len(drawn(trials.parallel_coordinates(PLAN, study, "tree", "SI")).collections[0].get_segments()) == 9
+    )
     along_one = drawn(trials.heat_map(PLAN, study, "tree", ("max_depth", "max_depth"), "SI"))
     assert list(along_one.lines[0].get_ydata()) == errors

@@ -80,14 +80,14 @@ class BoardTable(QTableWidget):
         self.blockSignals(False)
         self.chosen_changed.emit()
 
-    def resizeEvent(self, event: QResizeEvent | None) -> None:
+    def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._share_width()
 
     def _share_width(self) -> None:
         self.resizeColumnsToContents()
         header, count = self.horizontalHeader(), self.columnCount()
-        spare = max(3, (self.viewport().width() - header.length()) // max(1, count))
+        spare = max(0, (self.viewport().width() - header.length()) // max(1, count))
         for place in range(count):
             header.resizeSection(place, header.sectionSize(place) + spare)
 

@@ -156,7 +156,9 @@ class TuneTab(QWidget):
         text = "A trial is five fits on inner folds" + f", of each of {len(members)} base learners" * bool(
             members
         )
-        nested = f". For its score, the search is repeated in all {parts} folds; a train/test split is quicker"
+        nested = (
+            f". For its score, the search is repeated in all {parts} folds; a train/test split is quicker"
+        )
         self.cost.setText(f"{text}{nested * (parts > 1)}.")
         self.start.setEnabled(bool(self.plan) and not self._running)
         for control in (self.model, self.search, self.budget):

@@ -1,0 +1,71 @@
+"""The leaderboard on concrete-yeh, against a plain loop over the same models, folds and settings.
+
+python -m tests.benchmarks.leaderboard [MODEL ...]     every model, or these
+"""
+
+import os
+import sys
+import tempfile
+import time
+
+import numpy as np
+
+from app.comparing import score_recipes
+from app.leaderboard import Board
+from app.startup import load_libraries
+from core.learners.base import make_learner
+from core.learners.registry import LEARNERS
+from core.plan import make_plan
+from core.progress import Progress
+from core.recipe import Recipe
+from core.schemes import Scheme
+from core.training import prepare
+from tests.benchmarks.tasks import CS, load
+
+
+def plain_loop(models):
+    """One model and fold after another. A stack still spreads its own fits over the cores."""
+    plan, found = make_plan(load("concrete-yeh"), CS, Scheme()), {}
+    for model in models:
+        errors = []
+        for part in plan.parts:
+            layout, sample = prepare(plan.dataset, CS, part.train, plan.holdout)
+            learner = make_learner(model, layout)
+            learner.learn(sample, Progress())
+            learner.predict(sample.x)  # for the training scores
+            errors.append(learner.predict(layout.matrix(part.test)).clip(0) - part.test[CS])
+        found[model] = np.sqrt(np.mean(np.concatenate(errors) ** 2))
+    return found
+
+
+def leaderboard(models):
+    plan = make_plan(load("concrete-yeh"), CS, Scheme())
+    board = Board.of(plan, score_recipes(plan, list(map(Recipe, models)), Progress()))
+    return {one.recipe.model: one.scores["rmse"] for one in board.ranked}
+
+
+def timed(name, run, models):
+    wall, processor = time.perf_counter(), time.process_time()
+    found = run(models)
+    wall, processor = time.perf_counter() - wall, time.process_time() - processor
+    print(f"{name:12}{wall:8.2f} s{processor:8.1f} s of processor time", flush=True)
+    return found, wall, processor
+
+
+def main(models):
+    load_libraries()
+    shared, wall, processor = timed("Leaderboard", leaderboard, models)
+    _, repeat, _ = timed("Repeat", leaderboard, models)
+    plain, plain_wall, plain_processor = timed("Plain loop", plain_loop, models)
+    for model, rmse in shared.items():
+        print(f"{model:24}RMSE {rmse:.2f} MPa")
+        assert np.isclose(rmse, plain[model]), f"sharing changed {model}"
+    print(
+        f"{wall / plain_wall:.0%} of the plain loop's time (target 60%), {processor / plain_processor:.0%} of its work"
+    )
+    return wall > 0.6 * plain_wall or repeat >= 2
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as os.environ["MIXWRIGHT_HOME"]:
+        sys.exit(main(sys.argv[1:] or list(LEARNERS)))
