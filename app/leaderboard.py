@@ -100,10 +100,8 @@ class Board:
         label = "%" if metric.percent else ("", unit.label, unit.label and f"{unit.label}²")[metric.power]
         ideal = 0 if side == "spread" else metric.ideal * (metric.percent or 1)
         title, about = _SIDES[side]
-        short = (
-            metric.label,
-            {"train": "train", "spread": "± folds"}.get(side, "of tests" if "within" in key else label),
-        )
+        below = {"train": "train", "spread": "± folds"}.get(side, "of tests" if "within" in key else label)
+        short = ("SD", "ratio") if (key, side) == ("sd_ratio", "test") else (metric.label, below)
         return Column(
             title.format(metric.label), label, f"{metric.help} {about}", values, texts, ideal, short
         )

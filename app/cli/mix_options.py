@@ -63,9 +63,9 @@ def mix_from(pairs: Sequence[str], material: Material, system: units.System = "S
 def predictor_from(options: argparse.Namespace, dataset: Dataset, targets: Sequence[str]) -> Predictor:
     from app.cli.console import progress_bar
     from app.models import predictor_for
+    from app.recipes import recipe_named
     from app.statements import calibration_text
     from app.trials import read_trials, with_trials
-    from app.recipes import recipe_named
 
     if dataset.provenance.simulated:
         note(DEMO_MARK)

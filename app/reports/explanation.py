@@ -19,7 +19,6 @@ from core.figures.importance import interactions_chart
 from core.figures.partial import partial_chart
 from core.figures.style import Chart
 from core.figures.waterfall import waterfall
-from core.learners.registry import LEARNERS
 from core.progress import Progress
 
 _INPUTS = 6
@@ -53,7 +52,7 @@ def explanation_report(question: Question, progress: Progress) -> Report:
         *data_blocks(subject.dataset),
         *model_blocks(replace(subject.predictor, models={subject.target: subject.model}), system),
     ]
-    parts = subject.dataset.name, LEARNERS[subject.predictor.recipe.model].label, f"{date.today():%d %B %Y}"
+    parts = subject.dataset.name, subject.predictor.recipe.label, f"{date.today():%d %B %Y}"
     title = f"What moves the {in_sentence(subject.output.label)}"
     return Report(title, " · ".join(parts), blocks, subject.simulated)
 

@@ -60,9 +60,8 @@ def main(models):
     for model, rmse in shared.items():
         print(f"{model:24}RMSE {rmse:.2f} MPa")
         assert np.isclose(rmse, plain[model]), f"sharing changed {model}"
-    print(
-        f"{wall / plain_wall:.0%} of the plain loop's time (target 60%), {processor / plain_processor:.0%} of its work"
-    )
+    print(f"{wall / plain_wall:.0%} of the plain loop's time (target 60%)")
+    print(f"{processor / plain_processor:.0%} of its processor time")
     return wall > 0.6 * plain_wall or repeat >= 2
 
 
