@@ -10,6 +10,7 @@ import pandas as pd
 
 from app.importing import read_mixes
 from app.statements import TextRows
+from app.templates import header_of
 from core import units
 from core.calibration import LabEffects, calibrated
 from core.dataset import Dataset
@@ -111,11 +112,16 @@ def trial_rows(dataset: Dataset, rows: pd.DataFrame, system: units.System) -> Te
     """Results first, then the inputs that any trial has."""
     fields = [*dataset.material.outputs, *dataset.material.inputs]
     shown = [item for item in fields if item.key in rows and (rows[item.key].fillna(0) != 0).any()]
-    cells = [
-        ["" if pd.isna(row[item.key]) else item.text(row[item.key], system) for item in shown]
-        for _, row in rows.iterrows()
-    ]
-    return [item.label for item in shown], cells
+    columns = []
+    for item in shown:
+        unit = units.shown(item.unit, system)
+        columns.append(
+            [
+                cell if isinstance(cell, str) else "" if pd.isna(cell) else unit.amount(cell)
+                for cell in rows[item.key]
+            ]
+        )
+    return [header_of(item, system) for item in shown], [list(row) for row in zip(*columns, strict=True)]
 
 
 def _check_count(count: int) -> None:

@@ -18,11 +18,13 @@ from scipy.optimize import minimize
 from core.features import Features
 from core.gaussian.kernel import matern
 from core.grouping import mix_numbers
+from core.intervals import LEVEL, Z
 from core.model import BATCH, Model
 from core.progress import Progress
 
 _LEAST_STRETCH = 0.2
 _TAILS = 5  # degrees of freedom: some labs scatter far more than others
+_REPLAYS = (1, 3, 6)  # numbers of trial mixes
 _STUDIES, _ROWS = 70, 40  # of the held-out errors that the sizes are learned from
 
 
@@ -63,32 +65,47 @@ class LabEffects:
     def __init__(self, model: Model, progress: Progress) -> None:
         found = model.validation
         self._features = Features(model.layout, model.x)
-        self._middle, self.spread = found.predicted.mean(), found.predicted.std() or 1.0
-        within = found.scores["rmse"] or 1.0
+        self._pivot, self.spread = found.predicted.mean(), found.predicted.std() or 1.0
+        self.error = within = found.scores["rmse"] or 1.0
+        self._margins = [1.0] * len(_REPLAYS)
         if found.holdout == "study":
-            self.error = within
-            self.sizes = self._learned(model, progress)
+            studies = np.random.default_rng(0).permutation(np.unique(found.study_numbers))
+            blocks = [np.flatnonzero(found.study_numbers == study)[:_ROWS] for study in studies]
+            self.sizes = self._learned(model, blocks[:_STUDIES], progress)
+            self._margins = [self._replayed(model, blocks, count, progress) for count in _REPLAYS]
             return
-        # One lab's data shows how tests scatter within a lab. The allowance stands for the rest.
-        between = max(model.between_labs * np.sqrt(np.mean(found.predicted**2)), within / 2)
+        # One lab's data shows how tests scatter within a lab, and the allowance stands for the rest. It is a
+        # share of the prediction: 4 MPa more at 28 days must not promise 4 MPa more after one.
+        self._pivot, self.spread = 0.0, np.sqrt(np.mean(found.predicted**2)) or 1.0
+        between = max(model.between_labs * self.spread, within / 2)
         self.error = np.hypot(within, between)
         inner, outer = within / self.error, between / self.error
-        local = np.hypot(inner, outer) / 2
-        self.sizes = Sizes(1.0, 0.7 * outer, local, 0.3, 0.3 * outer, 0.2, 0.45 * inner, 0.45 * inner)
+        self.sizes = Sizes(
+            length=1.0,
+            shift=0.3 * outer,
+            local_shift=0.3,
+            trend=0.2,
+            stretch=0.7 * outer,
+            local_stretch=0.45,
+            mix=0.45 * inner,
+            noise=0.45 * inner,
+        )
+
+    def margin(self, trial_mixes: int) -> float:
+        """By how much the process's own interval must grow to cover as it should."""
+        return float(np.interp(trial_mixes, _REPLAYS, self._margins))
 
     def points(self, x: np.ndarray) -> np.ndarray:
         free = [place for place, feature in enumerate(self._features.kept) if not feature.follows]
         return 4 * np.tanh(self._features.standardised(x)[:, free] / 4) / np.sqrt(max(len(free), 1))
 
     def levels(self, predicted: np.ndarray) -> np.ndarray:
-        return (predicted - self._middle) / self.spread
+        return (predicted - self._pivot) / self.spread
 
-    def _learned(self, model: Model, progress: Progress) -> Sizes:
-        found, random = model.validation, np.random.default_rng(0)
+    def _learned(self, model: Model, blocks: list[np.ndarray], progress: Progress) -> Sizes:
+        found = model.validation
         points, levels = self.points(model.x), self.levels(found.predicted)
         errors = (found.measured - found.predicted) / self.error
-        studies = random.permutation(np.unique(found.study_numbers))[:_STUDIES]
-        blocks = [np.flatnonzero(found.study_numbers == study)[:_ROWS] for study in studies]
         start = np.log([getattr(Sizes, field.name) for field in fields(Sizes)])
 
         def loss(numbers: np.ndarray) -> float:
@@ -106,6 +123,24 @@ class LabEffects:
 
         bounds = [(number - 2.5, number + 2.5) for number in start]
         return Sizes(*np.exp(minimize(loss, start, bounds=bounds, options={"maxiter": 12}).x))
+
+    def _replayed(self, model: Model, blocks: list[np.ndarray], count: int, progress: Progress) -> float:
+        """Each held-out study in turn plays the user's lab, with some of its mixes as the trials."""
+        found, random, misses = model.validation, np.random.default_rng(0), []
+        for rows in blocks * max(2, 150 // len(blocks)):
+            progress.check()
+            mixes = found.mix_numbers[rows]
+            if model.spread is None or len(set(mixes)) <= count:
+                continue
+            chosen = np.isin(mixes, random.choice(np.unique(mixes), count, replace=False))
+            trial, rest = rows[chosen], rows[~chosen]
+            errors = found.measured[trial] - found.predicted[trial]
+            correction = Correction(self, model.x[trial], found.predicted[trial], errors, mixes[chosen])
+            value = correction.apply(model.x[rest], found.predicted[rest])
+            sd = model.spread.sd(value, found.distance[rest]) * correction.narrowing(model.x[rest], value)
+            misses.extend(np.abs(found.measured[rest] - value) / np.maximum(sd, 1e-12))
+        # The sizes were learned from these same studies, hence a little over 90 %.
+        return max(1.0, float(np.quantile(misses, LEVEL + 0.01)) / Z) if misses else 1.0
 
 
 class Correction:
@@ -146,7 +181,8 @@ class CalibratedModel(Model):
         return np.clip(np.concatenate([np.empty(0), *found]), self.output.low, self.output.high)
 
     def sd(self, x: np.ndarray, value: np.ndarray, distance: np.ndarray) -> np.ndarray:
-        return super().sd(x, value, distance) * self.correction.narrowing(x, value)
+        share = self.correction.narrowing(x, value) * self.correction.effects.margin(self.trial_mixes)
+        return super().sd(x, value, distance) * share
 
 
 def calibrated(model: Model, effects: LabEffects, trials: pd.DataFrame) -> CalibratedModel:

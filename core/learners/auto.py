@@ -40,19 +40,47 @@ class Team(Learner):
         settings = _BOOSTING | {"monotone_constraints": dict(enumerate(gp.features_.directions))}
         self.mean_ = sample.y.mean()
         self.booster_ = fit_catboost(values, sample.y - self.mean_, settings, self.seed, progress)
+        curve = self.layout.output.curve
+        ages = (
+            np.unique(sample.x[:, self.layout.keys.index(curve)])
+            if curve in self.layout.keys
+            else np.empty(0)
+        )
+        self.ages_ = ages[np.isfinite(ages)] if np.isfinite(ages).sum() > 1 else None
 
     def each(self, x: np.ndarray) -> np.ndarray:
         """A column for each member."""
         values = self.gp_.features_.standardised(x)
         parts = self.gp_.parts(values)
         forest = self.gp_.from_scale(forest_mean(self.forest_, self._levelled(values)) + parts.swing)
-        boosted = np.zeros(len(x))
-        if self.booster_ is not None:
-            boosted = self.booster_.predict(np.asfortranarray(values, np.float32), thread_count=1)
-        return np.column_stack([self.gp_.mean_of(parts.value), forest, self.mean_ + boosted])
+        return np.column_stack([self.gp_.mean_of(parts.value), forest, self._boosted(x, values)])
 
     def predict(self, x: np.ndarray) -> np.ndarray:
         return self.each(x).mean(axis=1)
+
+    def _boosted(self, x: np.ndarray, values: np.ndarray) -> np.ndarray:
+        """Trees step halfway between two tested ages. Concrete does not, so go from one to the next."""
+        found = self._trees(values)
+        if self.ages_ is None:
+            return found
+        place = self.layout.keys.index(self.layout.output.curve)
+        ages = x[:, place]
+        after = np.clip(np.searchsorted(self.ages_, ages), 1, len(self.ages_) - 1)
+        between = np.flatnonzero((ages > self.ages_[after - 1]) & (ages < self.ages_[after]))
+        if len(between):
+            ends = self.ages_[[after[between] - 1, after[between]]]
+            both = np.vstack([x[between], x[between]])
+            both[:, place] = ends.ravel()
+            early, late = self._trees(self.gp_.features_.standardised(both)).reshape(2, -1)
+            scale = np.log if self.layout.inputs[place].log else np.asarray
+            share = (scale(ages[between]) - scale(ends[0])) / (scale(ends[1]) - scale(ends[0]))
+            found[between] = early + share * (late - early)
+        return found
+
+    def _trees(self, values: np.ndarray) -> np.ndarray:
+        if self.booster_ is None:
+            return np.full(len(values), self.mean_)
+        return self.mean_ + self.booster_.predict(np.asfortranarray(values, np.float32), thread_count=1)
 
     def _levelled(self, values: np.ndarray) -> np.ndarray:
         return values[:, self.gp_.others_] if self.gp_.others_ else np.zeros((len(values), 1))

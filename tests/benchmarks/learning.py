@@ -82,9 +82,7 @@ def next_tests(start=5, draws=12):
                 pair.append(tasks.rmse(team.predict(test.x) - test.y))
             errors.append(pair)
         (chosen, random), wins = np.mean(errors, axis=0), sum(one < other for one, other in errors)
-        print(
-            f"{start} + {count} mixes: proposed {chosen:.2f}, random {random:.2f}; better in {wins} of {draws}"
-        )
+        print(f"{start} + {count} mixes: proposed {chosen:.2f}, random {random:.2f}; wins {wins}/{draws}")
 
 
 if __name__ == "__main__":

@@ -36,7 +36,7 @@ class NextTab(QWidget):
         self.ends: dict[str, tuple[NumberEdit, NumberEdit]] = {}
         self.choosers: dict[str, Chooser] = {}
         self._grid, self._usual = QGridLayout(), Bounds({}, {})
-        self.table, self.message = TextTable(), Banner("error")
+        self.table, self.message = TextTable(narrow=True), Banner("error")
         counts = (3, 4, 5, 6, 8, 10, 12, 16, 20, 30, 40, 60)
         measured = self.dataset and not self.dataset.provenance.simulated
         self.count = Chooser({count: f"{count} mixes" for count in counts}, 3 if measured else 12)

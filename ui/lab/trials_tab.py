@@ -23,7 +23,7 @@ from ui.workspace import Workspace
 
 _LEAD = (
     "Much of a model's error in your lab belongs to your materials. Results of three or more different mixes "
-    "correct every prediction, explanation and design of this material, and narrow their intervals."
+    "correct every prediction, explanation and design of this material, and as a rule narrow their intervals."
 )
 
 
@@ -31,7 +31,11 @@ class TrialsTab(QWidget):
     def __init__(self, workspace: Workspace, dataset: Dataset) -> None:
         super().__init__()
         self.workspace, self.dataset, self.ids = workspace, dataset, list[int]()
-        self.form, self.table, self.message = MixForm(dataset, workspace.units), TextTable(left=0), Banner()
+        self.form, self.table, self.message = (
+            MixForm(dataset, workspace.units),
+            TextTable(0, narrow=True),
+            Banner(),
+        )
         self.form.set_mix(workspace.mix or {})
         self.results = {item.key: NumberEdit(item, workspace.units) for item in dataset.outputs}
         measured = QGridLayout()

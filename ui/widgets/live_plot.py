@@ -27,7 +27,7 @@ class LivePlot(pg.PlotWidget):
             axis.setPen(palette.MUTED)
             axis.setTextPen(palette.INK)
             axis.enableAutoSIPrefix(False)
-            axis.setStyle(maxTickLevel=0)
+            axis.setStyle(maxTickLevel=0, hideOverlappingLabels=False)
 
     def name_axes(self, x: str, y: str) -> None:
         for side, text in (("bottom", x), ("left", y)):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Sequence
 
 from PyQt5.QtCore import QAbstractTableModel, QModelIndex, Qt
@@ -33,9 +34,13 @@ class _Cells(QAbstractTableModel):
 
 
 class TextTable(QTableView):
-    def __init__(self, left: int = 1) -> None:
-        """The first `left` columns hold words and are set to the left; the rest hold numbers."""
+    def __init__(self, left: int = 1, narrow: bool = False) -> None:
+        """The first `left` columns hold words and are set to the left; the rest hold numbers.
+
+        A `narrow` table breaks its headers over lines.
+        """
         super().__init__()
+        self._narrow = narrow
         self.cells = _Cells(self)
         self.cells.left = left
         self.setModel(self.cells)
@@ -50,6 +55,8 @@ class TextTable(QTableView):
         self.verticalHeader().setDefaultSectionSize(21)
 
     def fill(self, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+        if self._narrow:
+            header = [textwrap.fill(text, 10, break_long_words=False) for text in header]
         self.cells.beginResetModel()
         self.cells.header, self.cells.rows = header, rows
         self.cells.endResetModel()
