@@ -1,0 +1,25 @@
+import threading
+
+import pytest
+
+from core.errors import Cancelled
+from core.parallel import in_parallel
+from core.progress import Progress
+
+
+def test_results_keep_their_order_and_nested_calls_stay_on_their_thread():
+    def outer(number, progress):
+        threads = in_parallel([lambda _: threading.get_ident()] * 3, progress)
+        return number, set(threads) == {threading.get_ident()}
+
+    shares = []
+    calls = [lambda part, number=number: outer(number, part) for number in range(6)]
+    assert in_parallel(calls, Progress(lambda done, _: shares.append(done))) == [(n, True) for n in range(6)]
+    assert max(shares) == pytest.approx(1)
+
+
+def test_a_cancel_stops_what_has_not_started():
+    progress, started = Progress(), []
+    with pytest.raises(Cancelled):
+        in_parallel([lambda _: (started.append(1), progress.cancel())] * 50, progress)
+    assert len(started) < 10
