@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from core import units
-from core.materials import Input, Mix, Output, Value
+from core.materials import Field, Input, Mix, Output, Value
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Survey:
         return ends[0] if low == high else f"{ends[0]} to {ends[1]}"
 
 
-def mix_of(row: pd.Series, inputs: Sequence[Input]) -> Mix:
+def mix_of(row: pd.Series, inputs: Sequence[Field]) -> Mix:
     return {item.key: _value(row[item.key]) for item in inputs}
 
 

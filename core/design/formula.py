@@ -1,0 +1,160 @@
+"""From a mix as it is typed to the masses in a cubic metre, and what follows from those."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from core.dataset import Dataset
+from core.design.pantry import Pantry
+from core.design.practice import Practice, Ratio, practice_for
+from core.design.specification import USUAL_AIR
+from core.ingredients import absolute_volume, mass_keys, total
+
+_WHOLE = 0.8  # m3: tested mixes that fill less than this leave a main ingredient unlisted
+
+
+@dataclass(frozen=True)
+class Formula:
+    dataset: Dataset
+    pantry: Pantry
+    air: float = USUAL_AIR  # where it is not an input
+    extras: Mapping[str, float] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, dataset: Dataset, pantry: Pantry, air: float = USUAL_AIR, extras: Mapping[str, float] = {}) -> Formula:
+        return cls(dataset, pantry.for_material(dataset.material), air, extras)
+
+    @property
+    def practice(self) -> Practice:
+        return practice_for(self.dataset.material.id)
+
+    @cached_property
+    def by_mass(self) -> list[str]:
+        """The inputs that are masses."""
+        return mass_keys(self.dataset.inputs)
+
+    @cached_property
+    def raw(self) -> dict[str, tuple[str, ...]]:
+        """Each input that stands for raw materials, with those that go when it is 0."""
+        held = {item.key for item in self.dataset.inputs}
+        found = {ratio.key: ratio.of for ratio in self.practice.ratios if ratio.key in held}
+        return found | {key: (key,) for key in self.by_mass}
+
+    @cached_property
+    def keys(self) -> list[str]:
+        """The raw materials that a mix may hold."""
+        salts = [key for names in self.practice.chosen.values() for key in names.values()]
+        found = [*(key for keys in self.raw.values() for key in keys), *salts, *self.extras]
+        if self.practice.ratios:
+            found.sort(key=lambda key: self.pantry.get(key).role != "binder")
+        return list(dict.fromkeys(found))
+
+    @cached_property
+    def problem(self) -> str:
+        """Why a mix of this dataset cannot be turned into the masses of a cubic metre, or ""."""
+        name, held = self.dataset.name, {item.key for item in self.dataset.inputs}
+        if not self.raw:
+            return f"{name} does not give its mixes as masses per unit volume."
+        if self.practice.ratios:
+            needed = [it for it in self.dataset.material.inputs if it.essential or it.key in self.practice.chosen]
+            lacking = [it.label.lower() for it in needed if it.kind == "ingredient" and it.key not in held]
+            return f"{name} does not give {' or '.join(lacking)}, so its masses are unknown." * bool(lacking)
+        volume = absolute_volume(self.dataset.used[self.by_mass], 0, self.densities).dropna()
+        if len(volume) and volume.median() < _WHOLE:
+            return f"{name} lists only part of each mix: the ingredients fill {100 * volume.median():.0f} % of it."
+        return ""
+
+    @cached_property
+    def densities(self) -> dict[str, float]:
+        return self.pantry.figures("density")
+
+    def having_role(self, *roles: str) -> list[str]:
+        return [key for key in self.keys if self.pantry.get(key).role in roles]
+
+    def airs(self, rows: pd.DataFrame) -> pd.Series:
+        given = rows.get(self.practice.air, pd.Series(np.nan, rows.index))
+        return given.astype(float).fillna(self.air)
+
+    def masses(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """As typed where the inputs are masses. Ratios give the masses that fill a cubic metre."""
+        given = rows[self.by_mass].astype(float).assign(**self.extras)
+        if self.practice.ratios:
+            given = self._solved(rows, given).join(given)
+        return given[self.keys]
+
+    def facts(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """What the masses add up to, as they are: `volume` says how much concrete that is."""
+        masses = self.masses(rows)
+        binders = self.having_role("binder")
+        binder = masses[binders].sum(axis=1, skipna=False).replace(0, np.nan)
+        found = {
+            "volume": absolute_volume(masses, self.airs(rows), self.densities),
+            "total_mass": masses.sum(axis=1, skipna=False),
+            "binder": binder,
+            "water_binder": masses[self.having_role("water")].sum(axis=1, skipna=False, min_count=1) / binder,
+            "cost": total(masses, self.pantry.figures("price")),
+            "gwp": total(masses, self.pantry.figures("gwp")),
+        }
+        for key, added in self.additions.items():
+            found[key] = 100 * masses[added].sum(axis=1) / binder
+        return pd.DataFrame(found)
+
+    @cached_property
+    def additions(self) -> dict[str, list[str]]:
+        """The replacement shares, by key, each with the binders that it counts."""
+        binders = [key for key in self.having_role("binder") if key in self.by_mass]
+        added = [key for key in binders if not self.dataset.material.input(key).essential]
+        if len(added) == len(binders):
+            return {}
+        return ({"replacement": added} if len(added) > 1 else {}) | {f"{key}_share": [key] for key in added}
+
+    def at_yield(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """The same proportions, filling exactly one cubic metre. A mix of unknown volume stays as it is."""
+        if self.problem or self.practice.ratios:
+            return rows
+        masses = rows[self.by_mass].astype(float)
+        solid = absolute_volume(masses, 0, self.densities).replace(0, np.nan)
+        scale = ((1 - self.airs(rows) / 100) / solid).fillna(1)
+        return rows.assign(**masses.mul(scale, axis=0))
+
+    def basis(self, ratio: Ratio) -> str:
+        def named(keys: tuple[str, ...]) -> str:
+            labels = [key if key in self.practice.chosen else self.pantry.get(key).label for key in keys]
+            return " + ".join(label[0].lower() + label[1:] for label in labels)
+
+        if not ratio.over:
+            return f"Volume of {named(ratio.of)} over the volume of the mix, air included"
+        return f"Mass of {named(ratio.of)} over mass of {named(ratio.over)}"
+
+    def _solved(self, rows: pd.DataFrame, given: pd.DataFrame) -> pd.DataFrame:
+        """Each ratio is a linear equation in the masses, and the volume is the last one."""
+        ratios, chosen = self.practice.ratios, self.practice.chosen
+        slots = list(dict.fromkeys(key for ratio in ratios for key in (*ratio.of, *ratio.over)))
+        names = {key: rows[key].map(chosen[key]) if key in chosen else pd.Series(key, rows.index) for key in slots}
+        bulk = np.column_stack([1 / names[key].map(self.densities).to_numpy(float) for key in slots])
+        known = np.nan_to_num(bulk)
+        left, right = np.zeros((len(rows), len(slots), len(slots))), np.zeros((len(rows), len(slots)))
+        for place, ratio in enumerate(ratios):
+            value = rows[ratio.key].to_numpy(float) if ratio.key in rows else np.zeros(len(rows))
+            value = value / (100 if self.dataset.material.input(ratio.key).unit == "%" else 1)
+            of, over = np.isin(slots, ratio.of), np.isin(slots, ratio.over)
+            if ratio.over:
+                left[:, place] = of - value[:, None] * over
+            else:
+                left[:, place], right[:, place] = of * np.nan_to_num(bulk, nan=1.0), value
+        left[:, -1], right[:, -1] = known, 1 - absolute_volume(given, self.airs(rows), self.densities)
+        masses = np.full(right.shape, np.nan)
+        sound = np.isfinite(left).all(axis=(1, 2))
+        sound[sound] = np.abs(np.linalg.det(left[sound])) > 1e-18
+        masses[sound] = np.linalg.solve(left[sound], right[sound, :, None])[..., 0].round(6) + 0.0
+        masses[((masses < 0) | ((masses > 0) & np.isnan(bulk))).any(axis=1)] = np.nan
+        solved = pd.DataFrame(masses, rows.index, slots)
+        for key, salts in chosen.items():
+            for salt in salts.values():
+                solved[salt] = solved[key] * (names[key] == salt)
+        return solved

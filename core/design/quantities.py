@@ -1,0 +1,114 @@
+"""Everything that a specification can aim for or limit.
+
+A key is that of an ingredient, an output or a figure of the masses. `compressive_strength@7` is an output
+at another age (or number of cycles), and `time_to_compressive_strength@30` is the age at which it reaches 30.
+"""
+
+from __future__ import annotations
+
+import difflib
+import math
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Literal
+
+from core import units
+from core.errors import InputError
+from core.materials import Field, Input, Value, is_blank
+
+if TYPE_CHECKING:
+    from core.design.formula import Formula
+
+Kind = Literal["ingredient", "setting", "output", "time", "total", "proportion"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Quantity(Field):
+    kind: Kind
+    is_choice: bool = False
+    most: bool = False  # the direction in which it is usually wanted
+    output: str = ""  # what an output or a time is predicted by
+    along: str = ""  # the input that an output is a curve of
+    number: float | None = None  # after the "@"
+    number_unit: str = ""
+
+    def name(self, system: units.System = "SI") -> str:
+        if self.number is None:
+            return self.label
+        number = Field(key="", label="", unit=self.number_unit).text(self.number, system)
+        return f"{self.label} {'of' if self.kind == 'time' else 'at'} {number}"
+
+    def title(self, system: units.System = "SI") -> str:
+        return units.shown(self.unit, system).titled(self.name(system))
+
+    def figure(self, value: Value, system: units.System = "SI") -> str:
+        """Without its unit, which `title` has; but a time under a day is in hours."""
+        unit = units.shown(self.unit, system)
+        if isinstance(value, str) or is_blank(value):
+            return value if isinstance(value, str) else "–"
+        if self.unit == "d" and value < 1:
+            return units.duration(value)
+        if self.kind in ("ingredient", "setting", "time"):
+            return units.plain(unit.from_si(value), 5 if unit.scale == 1 else 4)
+        return unit.number(value)
+
+    def at(self, number: float) -> Quantity:
+        return replace(self, key=f"{self.key}@{units.plain(number, 9)}", number=float(units.plain(number, 9)))
+
+
+def catalogue(formula: Formula) -> dict[str, Quantity]:
+    """By key, without any "@". An output or input of the user's own hides a figure of the same key."""
+    dataset, found = formula.dataset, []
+    for item in dataset.outputs:
+        held = {other.key: other for other in dataset.inputs_for(item.key)}
+        along = held.get(item.curve) if item.curve not in dataset.survey.fixed else None
+        output = replace(_copy(item, "output"), most=item.key not in formula.practice.least, output=item.key)
+        found.append(replace(output, along=along.key, number_unit=along.unit) if along else output)
+    for output in list(found):
+        if output.number_unit == "d" and dataset.material.output(output.key).direction(output.along) >= 0:
+            time = Quantity(key=f"time_to_{output.key}", label=f"Time to {output.label.lower()}", kind="time")
+            if output.most:
+                facts = {"output": output.key, "along": output.along, "number_unit": output.unit}
+                found.append(replace(time, unit="d", positive=True, **facts))  # type: ignore[arg-type]
+    if not formula.problem:
+        found += [item for item in _of_masses(formula) if item.key not in dataset.material.fields]
+    found += [_copy(item, "ingredient" if item.kind == "ingredient" else "setting") for item in dataset.inputs]
+    return {item.key: item for item in found}
+
+
+def quantity(known: dict[str, Quantity], key: str) -> Quantity:
+    base, at, number = key.rpartition("@") if key not in known and "@" in key else (key, "", "")
+    if base not in known:
+        names = [name for name, item in known.items() if item.kind != "setting"]
+        close = "".join(f" Did you mean {name}?" for name in difflib.get_close_matches(base, names, 1))
+        raise InputError(f"This data has no '{base}' to design for.{close} It has: {', '.join(names)}.", key)
+    item = known[base]
+    if at and not item.along:
+        raise InputError(f"{item.label} does not change with age in this data, so it takes none.", key)
+    if item.kind == "time" and not at:
+        raise InputError(f"{item.label} needs the strength to reach, as in {base}@30.", key)
+    return replace(item, key=key, number=float(number)) if at else item
+
+
+def _copy(item: Field, kind: Kind) -> Quantity:
+    kept = {name: getattr(item, name) for name in ("key", "label", "unit", "help", "low", "high", "positive")}
+    return Quantity(kind=kind, is_choice=isinstance(item, Input) and item.is_choice, **kept)
+
+
+def _of_masses(formula: Formula) -> list[Quantity]:
+    def made(key: str, label: str, unit: str, kind: Kind = "proportion", high: float = math.inf) -> Quantity:
+        return Quantity(key=key, label=label, unit=unit, kind=kind, low=0, high=high)
+
+    found = [
+        made("cost", "Cost", f"{formula.pantry.currency}/m³", "total"),
+        made("gwp", "GWP", "kg CO₂e/m³", "total"),
+    ]
+    if binders := formula.having_role("binder"):
+        names = ", ".join(formula.pantry.get(key).label for key in binders)
+        if formula.having_role("water") and not formula.practice.ratios:
+            found.append(replace(made("water_binder", "Water / binder", "", high=5), help=f"Binder: {names}."))
+        found.append(replace(made("binder", "Binder", "kg/m3"), help=f"{names}."))
+    found.append(made("total_mass", "Total mass", "kg/m3"))
+    for key, added in formula.additions.items():
+        label = f"{formula.pantry.get(added[0]).label} share" if len(added) == 1 else "Cement replaced"
+        found.append(replace(made(key, label, "%", high=100), help="As a share of the binder, by mass."))
+    return found

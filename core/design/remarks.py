@@ -1,0 +1,73 @@
+"""What must be said with a design. No sentence holds a unit, so each reads the same in SI and US units."""
+
+from __future__ import annotations
+
+from core.curves import curve_points
+from core.design.judge import Judge
+from core.design.result import Design
+from core.design.specification import USUAL_AIR
+from core.materials import is_blank
+
+CONFIRM = "These are predictions, not test results: confirm a mix by a trial batch before you rely on it."
+
+
+def cautions(judge: Judge, design: Design) -> tuple[str, ...]:
+    scope, formula = judge.scope, judge.scope.formula
+    found = [CONFIRM]
+    wet = " and ".join(scope.quantities[key].label.lower() for key in judge.neighbourhood.wetting)
+    kept = f", so {wet} {'are' if ' and ' in wet else 'is'} kept to what similar tested mixes used"
+    kept *= judge.guards_water
+    if not judge.limited_workability:
+        measured = any(key in judge.models for key in formula.practice.workability)
+        why = "it has no lower limit" if measured else "the data has no slump or flow"
+        found.append(f"Workability is unchecked: {why}{kept}.")
+    elif judge.guards_water:
+        names = " and ".join(scope.quantities[key].label.lower() for key in judge.limited_workability)
+        found.append(f"The model predicts {names} only roughly{kept}.")
+    for key in scope.targets:
+        if key not in formula.practice.workability and judge.models[key].validation.scores["r2"] <= 0:
+            label = scope.quantities[key].label.lower()
+            found.append(f"On held-out tests the model of {label} did no better than their average.")
+    if "#air" in design.mixes and formula.practice.air not in scope.quantities and scope.spec.air > USUAL_AIR + 1:
+        found.append("The data has no air content, so the predictions ignore the strength that more air costs.")
+    if scope.spec.extras and not formula.problem:
+        names = ", ".join(formula.pantry.get(key).label for key in scope.spec.extras)
+        found.append(f"The predictions ignore what is not in the data: {names}.")
+    return tuple(found)
+
+
+def notes(judge: Judge, design: Design, untested: list[str]) -> tuple[str, ...]:
+    """`untested` are the outputs that some proposals have no figure for."""
+    scope, dataset = judge.scope, judge.scope.dataset
+    found = [*scope.notes, *(text for key, text in dataset.provenance.caveats if key in scope.targets)]
+    for key in untested:
+        found.append(f"{scope.quantities[key].label} is left blank for a mix unlike those in which it was tested.")
+    for key in dict.fromkeys(scope.quantities[need.key].output for need in judge.requirements if need.assured):
+        if judge.scatter[key] and not judge.simulated:
+            found.append(
+                f"The chance is that of the mean {scope.quantities[key].label.lower()}, so the scatter between "
+                f"repeated tests in the data ({100 * judge.scatter[key]:.1f} %) is taken out of the model's error."
+            )
+    if scope.spec.rule.code != "mean":
+        found.append(
+            "The design code's figures are from secondary sources, and assume cylinders. "
+            f"Specimens in this data: {dataset.provenance.specimen}."
+        )
+    for item in judge.asked:
+        if item.kind == "time" and (design.mixes[item.key] <= curve_points(judge.models[item.output])[0]).any():
+            found.append("A time at the earliest age tested means then or sooner.")
+    if not scope.formula.problem:
+        uncounted = [
+            item.label
+            for item in dataset.inputs
+            if item.kind == "ingredient" and not item.is_choice
+            if item.key not in (*scope.formula.raw, scope.formula.practice.air)
+        ]
+        if uncounted:
+            found.append(f"Not a mass, so not in the yield, cost, GWP or batch sheet: {', '.join(uncounted)}.")
+    described = {key for item in dataset.inputs if not is_blank(scope.fixed.get(item.key, 0.0)) for key in item.of}
+    for key, raw in scope.formula.raw.items():
+        fibre = set(raw) <= set(scope.formula.having_role("fibre"))
+        if fibre and key not in described and design.mixes[key].gt(0).any():
+            found.append(f"The data gives no geometry of {scope.quantities[key].label.lower()}: use the fibre that was tested.")
+    return tuple(dict.fromkeys(found))

@@ -1,0 +1,117 @@
+"""A finished design. It holds no model, and goes to and from plain values."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, fields, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core.design.pantry import ingredient_from_plain
+from core.design.quantities import Quantity
+from core.design.specification import Specification
+from core.design.topsis import closeness
+from core.ingredients import Ingredient
+from core.materials import Mix, frozen
+from core.survey import mix_of
+
+_TABLES = ("mixes", "masses", "tested", "current", "history")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Requirement:
+    key: str
+    least: bool  # a lower limit
+    specified: float
+    required: float  # with the design code's margin, which is for the plant's scatter
+    assured: bool  # to be met with the design's chance, by a margin for the model's error
+
+    @property
+    def sign(self) -> int:
+        return 1 if self.least else -1
+
+    def column(self, name: str) -> str:
+        """Where `mixes` has its "margin" and its "chance"."""
+        return f"{self.key}#{name}{'' if self.least else '_below'}"
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Design:
+    """Each table has its columns under the keys of `quantities`, in SI units. A mix is known by its index."""
+
+    dataset: str
+    material: str  # its label
+    simulated: bool
+    spec: Specification
+    goals: tuple[str, ...]  # the objectives that were not switched off
+    quantities: dict[str, Quantity]
+    requirements: tuple[Requirement, ...]
+    mixes: pd.DataFrame  # the front; also `key#low` and `key#high` of each output, `#yield` and `#air`
+    masses: pd.DataFrame  # kg/m3 of each raw material; no columns where the masses are unknown
+    tested: pd.DataFrame  # measured, at equal yield
+    history: pd.DataFrame  # hypervolume and spacing by generation
+    evaluations: int
+    current: pd.DataFrame = field(default_factory=pd.DataFrame)  # the user's own mix, if any, in one row
+    ingredients: dict[str, Ingredient] = field(default_factory=dict)  # as they were priced
+    bases: dict[str, str] = field(default_factory=dict)  # what each input that is a ratio means
+    cautions: tuple[str, ...] = ()  # to be read before using a mix
+    notes: tuple[str, ...] = ()
+    sources: tuple[str, ...] = ()  # the data and the model
+
+    @cached_property
+    def ranked(self) -> pd.DataFrame:
+        """The mixes with their `#closeness`, best first."""
+        goals = [self.spec.goals[key] for key in self.goals]
+        values = self.mixes[list(self.goals)].to_numpy(float)
+        found = closeness(values, [goal.weight for goal in goals], [goal.most for goal in goals])
+        return self.mixes.assign(**{"#closeness": found}).iloc[np.argsort(-found, kind="stable")]
+
+    @property
+    def inputs(self) -> list[Quantity]:
+        return [item for item in self.quantities.values() if item.kind in ("ingredient", "setting")]
+
+    def rank(self, index: int) -> int:
+        return int(self.ranked.index.get_loc(index)) + 1
+
+    def mix(self, index: int) -> Mix:
+        return mix_of(self.mixes.loc[index], self.inputs)
+
+    def weighted(self, weights: Mapping[str, float]) -> Design:
+        return replace(self, spec=self.spec.weighted(weights))
+
+    def plain(self) -> dict[str, Any]:
+        """Fit for strict JSON: a blank is None."""
+        found = {item.name: getattr(self, item.name) for item in fields(self)}
+        found |= {name: found[name].to_dict("list") for name in _TABLES}
+        found["spec"] = self.spec.plain()
+        found["requirements"] = [asdict(need) for need in self.requirements]
+        found["ingredients"] = [asdict(item) for item in self.ingredients.values()]
+        found["quantities"] = [
+            {name: value for name, value in asdict(item).items() if value not in (math.inf, -math.inf)}
+            for item in self.quantities.values()
+        ]
+        return _blanked(found)
+
+    @classmethod
+    def from_plain(cls, plain: Mapping[str, Any]) -> Design:
+        found = frozen(plain)
+        for name in _TABLES:
+            columns = {key: [np.nan if it is None else it for it in cells] for key, cells in plain[name].items()}
+            found[name] = pd.DataFrame(columns)
+        found["spec"] = Specification.from_plain(plain["spec"])
+        found["requirements"] = tuple(Requirement(**need) for need in plain["requirements"])
+        found["ingredients"] = {item["key"]: ingredient_from_plain(item) for item in plain["ingredients"]}
+        found["quantities"] = {item["key"]: Quantity(**frozen(item)) for item in plain["quantities"]}
+        return cls(**found)
+
+
+def _blanked(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _blanked(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_blanked(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -1,0 +1,60 @@
+"""What a design must do. Keys are those of core/design/quantities.py, and numbers are in SI units."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+from core.design.codes import Rule
+from core.materials import Field, Value
+
+USUAL_AIR = 2.0  # per cent, entrapped
+MOST_GOALS = 6
+CHANCE = Field(key="chance", label="Chance to design for", unit="%", low=50, high=99)
+AIR = Field(key="air", label="Air content", unit="%", low=0, high=15)
+SEED = Field(key="seed", label="Seed", low=0, high=1e9)
+WEIGHT = Field(key="weight", label="A weight", low=0, high=1000)
+
+
+@dataclass(frozen=True)
+class Goal:
+    most: bool  # else least
+    weight: float = 1.0
+
+
+@dataclass(frozen=True)
+class Limit:
+    """An ingredient is fixed when both ends agree, and unavailable when `high` is 0."""
+
+    low: float | None = None
+    high: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Specification:
+    name: str = ""
+    goals: dict[str, Goal] = field(default_factory=dict)
+    limits: dict[str, Limit] = field(default_factory=dict)
+    fixed: dict[str, Value | None] = field(default_factory=dict)  # conditions, properties and choices
+    extras: dict[str, float] = field(default_factory=dict)  # kg/m3 of ingredients that the data does not hold
+    rule: Rule = field(default_factory=Rule)
+    chance: float = 80.0  # per cent, that the mean result meets each requirement
+    air: float = USUAL_AIR  # where the data has no air content to search
+    seed: int = 0
+
+    def weighted(self, weights: Mapping[str, float]) -> Specification:
+        goals = {key: replace(it, weight=weights.get(key, it.weight)) for key, it in self.goals.items()}
+        return replace(self, goals=goals)
+
+    def plain(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_plain(cls, plain: Mapping[str, Any]) -> Specification:
+        parts = {
+            "goals": {key: Goal(**goal) for key, goal in plain.get("goals", {}).items()},
+            "limits": {key: Limit(**limit) for key, limit in plain.get("limits", {}).items()},
+            "rule": Rule(**plain.get("rule", {})),
+        }
+        return cls(**{**plain, **parts})
