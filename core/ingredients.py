@@ -6,13 +6,13 @@ import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
+
+import numpy as np
+import pandas as pd
 
 import resources
 from core.materials import Input
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 Factor = Literal["density", "price", "gwp"]
 
@@ -23,28 +23,37 @@ class Cited:
     source: str
 
 
+@dataclass(frozen=True)
+class Price(Cited):
+    per: str = "kg"
+    currency: str = "USD"
+
+
 @dataclass(frozen=True, kw_only=True)
 class Ingredient:
     """None is unknown, which is not zero."""
 
     key: str
     label: str
+    role: str = "other"  # binder, water, admixture, aggregate, fibre or other
     density: Cited | None = None  # kg/m3 of the solid or liquid itself
-    price: Cited | None = None  # US dollars per kg
+    price: Price | None = None
     gwp: Cited | None = None  # kg CO2e per kg
+
+
+FIGURE_KINDS: dict[str, type[Cited]] = {"density": Cited, "price": Price, "gwp": Cited}
 
 
 @cache
 def all_ingredients() -> dict[str, Ingredient]:
     table = tomllib.loads((resources.FOLDER / "ingredients.toml").read_text("utf-8"))
-    return {
-        key: Ingredient(
-            key=key,
-            label=entry.pop("label"),
-            **{name: Cited(float(it["value"]), table["sources"][it["source"]]) for name, it in entry.items()},
-        )
-        for key, entry in table["ingredients"].items()
-    }
+    found = {}
+    for key, entry in table["ingredients"].items():
+        for name, kind in FIGURE_KINDS.items():
+            if name in entry:
+                entry[name] = kind(float(entry[name]["value"]), table["sources"][entry[name]["source"]])
+        found[key] = Ingredient(key=key, **entry)
+    return found
 
 
 def defaults(factor: Factor) -> dict[str, float]:
@@ -63,8 +72,9 @@ def total(masses: pd.DataFrame, per_kg: Mapping[str, float]) -> pd.Series:
 
     NaN where a mass is blank, or where the mix uses an ingredient whose factor is unknown.
     """
-    factors = [per_kg.get(key, float("nan")) for key in masses]
-    return masses.mul(factors).mask(masses == 0, 0).sum(axis=1, skipna=False)
+    amounts = masses.to_numpy(float)
+    parts = amounts * [per_kg.get(key, np.nan) for key in masses]
+    return pd.Series(np.where(amounts == 0, 0, parts).sum(axis=1), masses.index)
 
 
 def absolute_volume(

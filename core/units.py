@@ -8,9 +8,11 @@ from typing import Any, Literal
 
 System = Literal["SI", "US"]
 
-_POUND = 0.45359237  # kg
+POUND = 0.45359237  # kg
 _INCH = 0.0254  # m
-_PSI = _POUND * 9.80665 / _INCH**2 / 1e6  # MPa
+CUBIC_YARD = (36 * _INCH) ** 3  # m3
+GALLON = 231 * _INCH**3  # m3, the US one
+_PSI = POUND * 9.80665 / _INCH**2 / 1e6  # MPa
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,7 @@ UNITS = {
     unit.name: unit
     for unit in (
         Unit("kg/m3", "kg/m³", "kg/m3", decimals=0),
-        Unit("lb/yd3", "lb/yd³", "kg/m3", _POUND / (36 * _INCH) ** 3, decimals=0),
+        Unit("lb/yd3", "lb/yd³", "kg/m3", POUND / CUBIC_YARD, decimals=0),
         Unit("MPa", "MPa", "MPa", decimals=1),
         Unit("psi", "psi", "MPa", _PSI, decimals=0),
         Unit("ksi", "ksi", "MPa", 1000 * _PSI, decimals=2),
@@ -90,6 +92,9 @@ _US = {"kg/m3": "lb/yd3", "MPa": "psi", "C": "F", "mm": "in", "cm3": "in3"}
 
 def shown(si_name: str, system: System = "SI") -> Unit:
     """The unit in which a quantity is shown. One that is not in the table is shown as it is."""
+    if system == "US" and si_name.endswith("/m³"):  # a cost or a GWP
+        label = f"{si_name.removesuffix('m³')}yd³"
+        return Unit(label, label, si_name, 1 / CUBIC_YARD)
     name = _US.get(si_name, si_name) if system == "US" else si_name
     return UNITS.get(name) or Unit(name, name, name)
 

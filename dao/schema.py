@@ -69,3 +69,11 @@ recipes = Table(
     Column("name", String, primary_key=True),
     Column("recipe", JSON, nullable=False),
 )
+
+saved = Table(
+    "saved",
+    metadata,
+    Column("shelf", String, primary_key=True),  # see dao/shelves.py
+    Column("name", String, primary_key=True),
+    Column("content", JSON, nullable=False),
+)

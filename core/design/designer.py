@@ -15,7 +15,7 @@ from core.design.judge import YIELD, Judge
 from core.design.mixer import Mixer, undescribed
 from core.design.result import Design
 from core.design.scope import Scope
-from core.design.search import GENERATIONS, POPULATION, Outcome, search
+from core.design.search import POPULATION, Outcome, search
 from core.design.shortfall import explain
 from core.design.tested import comparable
 from core.errors import InputError
@@ -40,7 +40,6 @@ class Designer:
         progress: Progress,
         system: units.System = "SI",
         watch: Callable[[Callable[[], Design]], object] | None = None,
-        generations: int = GENERATIONS,
     ) -> Design:
         """Raises Infeasible. After each generation with a front, `watch` is given a way to see it."""
         seen: list[pd.DataFrame] = []
@@ -56,8 +55,8 @@ class Designer:
             if watch and len(outcome.front):
                 watch(lambda: so_far(outcome))
 
-        count, seed = len(self.scope.goals), self.scope.spec.seed
-        outcome = search(evaluate, self.mixer.repair, self.starts(), count, seed, progress, generations, report)
+        count, spec = len(self.scope.goals), self.scope.spec
+        outcome = search(evaluate, self.mixer.repair, self.starts(), count, spec.seed, spec.generations, progress, report)
         if not len(outcome.front):
             raise explain(self.judge, pd.concat(seen).iloc[[outcome.closest]], system)
         found = so_far(outcome)

@@ -29,7 +29,8 @@ class Gaps:
             found.append(f"{title} is switched off until these have a {FACTORS[_TOTALS[key]]}: {named(lacking)}.")
         groups: dict[str, list[str]] = {}
         for key, factors in self.left_out.items():
-            groups.setdefault(" and ".join(FACTORS[factor] for factor in factors), []).extend(formula.raw[key])
+            *others, last = (FACTORS[factor] for factor in factors)
+            groups.setdefault(f"{', '.join(others)} and {last}" if others else last, []).extend(formula.raw[key])
         found += [f"Left out for want of a {lack}: {named(keys)}." for lack, keys in groups.items()]
         return found
 
@@ -40,6 +41,7 @@ def find_gaps(formula: Formula, spec: Specification) -> Gaps:
     offered = [key for key in formula.raw if spec.limits.get(key, Limit()).high != 0]
     optional = [key for key in offered if _is_optional(formula, spec, key)]
     dropped = {raw for key in formula.raw if key in optional or key not in offered for raw in formula.raw[key]}
+    dropped |= {raw for ratio in formula.practice.ratios if ratio.key not in formula.raw for raw in ratio.of}
     for key, salts in formula.practice.chosen.items():
         dropped |= {salt for choice, salt in salts.items() if spec.fixed.get(key) not in (None, choice)}
     essential = [key for key in formula.keys if key not in dropped]

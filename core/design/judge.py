@@ -50,7 +50,7 @@ class Judge:
             assured = item.kind == "time" or any(it.key == item.key and it.assured for it in self.requirements)
             if assured and self._z > 0 and self.models[item.output].spread is None:
                 raise InputError(
-                    f"With fewer than {MIN_MIXES} tested mixes, {item.label.lower()} has no interval, so no "
+                    f"With fewer than {MIN_MIXES} tested mixes, {item.word} has no interval, so no "
                     "chance can be designed for. Set the chance to 50 % to go by the prediction alone.",
                     "chance",
                 )

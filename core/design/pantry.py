@@ -9,7 +9,7 @@ from typing import Any
 
 from core import units
 from core.errors import InputError
-from core.ingredients import Cited, Factor, Ingredient, Price, all_ingredients
+from core.ingredients import FIGURE_KINDS, Factor, Ingredient, Price, all_ingredients
 from core.materials import Field, Material
 
 ROLES = ("binder", "water", "admixture", "aggregate", "fibre", "other")
@@ -23,6 +23,7 @@ FIELDS = {
 }
 RATE = Field(key="rate", label="The exchange rate", positive=True, high=1e9)
 LONGEST_NAME = 60
+OWN_SOURCE = "Your own figure"
 
 
 @dataclass(frozen=True)
@@ -107,5 +108,4 @@ class Pantry:
 
 
 def ingredient_from_plain(plain: Mapping[str, Any]) -> Ingredient:
-    kinds = {"density": Cited, "price": Price, "gwp": Cited}
-    return Ingredient(**{**plain, **{name: plain[name] and kind(**plain[name]) for name, kind in kinds.items()}})
+    return Ingredient(**{**plain, **{name: plain[name] and kind(**plain[name]) for name, kind in FIGURE_KINDS.items()}})

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import difflib
 import math
+import re
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
@@ -34,8 +35,18 @@ class Quantity(Field):
     def name(self, system: units.System = "SI") -> str:
         if self.number is None:
             return self.label
-        number = Field(key="", label="", unit=self.number_unit).text(self.number, system)
+        number = self.number_field.text(self.number, system)
         return f"{self.label} {'of' if self.kind == 'time' else 'at'} {number}"
+
+    @property
+    def number_field(self) -> Field:
+        label = "The strength to reach" if self.kind == "time" else f"The {self.along}"
+        return Field(key=self.key, label=label, unit=self.number_unit, positive=True)
+
+    @property
+    def word(self) -> str:
+        """Its label within a sentence, where MgO and GWP keep their capitals."""
+        return re.sub(r"\b[A-Z](?=[a-z]+\b)", lambda found: found[0].lower(), self.label)
 
     def title(self, system: units.System = "SI") -> str:
         return units.shown(self.unit, system).titled(self.name(system))

@@ -14,7 +14,7 @@ CONFIRM = "These are predictions, not test results: confirm a mix by a trial bat
 def cautions(judge: Judge, design: Design) -> tuple[str, ...]:
     scope, formula = judge.scope, judge.scope.formula
     found = [CONFIRM]
-    wet = " and ".join(scope.quantities[key].label.lower() for key in judge.neighbourhood.wetting)
+    wet = " and ".join(scope.quantities[key].word for key in judge.neighbourhood.wetting)
     kept = f", so {wet} {'are' if ' and ' in wet else 'is'} kept to what similar tested mixes used"
     kept *= judge.guards_water
     if not judge.limited_workability:
@@ -22,11 +22,15 @@ def cautions(judge: Judge, design: Design) -> tuple[str, ...]:
         why = "it has no lower limit" if measured else "the data has no slump or flow"
         found.append(f"Workability is unchecked: {why}{kept}.")
     elif judge.guards_water:
-        names = " and ".join(scope.quantities[key].label.lower() for key in judge.limited_workability)
+        names = " and ".join(scope.quantities[key].word for key in judge.limited_workability)
         found.append(f"The model predicts {names} only roughly{kept}.")
+    if not any(need.assured for need in judge.requirements) and not any(it.kind == "time" for it in judge.asked):
+        found.append("No strength or durability is required, so a proposal may have little.")
+    if not set(formula.practice.specified) & set(scope.targets) and scope.dataset.material.basis:
+        found.append("Compressive strength is unchecked.")
     for key in scope.targets:
         if key not in formula.practice.workability and judge.models[key].validation.scores["r2"] <= 0:
-            label = scope.quantities[key].label.lower()
+            label = scope.quantities[key].word
             found.append(f"On held-out tests the model of {label} did no better than their average.")
     if "#air" in design.mixes and formula.practice.air not in scope.quantities and scope.spec.air > USUAL_AIR + 1:
         found.append("The data has no air content, so the predictions ignore the strength that more air costs.")
@@ -45,8 +49,8 @@ def notes(judge: Judge, design: Design, untested: list[str]) -> tuple[str, ...]:
     for key in dict.fromkeys(scope.quantities[need.key].output for need in judge.requirements if need.assured):
         if judge.scatter[key] and not judge.simulated:
             found.append(
-                f"The chance is that of the mean {scope.quantities[key].label.lower()}, so the scatter between "
-                f"repeated tests in the data ({100 * judge.scatter[key]:.1f} %) is taken out of the model's error."
+                f"The chance is that of the mean {scope.quantities[key].word}, so the scatter between "
+                f"repeated tests (taken as {100 * judge.scatter[key]:.1f} %) is left out of the model's error."
             )
     if scope.spec.rule.code != "mean":
         found.append(
@@ -69,5 +73,5 @@ def notes(judge: Judge, design: Design, untested: list[str]) -> tuple[str, ...]:
     for key, raw in scope.formula.raw.items():
         fibre = set(raw) <= set(scope.formula.having_role("fibre"))
         if fibre and key not in described and design.mixes[key].gt(0).any():
-            found.append(f"The data gives no geometry of {scope.quantities[key].label.lower()}: use the fibre that was tested.")
+            found.append(f"The data gives no geometry of {scope.quantities[key].word}: use the fibre that was tested.")
     return tuple(dict.fromkeys(found))

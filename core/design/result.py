@@ -74,6 +74,22 @@ class Design:
     def inputs(self) -> list[Quantity]:
         return [item for item in self.quantities.values() if item.kind in ("ingredient", "setting")]
 
+    @cached_property
+    def axes(self) -> list[Quantity]:
+        """What can be plotted, the objectives first."""
+        items = [self.quantities[key] for key in dict.fromkeys([*self.goals, *self.quantities])]
+        items = [it for it in items if it.kind != "setting" and not it.is_choice and it.key in self.mixes]
+        return [it for it in items if it.key in self.goals or self.mixes[it.key].fillna(0).ne(0).any()]
+
+    @cached_property
+    def rivals(self) -> pd.DataFrame:
+        """The tested mixes that met the strength and durability required."""
+        needs = [need for need in self.requirements if need.assured]
+        met = pd.Series(bool(needs), self.tested.index)
+        for need in needs:
+            met &= need.sign * (self.tested[need.key] - need.required) >= 0
+        return self.tested[met]
+
     def rank(self, index: int) -> int:
         return int(self.ranked.index.get_loc(index)) + 1
 

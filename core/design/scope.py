@@ -97,11 +97,6 @@ def scope_for(dataset: Dataset, spec: Specification, pantry: Pantry, system: uni
     return Scope(formula, spec, known, goals, limits, targets, fixed, variables, notes)
 
 
-def is_setting(item: Input) -> bool:
-    """Whether it belongs under `fixed` in a specification, rather than under `limits`."""
-    return item.kind != "ingredient" or item.is_choice
-
-
 def _check_limit(item: Quantity, limit: Limit, system: units.System) -> None:
     if item.kind == "setting" or item.is_choice:
         raise InputError(f"{item.label} is set, not searched, so it takes no limit.", item.key)

@@ -23,7 +23,6 @@ from pymoo.util.ref_dirs import get_reference_directions
 from core.progress import Progress
 
 POPULATION = 100
-GENERATIONS = 80
 LARGEST_FRONT = 150
 _REFERENCE = 1.1  # of the hypervolume, where 1 is the worst of the first generation
 
@@ -48,8 +47,8 @@ def search(
     starts: np.ndarray,
     objectives: int,
     seed: int,
+    generations: int,
     progress: Progress,
-    generations: int = GENERATIONS,
     watch: Callable[[Outcome], object] | None = None,
 ) -> Outcome:
     """`watch` is called after each generation."""

@@ -70,7 +70,7 @@ def _broken_guards(judge: Judge, closest: pd.DataFrame, system: units.System) ->
             found.append(f"It fills {volume:.1f} % of the volume. Leave the aggregate more room to make up the rest.")
         elif name == WETNESS:
             used = ", ".join(
-                f"{names[key].label.lower()} {names[key].text(closest[key].iloc[0], system)}"
+                f"{names[key].word} {names[key].text(closest[key].iloc[0], system)}"
                 for key in judge.neighbourhood.wetting
             )
             found.append(f"No similar tested mix vouches for its {used}. Ease the limits on those.")
@@ -82,7 +82,7 @@ def _broken_guards(judge: Judge, closest: pd.DataFrame, system: units.System) ->
                 key = model.space.furthest_input(model.layout.matrix(closest))[0]
             found.append(
                 f"It is {1 + excess[0]:.2f} times as far from the tested mixes as a design may be, mostly in "
-                f"{names[key].label.lower()}. Change that, or test such a mix and add it to the data."
+                f"{names[key].word}. Change that, or test such a mix and add it to the data."
             )
     return list(dict.fromkeys(found))
 
@@ -94,5 +94,5 @@ def _binding(judge: Judge, closest: pd.DataFrame) -> str:
         if key in closest and scope.quantities[key].kind == "ingredient" and limit != Limit():
             ends = [end for end in (limit.low or None, limit.high) if end is not None]
             if any(abs(closest[key].iloc[0] - end) <= steps.get(key, 0) for end in ends):
-                held.append(scope.quantities[key].label.lower())
+                held.append(scope.quantities[key].word)
     return f"It is at your limit on: {', '.join(held)}." if held else ""

@@ -14,6 +14,7 @@ MOST_GOALS = 6
 CHANCE = Field(key="chance", label="Chance to design for", unit="%", low=50, high=99)
 AIR = Field(key="air", label="Air content", unit="%", low=0, high=15)
 SEED = Field(key="seed", label="Seed", low=0, high=1e9)
+GENERATIONS = Field(key="generations", label="Generations", low=1, high=1000)
 WEIGHT = Field(key="weight", label="A weight", low=0, high=1000)
 
 
@@ -42,6 +43,7 @@ class Specification:
     chance: float = 80.0  # per cent, that the mean result meets each requirement
     air: float = USUAL_AIR  # where the data has no air content to search
     seed: int = 0
+    generations: int = 120
 
     def weighted(self, weights: Mapping[str, float]) -> Specification:
         goals = {key: replace(it, weight=weights.get(key, it.weight)) for key, it in self.goals.items()}

@@ -14,6 +14,7 @@ from core.space import Space
 
 SIMILAR = 5  # mixes
 _FEWEST_REPEATS = 10
+_MOST_SCATTER = 0.05  # repeats that differ by more than this differ in something that was not recorded
 _ALIKE = {"C": 5.0}  # conditions in these units are the same within this much
 
 
@@ -73,7 +74,7 @@ class Neighbourhood:
 def repeat_scatter(dataset: Dataset, target: str) -> float:
     """The scatter of repeated tests of one mix, as a share of the result; 0 where too few are repeated.
 
-    By the median, since rows that only seem to be repeats would inflate a variance, and so shrink a margin.
+    Rows that only seem to be repeats would inflate it, and so shrink a margin: hence a median, and a cap.
     """
     rows = dataset.tests(target)
     keys = [item.key for item in dataset.inputs_for(target) if item.kind != "ingredient"]
@@ -81,7 +82,7 @@ def repeat_scatter(dataset: Dataset, target: str) -> float:
     before = rows[target].groupby(same, dropna=False).shift()
     gaps = (2 * (rows[target] - before).abs() / (rows[target].abs() + before.abs())).dropna()
     gaps = gaps[gaps > 1e-3]  # copies of one result
-    return float(gaps.median()) / (0.6745 * np.sqrt(2)) if len(gaps) >= _FEWEST_REPEATS else 0.0
+    return min(float(gaps.median() / (0.6745 * np.sqrt(2))), _MOST_SCATTER) if len(gaps) >= _FEWEST_REPEATS else 0.0
 
 
 def comparable(scope: Scope) -> pd.DataFrame:

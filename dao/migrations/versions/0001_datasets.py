@@ -51,3 +51,9 @@ def upgrade() -> None:
         sa.Column("name", sa.String, primary_key=True),
         sa.Column("recipe", sa.JSON, nullable=False),
     )
+    op.create_table(
+        "saved",
+        sa.Column("shelf", sa.String, primary_key=True),
+        sa.Column("name", sa.String, primary_key=True),
+        sa.Column("content", sa.JSON, nullable=False),
+    )

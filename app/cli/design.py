@@ -1,0 +1,92 @@
+"""mixwright design"""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from app.cli.console import note, print_json, print_table, progress_bar
+from app.cli.data_option import add_data_options, dataset_from, targets_from
+from app.cli.design_options import add_batch_options, add_specification_options, order_from, specification_from
+from app.cli.mix_options import add_model_options, predictor_from
+from core.errors import InputError
+from core.provenance import DEMO_MARK
+
+if TYPE_CHECKING:
+    from core.design.result import Design
+    from core.units import System
+
+
+def register(commands: Any) -> None:
+    parser = commands.add_parser("design", help="propose mixes that meet a specification")
+    add_data_options(parser)
+    add_model_options(parser)
+    parser.add_argument("--out", type=Path, metavar="FILE", help="a .csv or .xlsx table, or a .pdf report")
+    add_specification_options(parser.add_argument_group("the specification"))
+    add_batch_options(parser.add_argument_group("the batch sheet"))
+    parser.set_defaults(run=_design)
+
+
+def _design(options: argparse.Namespace) -> None:
+    from app import designing
+    from app.reports.batch_sheet import BATCH_SUFFIXES, batch_sheet, save_batch_sheet
+    from app.reports.design import DESIGN_SUFFIXES, design_table, save_design
+
+    _check_file("--out", options.out, DESIGN_SUFFIXES, [Path(options.data)])
+    _check_file("--batch", options.batch, BATCH_SUFFIXES, [Path(options.data), options.out])
+    dataset, system = dataset_from(options), options.units
+    offer = designing.offer_for(dataset)
+    spec = specification_from(options, offer)
+    scope, order = designing.checked(dataset, spec, system), order_from(options, offer.formula)
+    if options.save_spec:
+        note(f"Saved the specification '{designing.save_specification(dataset.material.id, options.save_spec, spec)}'")
+    predictor = predictor_from(options, dataset, list(dict.fromkeys([*targets_from(options, dataset), *scope.targets])))
+    with progress_bar() as progress:
+        design = designing.design_mix(scope, predictor, progress, system)
+    if not 1 <= options.mix <= len(design.mixes):
+        raise InputError(f"--mix {options.mix}: the proposals are numbered from 1 to {len(design.mixes)}.")
+    chosen = design.ranked.index[options.mix - 1]
+    sheet = order and batch_sheet(design, chosen, order, system)
+    for line in (*design.cautions, *design.notes):
+        note(line)
+    if options.out:
+        save_design(design, options.out, system, chosen)
+        note(f"Saved {options.out}")
+    if sheet:
+        save_batch_sheet(sheet, options.batch)
+        note(f"Saved {options.batch}")
+    if options.json:
+        about = {"dataset": design.dataset, "model": predictor.recipe.model, "simulated": design.simulated}
+        notes = [DEMO_MARK] * design.simulated + [*design.cautions, *design.notes]
+        mixes = design_table(design).to_dict("records")
+        print_json(about | {"specification": spec.plain(), "mixes": mixes, "notes": notes})
+    else:
+        _print(design, chosen, system)
+
+
+def _check_file(option: str, path: Path | None, suffixes: tuple[str, ...], others: list[Path | None]) -> None:
+    if path is None:
+        return
+    if path.suffix.lower() not in suffixes:
+        raise InputError(f"{option} {path.name}: end the name with {' or '.join(suffixes)}.")
+    for other in filter(None, others):
+        if path.samefile(other) if path.exists() and other.exists() else path.resolve() == other.resolve():
+            raise InputError(f"{option} would overwrite {other.name}. Choose another name.")
+
+
+def _print(design: Design, chosen: int, system: System) -> None:
+    from app import design_text
+
+    if design.simulated:
+        print(DEMO_MARK)
+    for label, text in design_text.specification_rows(design, system)[1]:
+        print(f"{label}: {text}")
+    print()
+    print_table(*design_text.side_by_side(design, design_text.best_few(design, chosen), system))
+    print(f"\nMix {design.rank(chosen)}")
+    header, rows = design_text.margin_rows(design, chosen, system)
+    if rows:
+        print_table(header, rows)
+    for line in design_text.savings(design, chosen, system):
+        print(line)

@@ -1,0 +1,160 @@
+"""A specification and a batch, as typed after `mixwright design`."""
+
+from __future__ import annotations
+
+import argparse
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from app.cli.mix_options import add_set_option, mix_from
+from core.design.codes import DEVIATION, RULES
+from core.design.quantities import Quantity, quantity
+from core.design.specification import AIR, CHANCE, GENERATIONS, SEED, WEIGHT, Goal, Limit, Specification
+from core.errors import InputError
+from core.materials import Field, is_blank
+from core.typed import read_number
+from core.units import System
+
+if TYPE_CHECKING:
+    from app.designing import Offer
+    from core.design.batch import Order
+    from core.design.formula import Formula
+
+
+def add_specification_options(parser: argparse._ActionsContainer) -> None:
+    def repeated(name: str, metavar: str, text: str) -> None:
+        parser.add_argument(name, action="extend", nargs="+", default=[], metavar=metavar, help=text)
+
+    parser.add_argument("--spec", "--preset", metavar="NAME", help="start from a preset, or a saved specification")
+    repeated("--min", "KEY=VALUE", "a lower limit, such as compressive_strength=40 or compressive_strength@7=25")
+    repeated("--max", "KEY=VALUE", "an upper limit, such as water_binder=0.45, or fly_ash=0 for none")
+    add_set_option(parser, "a condition, a property or a fixed amount, such as age=56 or cement=300")
+    repeated("--minimise", "KEY[=WEIGHT]", "an objective, such as cost or time_to_compressive_strength@30")
+    repeated("--maximise", "KEY[=WEIGHT]", "an objective, such as flexural_strength=0.3")
+    parser.add_argument("--code", choices=RULES, help="how a specified strength becomes the required mean")
+    parser.add_argument("--sd", metavar="S", help="the plant's standard deviation, for --code aci")
+    parser.add_argument("--chance", metavar="PERCENT", help="that the mean meets each requirement (80)")
+    parser.add_argument("--seed", metavar="N")
+    parser.add_argument("--generations", metavar="N")
+    parser.add_argument("--save-spec", metavar="NAME", help="keep the specification under this name")
+
+
+def add_batch_options(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument("--batch", type=Path, metavar="FILE", help="write a batch sheet, as .pdf or .xlsx")
+    parser.add_argument("--mix", type=int, default=1, metavar="N", help="the rank of the mix to go into (1)")
+    parser.add_argument("--volume", metavar="V", help="in m3, L, yd3 or ft3, as in 40L (1 m3, or 1 yd3)")
+    parser.add_argument("--waste", metavar="PERCENT", help="mix this much more (0)")
+    for name in ("--moisture", "--absorption"):
+        parser.add_argument(name, action="extend", nargs="+", default=[], metavar="KEY=PERCENT")
+
+
+def specification_from(options: argparse.Namespace, offer: Offer) -> Specification:
+    spec, system = _named(options.spec, offer), options.units
+    dataset = offer.formula.dataset
+    limits, fixed, typed = dict(spec.limits), dict(spec.fixed), set()
+    for end, option, pairs in (("low", "--min", options.min), ("high", "--max", options.max)):
+        for name, text in _pairs(option, pairs):
+            item = _quantity(offer, name, system)
+            if (item.key, end) in typed:
+                raise InputError(f"{option} gives {name} twice.")
+            typed.add((item.key, end))
+            limits[item.key] = _with_end(limits.get(item.key, Limit()), end, read_number(item, text, system), item, typed)
+    for key, value in mix_from(options.set, dataset.material, system).items():
+        item = dataset.material.input(key)
+        if key == offer.formula.practice.air and key not in offer.quantities:
+            spec = replace(spec, air=_number(AIR, str(value)))
+        elif item.kind != "ingredient" or isinstance(value, str):
+            fixed[key] = None if is_blank(value) else value
+        elif is_blank(value) or typed & {(key, "low"), (key, "high")}:
+            raise InputError(f"Give {key} either one amount with --set, or limits with --min and --max.")
+        else:
+            limits[key] = Limit(value, value)
+    goals = {}
+    for most, pairs in ((False, options.minimise), (True, options.maximise)):
+        for pair in pairs:
+            name, equals, weight = pair.partition("=")
+            goals[_quantity(offer, name, system).key] = Goal(most, _number(WEIGHT, weight) if equals else 1.0)
+    rule = replace(spec.rule, code=options.code, changed={}) if options.code else spec.rule
+    if options.sd is not None:
+        if rule.code != "aci":
+            raise InputError("--sd is for --code aci.")
+        rule = replace(rule, deviation=_number(DEVIATION, options.sd, system))
+    if options.chance is not None:
+        spec = replace(spec, chance=_number(CHANCE, options.chance))
+    seed, generations = (
+        getattr(spec, it.key) if (text := getattr(options, it.key)) is None else int(_number(it, text))
+        for it in (SEED, GENERATIONS)
+    )
+    limits = {key: limit for key, limit in limits.items() if limit != Limit()}
+    return replace(
+        spec, goals=goals or spec.goals, limits=limits, fixed=fixed, rule=rule, seed=seed, generations=generations
+    )
+
+
+def order_from(options: argparse.Namespace, formula: Formula) -> Order | None:
+    from core.design.batch import ABSORPTION, MOISTURE, VOLUME, VOLUMES, WASTE, Dampness, Order
+
+    if not options.batch:
+        if options.volume or options.waste or options.moisture or options.absorption:
+            raise InputError("--volume, --waste, --moisture and --absorption need --batch FILE.")
+        return None
+    if formula.problem:
+        raise InputError(f"{formula.problem} So there is no batch sheet.")
+    volume, usual = (options.volume or "1").strip(), "yd3" if options.units == "US" else "m3"
+    unit = next((name for name in VOLUMES if volume.casefold().endswith(name.casefold())), "")
+    moisture, absorption = (dict(_pairs(f"--{name}", getattr(options, name))) for name in ("moisture", "absorption"))
+    aggregates = formula.having_role("aggregate")
+    for key in moisture | absorption:
+        if key not in aggregates:
+            raise InputError(f"'{key}' is not an aggregate of this data. Choose from: {', '.join(aggregates)}.")
+        if key not in moisture or key not in absorption:
+            raise InputError(f"Give both --moisture and --absorption for {key}.")
+    dampness = {key: Dampness(_number(MOISTURE, moisture[key]), _number(ABSORPTION, absorption[key])) for key in moisture}
+    amount = _number(VOLUME, volume[: len(volume) - len(unit)])
+    return Order(amount, unit or usual, _number(WASTE, options.waste or "0"), dampness)
+
+
+def _named(name: str | None, offer: Offer) -> Specification:
+    from core.design.starting import usual_specification
+
+    if name is None:
+        return usual_specification(offer.formula)
+    known = offer.presets | offer.saved
+    found = known.get(name) or next((it for key, it in known.items() if key.casefold() == name.casefold()), None)
+    if found is None:
+        choose = f"Choose from: {', '.join(known)}." if known else "This material has none."
+        raise InputError(f"There is no preset or saved specification '{name}'. {choose}")
+    return found
+
+
+def _with_end(limit: Limit, end: str, value: float, item: Quantity, typed: set[tuple[str, str]]) -> Limit:
+    """A blank lifts a limit. An end that the user did not type gives way to one that they did."""
+    ends = vars(limit) | {end: None if math.isnan(value) else value}
+    if None not in ends.values() and ends["low"] > ends["high"]:
+        ends = {name: it if (item.key, name) in typed else None for name, it in ends.items()}
+    return Limit(**ends)
+
+
+def _pairs(option: str, pairs: Sequence[str]) -> Iterator[tuple[str, str]]:
+    for pair in pairs:
+        name, equals, text = pair.rpartition("=")
+        if not equals:
+            raise InputError(f"{option} takes KEY=VALUE, not '{pair}'.")
+        yield name.strip(), text
+
+
+def _quantity(offer: Offer, name: str, system: System) -> Quantity:
+    keys = {item.label.casefold(): key for key, item in offer.quantities.items()}
+    base, at, number = name.partition("@") if name not in offer.quantities else (name, "", "")
+    base = base if base in offer.quantities else keys.get(base.casefold(), base.casefold())
+    item = quantity(offer.quantities, f"{base}@1" if at else base)
+    return offer.quantities[base].at(_number(item.number_field, number, system)) if at else item
+
+
+def _number(field: Field, text: str, system: System = "SI") -> float:
+    if math.isnan(value := read_number(field, text, system)):
+        raise InputError(f"{field.label} needs a number.")
+    return value

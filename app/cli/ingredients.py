@@ -1,0 +1,81 @@
+"""mixwright ingredients"""
+
+from __future__ import annotations
+
+import argparse
+import math
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from app.cli.console import print_json, print_table
+from core import units
+from core.errors import InputError
+from core.typed import read_number
+
+if TYPE_CHECKING:
+    from core.design.pantry import Pantry
+
+
+def register(commands: Any) -> None:
+    parser = commands.add_parser("ingredients", help="list or change densities, prices and GWP")
+    parser.add_argument(
+        "--set", action="extend", nargs="+", default=[], metavar="KEY.FIGURE=VALUE",
+        help="such as adp.price=900/tonne, rubber.density=1100 or borax.gwp=1.6; a blank makes it unknown",
+    )
+    parser.add_argument("--add", action="append", default=[], metavar="NAME", help="an ingredient of your own")
+    parser.add_argument("--source", default="", metavar="TEXT", help="of the figures in --set")
+    parser.add_argument("--currency", metavar="CODE[=RATE]", help="such as EUR=0.92, the euros to a US dollar")
+    parser.add_argument("--json", action="store_true")
+    parser.set_defaults(run=_ingredients)
+
+
+def _ingredients(options: argparse.Namespace) -> None:
+    from app.ingredients import load_pantry, save_pantry
+    from core.design.pantry import FACTORS, RATE
+
+    pantry = before = load_pantry()
+    if options.currency:
+        code, _, text = options.currency.partition("=")
+        rate = read_number(RATE, text)
+        pantry = pantry.in_currency(code, pantry.rates.get(code.upper()) if math.isnan(rate) else rate)
+    for name in options.add:
+        pantry = pantry.having(pantry.new(name))
+    for pair in options.set:
+        pantry = _changed(pantry, pair, options.source)
+    if pantry != before:
+        save_pantry(pantry)
+    found = [
+        {"key": key, "role": item.role, **{factor: pantry.figure(item, factor) for factor in FACTORS}}
+        for key, item in pantry.ingredients.items()
+    ]
+    if options.json:
+        print_json({"currency": pantry.currency, "ingredients": found})
+        return
+    rows = [
+        ["unknown" if it is None else it if isinstance(it, str) else units.plain(it) for it in row.values()]
+        for row in found
+    ]
+    print_table(["key", "role", "density (kg/m³)", f"price ({pantry.currency}/kg)", "GWP (kg CO₂e/kg)"], rows)
+
+
+def _changed(pantry: Pantry, pair: str, source: str) -> Pantry:
+    from core.design.pantry import BY_MASS, BY_VOLUME, FIELDS, OWN_SOURCE, ROLES
+    from core.ingredients import Cited, Price
+
+    name, equals, text = pair.partition("=")
+    key, _, figure = name.rpartition(".")
+    if not equals or figure not in (*FIELDS, "role"):
+        raise InputError(f"--set takes KEY.density, KEY.price, KEY.gwp or KEY.role, then =VALUE, not '{pair}'.")
+    if key not in pantry.ingredients:
+        raise InputError(f"There is no ingredient '{key}'. Add it with --add, or see: mixwright ingredients")
+    if figure == "role":
+        if text not in ROLES:
+            raise InputError(f"A role is one of {', '.join(ROLES)}, not '{text}'.")
+        return pantry.having(replace(pantry.get(key), role=text))
+    number, _, per = text.partition("/") if figure == "price" else (text, "", "")
+    value, source = read_number(FIELDS[figure], number), source or OWN_SOURCE
+    if figure == "price" and not math.isnan(value) and per not in BY_MASS | BY_VOLUME:
+        raise InputError(f"Say what the price is for, as in {key}.price={number}/tonne: {', '.join(BY_MASS | BY_VOLUME)}.")
+    cited: Any = Price(value, source, per, pantry.currency) if figure == "price" else Cited(value, source)
+    changes: dict[str, Any] = {figure: None if math.isnan(value) else cited}
+    return pantry.having(replace(pantry.get(key), **changes))

@@ -1,0 +1,104 @@
+"""Designing a mix, and keeping specifications."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from app import statements
+from app.ingredients import load_pantry
+from app.reports.document import Words, data_blocks
+from core import units
+from core.dataset import Dataset
+from core.design.designer import Designer
+from core.design.formula import Formula
+from core.design.practice import practice_for
+from core.design.quantities import Quantity, catalogue
+from core.design.result import Design
+from core.design.scope import Scope, scope_for
+from core.design.specification import Specification
+from core.design.starting import first_specification, presets
+from core.errors import InputError
+from core.learners.registry import LEARNERS
+from core.materials import Mix
+from core.predictor import Predictor
+from core.progress import Progress
+from core.recipe import HOLDOUT_TEXT
+from dao.shelves import Shelf
+
+LONGEST_NAME = 60
+
+
+@dataclass(frozen=True)
+class Offer:
+    """All that a specification for a dataset is made from."""
+
+    formula: Formula
+    quantities: dict[str, Quantity]
+    first: Specification
+    presets: dict[str, Specification]
+    saved: dict[str, Specification]
+
+
+def offer_for(dataset: Dataset) -> Offer:
+    formula = Formula.of(dataset, load_pantry())
+    ready = {spec.name: spec for spec in presets(formula)}
+    saved = saved_specifications(dataset.material.id)
+    return Offer(formula, catalogue(formula), first_specification(formula), ready, saved)
+
+
+def saved_specifications(material_id: str) -> dict[str, Specification]:
+    return {name: Specification.from_plain(plain) for name, plain in _shelf(material_id).read().items()}
+
+
+def save_specification(material_id: str, name: str, spec: Specification) -> str:
+    """Replaces one of the same name. Returns the name, tidied."""
+    name = " ".join(name.split())
+    if not name or len(name) > LONGEST_NAME or not name.isprintable():
+        raise InputError(f"Name the specification in 1 to {LONGEST_NAME} printable characters.")
+    if name.casefold() in {preset.name.casefold() for preset in practice_for(material_id).presets}:
+        raise InputError(f"'{name}' is the name of a preset. Choose another.")
+    _shelf(material_id).write(name, replace(spec, name=name).plain())
+    return name
+
+
+def delete_specification(material_id: str, name: str) -> None:
+    _shelf(material_id).write(name, None)
+
+
+def checked(dataset: Dataset, spec: Specification, system: units.System = "SI") -> Scope:
+    return scope_for(dataset, spec, load_pantry(), system)
+
+
+def design_mix(
+    scope: Scope,
+    predictor: Predictor,
+    progress: Progress,
+    system: units.System = "SI",
+    current: Mix | None = None,
+    watch: Callable[[Callable[[], Design]], object] | None = None,
+) -> Design:
+    designer = Designer(scope, predictor)
+    found = designer.design(progress.part(0, 1, "Searching for mixes"), system, watch)
+    return replace(designer.compared(found, current), sources=_sources(predictor, scope.targets))
+
+
+def compare_with(design: Design, scope: Scope, predictor: Predictor, current: Mix | None) -> Design:
+    return Designer(scope, predictor).compared(design, current)
+
+
+def _sources(predictor: Predictor, targets: list[str]) -> tuple[str, ...]:
+    found = [block.text for block in data_blocks(predictor.dataset) if isinstance(block, Words)]
+    found.append(f"Model: {LEARNERS[predictor.recipe.model].label} (seed {predictor.recipe.seed}).")
+    for model in (predictor.models[key] for key in targets):
+        scores, unit = model.validation.scores, model.output.unit
+        errors = dict.fromkeys(units.shown(unit, system).difference(scores["rmse"]) for system in ("SI", "US"))
+        found.append(
+            f"{model.output.label}: RMSE {' or '.join(errors)} and R² {scores['r2']:.2f}, with "
+            f"{HOLDOUT_TEXT[model.validation.holdout]}. {statements.interval_basis(model)}"
+        )
+    return tuple(found)
+
+
+def _shelf(material_id: str) -> Shelf:
+    return Shelf(f"specifications of {material_id}")

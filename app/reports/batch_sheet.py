@@ -1,0 +1,119 @@
+"""The batch sheet of a designed mix: on the screen, as a PDF and as an Excel sheet to print."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+import pandas as pd
+
+from app import design_text
+from app.reports.document import Block, Heading, Report, Table, Words, save_report
+from app.statements import TextRows
+from core import units
+from core.design.batch import VOLUMES, Order, weigh_out
+from core.design.result import Design
+from core.errors import InputError
+from core.provenance import DEMO_MARK
+from dao.table_output import Sheet, write_sheets
+
+BATCH_SUFFIXES = (".pdf", ".xlsx")
+_SIGNATURES = "Batched by: ____________________      Date and time: ____________________      Slump or flow: __________"
+
+
+@dataclass(frozen=True)
+class BatchSheet:
+    title: str
+    summary: str
+    table: pd.DataFrame  # rounded as it is printed, in the units of its headers
+    ratios: list[list[str]]  # each with its value and its basis
+    cautions: tuple[str, ...]
+    notes: tuple[str, ...]
+    simulated: bool
+
+    @property
+    def text(self) -> TextRows:
+        cells = self.table.map(lambda it: it if isinstance(it, str) else "" if pd.isna(it) else units.plain(it, 9))
+        return list(self.table), cells.to_numpy().tolist()
+
+
+def aggregates(design: Design, index: int) -> dict[str, str]:
+    """The labels of those in a mix that can be damp."""
+    used = design.masses.loc[index]
+    return {key: item.label for key, item in design.ingredients.items() if item.role == "aggregate" and used[key]}
+
+
+def batch_sheet(design: Design, index: int, order: Order, system: units.System = "SI") -> BatchSheet:
+    if design.masses.empty:
+        raise InputError(f"The masses of a mix are unknown for {design.dataset}, so there is no batch sheet.")
+    lines = weigh_out(design.masses.loc[index].to_dict(), design.ingredients, order)
+    unit, (weight, kg) = units.shown("kg/m3", system), ("lb", units.POUND) if system == "US" else ("kg", 1.0)
+    rows = []
+    for line in lines:
+        damp = order.dampness.get(line.ingredient.key)
+        wet = (damp.moisture, damp.absorption) if damp else (None, None)
+        per_volume = [_weighed(unit.from_si(mass), 2) for mass in (line.design, line.corrected)]
+        rows.append([line.ingredient.label, per_volume[0], *wet, per_volume[1], _weighed(line.weight / kg)])
+    header = ["Ingredient", unit.titled("Design"), "Moisture (%)", "Absorption (%)", unit.titled("Corrected")]
+    table = pd.DataFrame(rows, columns=[*header, f"Weigh out ({weight})"])
+    totals = {name: round(table[name].sum(), 4) for name in table.columns[[1, 4, 5]]}
+    table = pd.concat([table, pd.DataFrame([{"Ingredient": "Total", **totals}])], ignore_index=True)
+    table = table.dropna(axis=1, how="all")
+    if not order.dampness:
+        table = table.drop(columns=header[-1])
+
+    measure, mix = VOLUMES[order.unit], design.mixes.loc[index]
+    summary = (
+        f"{measure.after(units.plain(order.volume))} plus {units.plain(order.waste)} % for waste: "
+        f"mix {measure.after(units.plain(measure.from_si(order.mixed), 4))}."
+    )
+    dry = [label for key, label in aggregates(design, index).items() if key not in order.dampness]
+    notes = [
+        "Design masses have the aggregates saturated and surface-dry. Moisture and absorption are shares of the "
+        "oven-dry mass, and the free water is taken off the mixing water." * bool(order.dampness),
+        f"Not corrected, so to be weighed saturated and surface-dry: {', '.join(dry)}." * bool(dry),
+        f"Designed on {design.dataset} for: {design_text.conditions_text(design, index, system)}.",
+        _expected(design, index, system),
+    ]
+    ratios = [
+        [design.quantities[key].label, design.quantities[key].text(mix[key], system), basis]
+        for key, basis in design.bases.items()
+    ]
+    title = " · ".join(filter(None, (design.material, design.spec.name, f"mix {design.rank(index)}")))
+    return BatchSheet(title, summary, table, ratios, design.cautions, tuple(filter(None, notes)), design.simulated)
+
+
+def save_batch_sheet(sheet: BatchSheet, path: Path) -> None:
+    subtitle = f"{sheet.title} · {date.today():%d %B %Y}"
+    if path.suffix.lower() == ".xlsx":
+        ratios = [f"{label} {value}: {basis}." for label, value, basis in sheet.ratios]
+        below = (*sheet.cautions, *ratios, *sheet.notes, "", _SIGNATURES)
+        above, table = ("Batch sheet", subtitle, sheet.summary), sheet.table.assign(Weighed="")
+        write_sheets([Sheet("Batch sheet", table, above, below, DEMO_MARK * sheet.simulated)], path)
+        return
+    header, rows = sheet.text
+    blocks: list[Block] = [
+        Heading(sheet.summary),
+        Table([*header, "Weighed"], [[*row, "________"] for row in rows]),
+        Words(" ".join(sheet.cautions), warning=True),
+        *map(Words, sheet.notes),
+    ]
+    if sheet.ratios:
+        blocks += [Heading("Basis of the ratios"), Table(["Ratio", "Value", "Basis"], sheet.ratios, left=3)]
+    save_report(Report("Batch sheet", subtitle, [*blocks, Words(f"\n\n{_SIGNATURES}")], sheet.simulated), path)
+
+
+def _weighed(mass: float, most_decimals: int = 6) -> float:
+    """To four figures, which is finer than a batching scale reads."""
+    return round(float(units.plain(mass, 4)), most_decimals)
+
+
+def _expected(design: Design, index: int, system: units.System) -> str:
+    mix, parts = design.mixes.loc[index], []
+    for item in design.quantities.values():
+        if item.kind == "output" and pd.notna(mix.get(item.key)):
+            unit, low, high = units.shown(item.unit, system), mix[f"{item.key}#low"], mix[f"{item.key}#high"]
+            interval = "no interval" if pd.isna(low) else f"90 % interval {unit.number(low)} to {unit.number(high)}"
+            parts.append(f"{item.name(system)} {unit.text(mix[item.key])} ({interval})")
+    return f"Predicted: {'; '.join(parts)}." * bool(parts)

@@ -1,0 +1,93 @@
+"""The report of a design, and its table. Both are made from plain values, without the model."""
+
+from __future__ import annotations
+
+from datetime import date
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from app import design_text
+from app.reports.document import Block, Figures, Heading, Report, Table, Words, save_report
+from core import units
+from core.design.result import Design
+from core.figures.design import course_chart, first_axes, front_chart, parallel_chart
+from core.provenance import DEMO_MARK
+from dao.table_output import Sheet, write_sheets, write_table
+
+DESIGN_SUFFIXES = (".pdf", ".xlsx", ".csv")
+
+
+def save_design(design: Design, path: Path, system: units.System = "SI", chosen: int | None = None) -> None:
+    if path.suffix.lower() == ".pdf":
+        save_report(design_report(design, system, chosen), path)
+    elif path.suffix.lower() == ".xlsx":
+        write_sheets(_sheets(design, system), path)
+    else:
+        write_table(design_table(design), path)
+
+
+def design_table(design: Design) -> pd.DataFrame:
+    """A mix on each row, best first, in SI units. It can be read back as a sheet of mixes to predict."""
+    ranked = design.ranked.reset_index(drop=True)
+    columns: dict[str, object] = {item.key: ranked[item.key] for item in design.inputs}
+    outputs = [item for item in design.quantities.values() if item.kind == "output" and item.key in ranked]
+    for item in outputs:
+        for ours, theirs in (("", "predicted"), ("#low", "low"), ("#high", "high")):
+            columns[f"{item.key}_{theirs}"] = ranked[item.key + ours].round(4)
+    priced = [item for item in design.quantities.values() if item.kind == "total"]
+    said = [f"{DEMO_MARK}."] * design.simulated + list(design.cautions)
+    note = pd.Series(" ".join(said + [f"{item.label} is in {item.unit}." for item in priced]), ranked.index)
+    for item in outputs:
+        note[ranked[item.key].isna()] += f" {item.label} is blank: it was not tested in mixes like this."
+    columns |= {"outside_data": "", "note": note}
+    for key, name in (("#air", "air_content"), ("cost", "cost"), ("gwp", "gwp"), ("#closeness", "closeness")):
+        columns.setdefault(name, ranked[key].round(4) if key in ranked else np.nan)
+    columns |= {item.key: ranked[item.key] for item in design.quantities.values() if item.kind == "time"}
+    for need in design.requirements:
+        if (name := need.column("chance")) in ranked:
+            columns[name.replace("#", "_")] = ranked[name].round(1)
+    return pd.DataFrame(columns | design.spec.extras)
+
+
+def design_report(design: Design, system: units.System = "SI", chosen: int | None = None) -> Report:
+    """`chosen` is the mix to go into: the best, unless the user picked another."""
+    chosen = design.ranked.index[0] if chosen is None else chosen
+    name = f"Mix {design.rank(chosen)}"
+    changes = "In brackets: the change from the current mix. " * bool(len(design.current))
+    blocks: list[Block] = [
+        Words(" ".join(design.cautions), warning=True),
+        Heading("The best mixes"),
+        Table(*design_text.side_by_side(design, design_text.best_few(design, chosen), system)),
+        Words(f"{changes}Intervals are those of a single test."),
+        *(Words(f"{name}. {line}") for line in design_text.savings(design, chosen, system)),
+    ]
+    header, rows = design_text.margin_rows(design, chosen, system)
+    if rows:
+        blocks += [Heading(f"{name}: requirements and margins"), Table(header, rows)]
+    blocks += [
+        Heading("What was asked"),
+        Table(*design_text.specification_rows(design, system), left=2),
+        *map(Words, design.notes),
+        Figures([front_chart(design, first_axes(design), chosen, system)], 3.2),
+        Figures([parallel_chart(design, chosen, system)], 2.9),
+        Figures([course_chart(design)], 2.2),
+    ]
+    if design.ingredients:
+        blocks += [Heading("Ingredients"), Table(*design_text.ingredient_rows(design), left=4)]
+    blocks += [Heading("Data and model"), *map(Words, design.sources)]
+    return Report("Mix design", f"{design.material} · {date.today():%d %B %Y}", blocks, design.simulated)
+
+
+def _sheets(design: Design, system: units.System) -> list[Sheet]:
+    def framed(header: list[str], rows: list[list[str]]) -> pd.DataFrame:
+        return pd.DataFrame(rows, columns=header)
+
+    mark = DEMO_MARK * design.simulated
+    asked = framed(*design_text.specification_rows(design, system))
+    return [
+        Sheet("Mixes", design_table(design), mark=mark),
+        Sheet("Specification", asked, below=(*design.cautions, *design.notes, *design.sources), mark=mark),
+        Sheet("Ingredients", framed(*design_text.ingredient_rows(design)), mark=mark),
+    ]

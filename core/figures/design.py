@@ -1,0 +1,125 @@
+"""The front of a design, its parallel coordinates, and the course of its search."""
+
+from __future__ import annotations
+
+import textwrap
+
+import numpy as np
+import pandas as pd
+from matplotlib.collections import LineCollection
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+
+from core import palette, units
+from core.design.quantities import Quantity
+from core.design.result import Design
+from core.figures.style import Chart
+
+TESTED = "#B8C0C9"
+_BY_CLOSENESS = LinearSegmentedColormap.from_list("closeness", ["#DCECF7", palette.SKY, "#003F63"])
+_MOST_AXES = 12
+
+
+def shown_values(table: pd.DataFrame, item: Quantity, system: units.System) -> np.ndarray:
+    if item.key not in table:
+        return np.full(len(table), np.nan)
+    return units.shown(item.unit, system).from_si(table[item.key].to_numpy(float))
+
+
+def first_axes(design: Design) -> tuple[str, str]:
+    """What is spent across, and what is gained upwards."""
+    keys = [item.key for item in design.axes]
+    gained = next((key for key in design.goals if design.quantities[key].kind == "output"), keys[0])
+    spent = next((key for key in ("cost", *keys) if key in keys and key != gained), gained)
+    return spent, gained
+
+
+def view_range(design: Design, item: Quantity, system: units.System) -> tuple[float, float]:
+    """All of the front and the bulk of the tested mixes, of which a few lie far out."""
+    tested = shown_values(design.tested, item, system)
+    tested = tested[np.isfinite(tested)]
+    ends = np.quantile(tested, [0.02, 0.95]) if len(tested) > 50 else tested
+    own = [shown_values(table, item, system) for table in (design.mixes, design.current)]
+    values = np.concatenate([*own, ends])
+    low, high = float(np.nanmin(values)), float(np.nanmax(values))
+    room = 0.06 * (high - low) or 0.1 * abs(high) or 1.0
+    return low - room, high + room
+
+
+def tested_label(design: Design) -> str:
+    return "Simulated mixes" if design.simulated else "Tested mixes"
+
+
+def front_chart(design: Design, keys: tuple[str, str], chosen: int, system: units.System) -> Chart:
+    items = [design.quantities[key] for key in keys]
+    groups = {
+        tested_label(design): (design.tested, {"s": 7, "color": TESTED, "lw": 0}),
+        "Proposals": (design.ranked, {"s": 14, "color": palette.BLUE, "lw": 0}),
+        "Current mix": (design.current, {"s": 36, "color": palette.INK, "marker": "D"}),
+        f"Mix {design.rank(chosen)}": (design.mixes.loc[[chosen]], {"s": 48, "color": palette.VERMILION}),
+    }
+    points = {
+        name: pd.DataFrame({it.title(system): shown_values(table, it, system) for it in items}).dropna()
+        for name, (table, _) in groups.items()
+    }
+
+    def draw(figure: Figure) -> None:
+        axes = figure.subplots()
+        for name, found in points.items():
+            if len(found):
+                axes.scatter(found.iloc[:, 0], found.iloc[:, -1], label=name, **groups[name][1])  # type: ignore[arg-type]
+        axes.set(xlabel=items[0].title(system), ylabel=items[1].title(system))
+        axes.set(xlim=view_range(design, items[0], system), ylim=view_range(design, items[1], system))
+        axes.grid()
+        figure.legend(loc="outside upper center", ncols=4, handletextpad=0, columnspacing=0.8)
+
+    table = pd.concat(points, names=["Series"]).reset_index(level=0).reset_index(drop=True)
+    return Chart("Pareto front", draw, table, design.simulated)
+
+
+def parallel_chart(design: Design, chosen: int, system: units.System) -> Chart:
+    ranked = design.ranked
+    varied = [it for it in design.axes if it.kind == "ingredient" and ranked[it.key].nunique() > 1]
+    items = list(dict.fromkeys([*(design.quantities[key] for key in design.goals), *varied]))[:_MOST_AXES]
+    values = np.column_stack([shown_values(ranked, item, system) for item in items])
+    span = np.ptp(values, axis=0)
+    heights = np.where(span > 0, (values - values.min(axis=0)) / np.where(span > 0, span, 1), 0.5)
+    places, closeness = np.arange(len(items)), ranked["#closeness"].to_numpy()
+
+    def draw(figure: Figure) -> None:
+        axes = figure.subplots()
+        segments = [np.column_stack([places, line]) for line in heights[::-1]]
+        lines = LineCollection(segments, array=closeness[::-1], cmap=_BY_CLOSENESS, lw=0.7, alpha=0.8)
+        axes.add_collection(lines)
+        axes.vlines(places, 0, 1, color=palette.MUTED, lw=0.8)
+        rank = design.rank(chosen)
+        axes.plot(places, heights[rank - 1], "o-", color=palette.VERMILION, ms=4, label=f"Mix {rank}")
+        for place, item in enumerate(items):
+            for height, end in ((-0.055, ranked[item.key].min()), (1.02, ranked[item.key].max())):
+                axes.text(place, height, item.figure(end, system), ha="center", fontsize=7.5)
+        labels = [
+            f"{textwrap.fill(item.name(system), 11, break_long_words=False)}\n{units.shown(item.unit, system).label}"
+            for item in items
+        ]
+        axes.set_xticks(places, labels, fontsize=7.5 if len(items) < 8 else 6.3)
+        axes.set(xlim=(-0.4, len(items) - 0.6), ylim=(-0.08, 1.08), yticks=[], frame_on=False)
+        axes.tick_params(length=0)
+        figure.legend(loc="outside upper right")
+        figure.colorbar(lines, ax=axes, label="TOPSIS closeness", aspect=35, pad=0.01)
+
+    table = pd.DataFrame(values, columns=[item.title(system) for item in items]).assign(Closeness=closeness)
+    return Chart("Objectives and ingredients of every proposal", draw, table, design.simulated)
+
+
+def course_chart(design: Design) -> Chart:
+    table = design.history.rename(columns=str.capitalize)
+    table.insert(0, "Generation", table.index + 1)
+
+    def draw(figure: Figure) -> None:
+        titles = {"Hypervolume": "more is a better front", "Spacing": "less is a more even front"}
+        for axes, (name, title) in zip(figure.subplots(1, 2), titles.items(), strict=True):
+            axes.plot(table["Generation"], table[name].astype(float))
+            axes.set(xlabel="Generation", ylabel=f"{name} (scaled objectives)", title=f"{name}: {title}")
+            axes.grid()
+
+    return Chart("The search by generation", draw, table, design.simulated)
