@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from decimal import Decimal
 
+import numpy as np
 import pandas as pd
 
 from app.statements import TextRows
@@ -17,13 +19,20 @@ from core.design.specification import Limit
 from core.ingredients import Ingredient
 from core.materials import is_blank
 
-BEST_FEW = 3
+BEST_FEW = 4
+_DIFFERENT = 0.15  # of an ingredient's range on the front
 
 
-def best_few(design: Design, chosen: int | None = None, count: int = BEST_FEW) -> list[int]:
-    """The best, of which the last gives way to the one chosen."""
-    best = list(design.ranked.index[:count])
-    return best if chosen is None or chosen in best else [*best[:-1], chosen]
+def best_few(design: Design, chosen: int | None = None) -> list[int]:
+    """The best that are no near copies of each other. The last gives way to the one chosen."""
+    ranked, best = design.ranked, []
+    amounts = ranked[[item.key for item in design.axes if item.kind == "ingredient"]].astype(float)
+    scaled = (amounts / (amounts.max() - amounts.min()).replace(0, 1)).to_numpy()
+    fresh = np.ones(len(ranked), bool)
+    while fresh.any() and len(best) < BEST_FEW:
+        best.append(ranked.index[place := fresh.argmax()])
+        fresh &= (np.abs(scaled - scaled[place]) > _DIFFERENT).any(axis=1)
+    return best if chosen is None or chosen in best else [*best[: BEST_FEW - 1], chosen]
 
 
 def side_by_side(design: Design, indices: Sequence[int], system: units.System) -> TextRows:
@@ -38,14 +47,13 @@ def side_by_side(design: Design, indices: Sequence[int], system: units.System) -
 
     def compared(item: Quantity) -> None:
         cells = [item.figure(mix.get(item.key, math.nan), system) for mix in (*current, *mixes)]
-        for place, mix in enumerate(mixes if current and not item.is_choice else [], start=1):
-            if cells[place] != cells[0] and not is_blank(change := mix[item.key] - current[0][item.key]):
-                cells[place] += f" ({'+' if change > 0 else '−'}{item.figure(abs(change), system)})"
+        if current and not item.is_choice:
+            cells[1:] = [cell + _change(cells[0], cell) for cell in cells[1:]]
         add(item.title(system), cells)
 
     items = [item for item in design.quantities.values() if item.key in design.mixes]
     for item in _results(design):
-        add(item.title(system), [item.figure(mix[item.key], system) for mix in (*current, *mixes)])
+        add(item.heading(system), [item.figure(mix[item.key], system) for mix in (*current, *mixes)])
         if item.kind == "output":
             add("    90 % interval", [_interval(item, mix, system) for mix in (*current, *mixes)])
         for need in design.requirements:
@@ -61,7 +69,10 @@ def side_by_side(design: Design, indices: Sequence[int], system: units.System) -
     for key, mass in design.spec.extras.items():
         if key in design.ingredients:
             unit = units.shown("kg/m3", system)
-            add(unit.titled(design.ingredients[key].label), [""] * len(current) + [unit.amount(mass)] * len(mixes))
+            add(
+                unit.titled(design.ingredients[key].label),
+                [""] * len(current) + [unit.amount(mass)] * len(mixes),
+            )
     if "#yield" in design.mixes:
         add("Yield, air included (%)", [_yield(mix["#yield"]) for mix in (*current, *mixes)])
     add("TOPSIS closeness", [""] * len(current) + [f"{mix['#closeness']:.3f}" for mix in mixes])
@@ -76,7 +87,7 @@ def all_rows(design: Design, system: units.System) -> TextRows:
         [str(rank), f"{mix['#closeness']:.3f}", *(item.figure(mix[item.key], system) for item in items)]
         for rank, mix in enumerate(design.ranked.to_dict("records"), start=1)
     ]
-    return ["Mix", "Closeness", *(item.title(system) for item in items)], rows
+    return ["Mix", "Closeness", *(item.heading(system) for item in items)], rows
 
 
 def chance_text(percent: float) -> str:
@@ -94,19 +105,26 @@ def margin_rows(design: Design, index: int, system: units.System) -> TextRows:
             plant, model = need.required - need.specified, mix.get(need.column("margin"), math.nan)
             figures = (need.specified, plant or math.nan, need.required, model, mix[need.key])
             chance = [chance_text(mix.get(need.column("chance"), math.nan))] * (not design.simulated)
-            rows.append([_side(item, need, system), *(item.figure(value, system) for value in figures), *chance])
-    header = ["Requirement", "Specified", "Plant's scatter", "Required mean", "Model's error", "Predicted"]
+            rows.append(
+                [_side(item, need, system), *(item.figure(value, system) for value in figures), *chance]
+            )
+    header = ["Requirement", "Specified", "Plant's scatter", "Required", "Model's error", "Predicted"]
     return header + ["Chance"] * (not design.simulated), rows
 
 
 def savings(design: Design, index: int, system: units.System) -> list[str]:
     """Against the current mix, and against the tested mixes that met the same requirements."""
     mix, found = design.mixes.loc[index], []
-    totals = [item for item in design.quantities.values() if item.kind == "total" and not is_blank(mix[item.key])]
-    kind = "simulated" if design.simulated else "tested"
-    others = {"the current mix": design.current, f"the median {kind} mix that met the requirements": design.rivals}
+    totals = [
+        item for item in design.quantities.values() if item.kind == "total" and not is_blank(mix[item.key])
+    ]
+    others = {"the current mix": design.current}
+    if not design.simulated:
+        others["the median tested mix that passes"] = design.rivals
     for name, table in others.items():
-        parts = [_saving(item, table[item.key].median(), mix[item.key], system) for item in totals if len(table)]
+        parts = [
+            _saving(item, table[item.key].median(), mix[item.key], system) for item in totals if len(table)
+        ]
         if text := " and ".join(filter(None, parts)):
             found.append(f"Against {name}, at equal yield: {text}.")
     return found
@@ -114,11 +132,9 @@ def savings(design: Design, index: int, system: units.System) -> list[str]:
 
 def specification_rows(design: Design, system: units.System) -> TextRows:
     spec, names = design.spec, design.quantities
-    whole = sum(spec.goals[key].weight for key in design.goals) or 1
     aims = [
-        f"{'most' if goal.most else 'least'} {names[key].name(system)} ({goal.weight / whole:.2f})"
-        for key, goal in spec.goals.items()
-        if key in design.goals
+        f"{names[key].name(system)}, {'most' if spec.goals[key].most else 'least'} ({share:.2f})"
+        for key, share in design.shares.items()
     ]
     limits = [
         f"{names[key].name(system)} {limit_text(names[key], limit, system)}"
@@ -135,7 +151,7 @@ def specification_rows(design: Design, system: units.System) -> TextRows:
         "Objectives (weight)": "; ".join(aims),
         "Limits": "; ".join(limits),
         "Fixed": conditions_text(design, design.ranked.index[0], system, spec.fixed),
-        "Specified strength": "; ".join(rule),
+        "Specified strength": "; ".join(rule) * any(need.assured for need in design.requirements),
         "Chance designed for": "" if design.simulated else f"{units.plain(spec.chance)} %",
         "Search": f"NSGA-III, seed {spec.seed}: {design.evaluations:,} mixes in {len(design.history)} "
         f"generations left {len(design.mixes)} on the front, which TOPSIS ranks",
@@ -164,18 +180,20 @@ def limit_text(item: Quantity, limit: Limit, system: units.System) -> str:
     return f"at least {low}" if low else f"at most {high}"
 
 
-def ingredient_rows(design: Design) -> TextRows:
-    """The figures that the design rests on, as they were entered, each with its source."""
+def ingredient_rows(design: Design) -> tuple[TextRows, list[str]]:
+    """The figures that the design rests on, as they were entered; and their numbered sources."""
+    sources: dict[str, int] = {}
 
     def cited(item: Ingredient, factor: str) -> str:
         figure = getattr(item, factor)
         if figure is None:
             return "unknown"
         per = f" {figure.currency}/{figure.per}" if factor == "price" else ""
-        return f"{units.plain(figure.value)}{per} ({figure.source})"
+        return f"{units.plain(figure.value)}{per} [{sources.setdefault(figure.source, len(sources) + 1)}]"
 
-    rows = [[item.label, *(cited(item, factor) for factor in FACTORS)] for item in design.ingredients.values()]
-    return ["Ingredient", "Density, kg/m³", "Price", "GWP, kg CO₂e/kg"], rows
+    rows = [[it.label, *(cited(it, factor) for factor in FACTORS)] for it in design.ingredients.values()]
+    lines = [f"[{number}] {source}" for source, number in sources.items()]
+    return (["Ingredient", "Density (kg/m³)", "Price", "GWP (kg CO₂e/kg)"], rows), lines
 
 
 def _results(design: Design) -> list[Quantity]:
@@ -185,12 +203,20 @@ def _results(design: Design) -> list[Quantity]:
 
 
 def _side(item: Quantity, need: Requirement, system: units.System) -> str:
-    return f"{item.title(system)}, at {'least' if need.least else 'most'}"
+    return f"{item.title(system)} {'≥' if need.least else '≤'}"
 
 
 def _interval(item: Quantity, mix: pd.Series, system: units.System) -> str:
     ends = mix[f"{item.key}#low"], mix[f"{item.key}#high"]
     return "–" if is_blank(ends[0]) else " to ".join(item.figure(end, system) for end in ends)
+
+
+def _change(before: str, after: str) -> str:
+    """Between the figures as they are shown, so that the reader's own sum agrees."""
+    if "–" in (before, after) or before == after:
+        return ""
+    change = Decimal(after.replace(",", "")) - Decimal(before.replace(",", ""))
+    return f" ({change:+f})".replace("-", "−")
 
 
 def _yield(volume: float) -> str:
@@ -201,4 +227,5 @@ def _saving(item: Quantity, before: float, after: float, system: units.System) -
     if not before > 0:
         return ""
     amount = units.shown(item.unit, system).difference(abs(before - after))
-    return f"{abs(1 - after / before):.0%} {'less' if after <= before else 'more'} {item.word} ({amount})".replace("%", " %")
+    way = "less" if after <= before else "more"
+    return f"{100 * abs(1 - after / before):.0f} % {way} {item.word} ({amount})"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 from app import statements
 from app.ingredients import load_pantry
@@ -12,13 +13,15 @@ from core import units
 from core.dataset import Dataset
 from core.design.designer import Designer
 from core.design.formula import Formula
+from core.design.gaps import find_gaps
 from core.design.practice import practice_for
-from core.design.quantities import Quantity, catalogue
+from core.design.quantities import Quantity, catalogue, quantity
 from core.design.result import Design
 from core.design.scope import Scope, scope_for
 from core.design.specification import Specification
 from core.design.starting import first_specification, presets
 from core.errors import InputError
+from core.ingredients import all_ingredients
 from core.learners.registry import LEARNERS
 from core.materials import Mix
 from core.predictor import Predictor
@@ -38,6 +41,46 @@ class Offer:
     first: Specification
     presets: dict[str, Specification]
     saved: dict[str, Specification]
+
+    @property
+    def extras(self) -> dict[str, str]:
+        """The labels of the user's added ingredients that are no column of this data."""
+        pantry, held = self.formula.pantry, self.formula.dataset.material.fields
+        own = {
+            key: item.label for key, item in pantry.own.items() if key not in {**all_ingredients(), **held}
+        }
+        return {} if self.formula.problem else own
+
+    def fitted(self, spec: Specification) -> tuple[Specification, str]:
+        """A specification from other data, without what this data lacks; and a line that says what."""
+        known, dropped = self.quantities, []
+
+        def kept(entries: dict[str, Any]) -> dict[str, Any]:
+            found = {}
+            for key, entry in entries.items():
+                try:
+                    found[quantity(known, key).key] = entry
+                except InputError:
+                    dropped.append(key)
+            return found
+
+        extras = {key: mass for key, mass in spec.extras.items() if key in self.extras}
+        dropped += spec.extras.keys() - extras.keys()
+        spec = replace(
+            spec, goals=kept(spec.goals), limits=kept(spec.limits), fixed=kept(spec.fixed), extras=extras
+        )
+        return (
+            spec,
+            f"Left out, as this data does not hold them: {', '.join(dict.fromkeys(dropped))}."
+            * bool(dropped),
+        )
+
+    def gaps(self, spec: Specification) -> tuple[list[str], dict[str, str]]:
+        """What follows from the figures that are unknown: in sentences, and in a few words by key."""
+        formula = replace(self.formula, extras=spec.extras)
+        gaps = find_gaps(formula, spec)
+        brief = {key: f"Left out: needs a {gaps.lack(key)}" for key in gaps.left_out}
+        return gaps.sentences(formula), brief | dict.fromkeys(gaps.off, "Off until every figure is known")
 
 
 def offer_for(dataset: Dataset) -> Offer:
@@ -92,7 +135,9 @@ def _sources(predictor: Predictor, targets: list[str]) -> tuple[str, ...]:
     found.append(f"Model: {LEARNERS[predictor.recipe.model].label} (seed {predictor.recipe.seed}).")
     for model in (predictor.models[key] for key in targets):
         scores, unit = model.validation.scores, model.output.unit
-        errors = dict.fromkeys(units.shown(unit, system).difference(scores["rmse"]) for system in ("SI", "US"))
+        errors = dict.fromkeys(
+            units.shown(unit, system).difference(scores["rmse"]) for system in ("SI", "US")
+        )
         found.append(
             f"{model.output.label}: RMSE {' or '.join(errors)} and R² {scores['r2']:.2f}, with "
             f"{HOLDOUT_TEXT[model.validation.holdout]}. {statements.interval_basis(model)}"

@@ -16,6 +16,17 @@ TABLE_SUFFIXES = (".csv", ".xlsx")
 _FORMULA = re.compile(r"\s*[=@]|[\t\r]|\s*[+-](?![\d\s.,eE+-]*$)")
 
 
+@dataclass(frozen=True)
+class Sheet:
+    """With lines of text above or below its table, it is laid out to print one page wide."""
+
+    name: str
+    table: pd.DataFrame
+    above: Sequence[str] = ()  # the first is the title
+    below: Sequence[str] = ()
+    mark: str = ""  # at the head of every printed page
+
+
 def write_table(table: pd.DataFrame, path: Path, sheet: str = "Mixwright") -> None:
     suffix = path.suffix.lower()
     if suffix not in TABLE_SUFFIXES:
@@ -38,8 +49,42 @@ def write_sheets(tables: Mapping[str, pd.DataFrame], path: Path) -> None:
         for sheet, table in tables.items():
             page = book.book.add_worksheet(sheet)
             page.add_write_handler(str, _write_text)  # "{=...}" is a formula whatever the options say
-            table.to_excel(book, sheet_name=sheet, index=False, freeze_panes=(1, 0))
-            page.autofit()
+            page.set_header(f"&C&B{sheet.mark}" if sheet.mark else "")
+            if sheet.above or sheet.below:
+                _lay_out(book.book, page, sheet)
+            else:
+                sheet.table.to_excel(book, sheet_name=sheet.name, index=False, freeze_panes=(1, 0))
+                page.autofit()
+
+
+def _lay_out(book: Any, page: Any, sheet: Sheet) -> None:
+    def look(**more: object) -> Any:
+        return book.add_format({"text_wrap": True, "valign": "top", **more})
+
+    def fit(row: int, cells: Sequence[object], widths: Sequence[int]) -> None:
+        lines = max(len(textwrap.wrap(str(cell), width)) for cell, width in zip(cells, widths, strict=True))
+        page.set_row(row, 16 * max(lines, 1) + 2)  # Excel does not do so for merged cells
+
+    table = [list(sheet.table), *sheet.table.astype(object).fillna("").to_numpy().tolist()]
+    widths = [min(max(10, *(len(str(cell)) + 2 for cell in cells)), 70) for cells in zip(*table, strict=True)]
+    top, cell_look, head_look = (
+        len(sheet.above),
+        look(border=1),
+        look(border=1, bold=True, bg_color="#E1E5EA"),
+    )
+    for row, cells in enumerate(table, start=top):
+        for column, cell in enumerate(cells):
+            page.write(row, column, cell, cell_look if row > top else head_look)
+        fit(row, cells, widths)
+    for row, line in (*enumerate(sheet.above), *enumerate(sheet.below, start=top + len(table) + 1)):
+        page.merge_range(row, 0, row, len(widths) - 1, "", None)
+        page.write_string(row, 0, line, look() if row else look(bold=True, font_size=13))
+        fit(row, [line], [sum(widths)])
+    for column, width in enumerate(widths):
+        page.set_column(column, column, width)
+    page.set_paper(9)  # A4
+    page.fit_to_pages(1, 0)
+    page.hide_gridlines(2)
 
 
 def csv_text(table: pd.DataFrame) -> str:

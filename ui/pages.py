@@ -6,4 +6,5 @@ PAGES = {
     "data": ("Data", "ui.data.page:DataPage"),
     "models": ("Models", "ui.models.page:ModelsPage"),
     "explain": ("Explain", "ui.explain.page:ExplainPage"),
+    "design": ("Design", "ui.design.page:DesignPage"),
 }

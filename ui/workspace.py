@@ -30,6 +30,7 @@ class Workspace(QObject):
     model_changed = pyqtSignal()  # `recipe`, `saved_recipes` and `models_off`
     predictor_changed = pyqtSignal()  # `predictor`, `training` and `training_problem`
     units_changed = pyqtSignal()
+    ingredients_changed = pyqtSignal()  # the stored densities, prices and GWP
     page_requested = pyqtSignal(str)
     import_requested = pyqtSignal()  # ui/actions.py answers these three
     template_requested = pyqtSignal()

@@ -8,7 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 from app.cli.console import note, print_json, print_table, progress_bar
 from app.cli.data_option import add_data_options, dataset_from, targets_from
-from app.cli.design_options import add_batch_options, add_specification_options, order_from, specification_from
+from app.cli.design_options import (
+    add_batch_options,
+    add_specification_options,
+    order_from,
+    specification_from,
+)
 from app.cli.mix_options import add_model_options, predictor_from
 from core.errors import InputError
 from core.provenance import DEMO_MARK
@@ -40,8 +45,11 @@ def _design(options: argparse.Namespace) -> None:
     spec = specification_from(options, offer)
     scope, order = designing.checked(dataset, spec, system), order_from(options, offer.formula)
     if options.save_spec:
-        note(f"Saved the specification '{designing.save_specification(dataset.material.id, options.save_spec, spec)}'")
-    predictor = predictor_from(options, dataset, list(dict.fromkeys([*targets_from(options, dataset), *scope.targets])))
+        name = designing.save_specification(dataset.material.id, options.save_spec, spec)
+        note(f"Saved the specification '{name}'")
+    predictor = predictor_from(
+        options, dataset, list(dict.fromkeys([*targets_from(options, dataset), *scope.targets]))
+    )
     with progress_bar() as progress:
         design = designing.design_mix(scope, predictor, progress, system)
     if not 1 <= options.mix <= len(design.mixes):
@@ -84,9 +92,9 @@ def _print(design: Design, chosen: int, system: System) -> None:
         print(f"{label}: {text}")
     print()
     print_table(*design_text.side_by_side(design, design_text.best_few(design, chosen), system))
-    print(f"\nMix {design.rank(chosen)}")
     header, rows = design_text.margin_rows(design, chosen, system)
+    print()
     if rows:
-        print_table(header, rows)
+        print_table([f"Mix {design.rank(chosen)}", *header[1:]], rows)
     for line in design_text.savings(design, chosen, system):
-        print(line)
+        print(f"Mix {design.rank(chosen)}. {line}")

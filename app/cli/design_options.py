@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from app.cli.mix_options import add_set_option, mix_from
 from core.design.codes import DEVIATION, RULES
@@ -28,8 +28,12 @@ def add_specification_options(parser: argparse._ActionsContainer) -> None:
     def repeated(name: str, metavar: str, text: str) -> None:
         parser.add_argument(name, action="extend", nargs="+", default=[], metavar=metavar, help=text)
 
-    parser.add_argument("--spec", "--preset", metavar="NAME", help="start from a preset, or a saved specification")
-    repeated("--min", "KEY=VALUE", "a lower limit, such as compressive_strength=40 or compressive_strength@7=25")
+    parser.add_argument(
+        "--spec", "--preset", metavar="NAME", help="start from a preset, or a saved specification"
+    )
+    repeated(
+        "--min", "KEY=VALUE", "a lower limit, such as compressive_strength=40 or compressive_strength@7=25"
+    )
     repeated("--max", "KEY=VALUE", "an upper limit, such as water_binder=0.45, or fly_ash=0 for none")
     add_set_option(parser, "a condition, a property or a fixed amount, such as age=56 or cement=300")
     repeated("--minimise", "KEY[=WEIGHT]", "an objective, such as cost or time_to_compressive_strength@30")
@@ -61,12 +65,13 @@ def specification_from(options: argparse.Namespace, offer: Offer) -> Specificati
             if (item.key, end) in typed:
                 raise InputError(f"{option} gives {name} twice.")
             typed.add((item.key, end))
-            limits[item.key] = _with_end(limits.get(item.key, Limit()), end, read_number(item, text, system), item, typed)
+            limits[item.key] = _with_end(
+                limits.get(item.key, Limit()), end, read_number(item, text, system), item, typed
+            )
     for key, value in mix_from(options.set, dataset.material, system).items():
-        item = dataset.material.input(key)
         if key == offer.formula.practice.air and key not in offer.quantities:
             spec = replace(spec, air=_number(AIR, str(value)))
-        elif item.kind != "ingredient" or isinstance(value, str):
+        elif dataset.material.input(key).kind != "ingredient" or isinstance(value, str):
             fixed[key] = None if is_blank(value) else value
         elif is_blank(value) or typed & {(key, "low"), (key, "high")}:
             raise InputError(f"Give {key} either one amount with --set, or limits with --min and --max.")
@@ -90,7 +95,13 @@ def specification_from(options: argparse.Namespace, offer: Offer) -> Specificati
     )
     limits = {key: limit for key, limit in limits.items() if limit != Limit()}
     return replace(
-        spec, goals=goals or spec.goals, limits=limits, fixed=fixed, rule=rule, seed=seed, generations=generations
+        spec,
+        goals=goals or spec.goals,
+        limits=limits,
+        fixed=fixed,
+        rule=rule,
+        seed=seed,
+        generations=generations,
     )
 
 
@@ -105,14 +116,21 @@ def order_from(options: argparse.Namespace, formula: Formula) -> Order | None:
         raise InputError(f"{formula.problem} So there is no batch sheet.")
     volume, usual = (options.volume or "1").strip(), "yd3" if options.units == "US" else "m3"
     unit = next((name for name in VOLUMES if volume.casefold().endswith(name.casefold())), "")
-    moisture, absorption = (dict(_pairs(f"--{name}", getattr(options, name))) for name in ("moisture", "absorption"))
+    moisture, absorption = (
+        dict(_pairs(f"--{name}", getattr(options, name))) for name in ("moisture", "absorption")
+    )
     aggregates = formula.having_role("aggregate")
     for key in moisture | absorption:
         if key not in aggregates:
-            raise InputError(f"'{key}' is not an aggregate of this data. Choose from: {', '.join(aggregates)}.")
+            raise InputError(
+                f"'{key}' is not an aggregate of this data. Choose from: {', '.join(aggregates)}."
+            )
         if key not in moisture or key not in absorption:
             raise InputError(f"Give both --moisture and --absorption for {key}.")
-    dampness = {key: Dampness(_number(MOISTURE, moisture[key]), _number(ABSORPTION, absorption[key])) for key in moisture}
+    dampness = {
+        key: Dampness(_number(MOISTURE, moisture[key]), _number(ABSORPTION, absorption[key]))
+        for key in moisture
+    }
     amount = _number(VOLUME, volume[: len(volume) - len(unit)])
     return Order(amount, unit or usual, _number(WASTE, options.waste or "0"), dampness)
 
@@ -123,7 +141,9 @@ def _named(name: str | None, offer: Offer) -> Specification:
     if name is None:
         return usual_specification(offer.formula)
     known = offer.presets | offer.saved
-    found = known.get(name) or next((it for key, it in known.items() if key.casefold() == name.casefold()), None)
+    found = known.get(name) or next(
+        (it for key, it in known.items() if key.casefold() == name.casefold()), None
+    )
     if found is None:
         choose = f"Choose from: {', '.join(known)}." if known else "This material has none."
         raise InputError(f"There is no preset or saved specification '{name}'. {choose}")
@@ -132,7 +152,7 @@ def _named(name: str | None, offer: Offer) -> Specification:
 
 def _with_end(limit: Limit, end: str, value: float, item: Quantity, typed: set[tuple[str, str]]) -> Limit:
     """A blank lifts a limit. An end that the user did not type gives way to one that they did."""
-    ends = vars(limit) | {end: None if math.isnan(value) else value}
+    ends: dict[str, Any] = vars(limit) | {end: None if math.isnan(value) else value}
     if None not in ends.values() and ends["low"] > ends["high"]:
         ends = {name: it if (item.key, name) in typed else None for name, it in ends.items()}
     return Limit(**ends)

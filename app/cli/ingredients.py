@@ -19,12 +19,20 @@ if TYPE_CHECKING:
 def register(commands: Any) -> None:
     parser = commands.add_parser("ingredients", help="list or change densities, prices and GWP")
     parser.add_argument(
-        "--set", action="extend", nargs="+", default=[], metavar="KEY.FIGURE=VALUE",
+        "--set",
+        action="extend",
+        nargs="+",
+        default=[],
+        metavar="KEY.FIGURE=VALUE",
         help="such as adp.price=900/tonne, rubber.density=1100 or borax.gwp=1.6; a blank makes it unknown",
     )
-    parser.add_argument("--add", action="append", default=[], metavar="NAME", help="an ingredient of your own")
+    parser.add_argument(
+        "--add", action="append", default=[], metavar="NAME", help="an ingredient of your own"
+    )
     parser.add_argument("--source", default="", metavar="TEXT", help="of the figures in --set")
-    parser.add_argument("--currency", metavar="CODE[=RATE]", help="such as EUR=0.92, the euros to a US dollar")
+    parser.add_argument(
+        "--currency", metavar="CODE[=RATE]", help="such as EUR=0.92, the euros to a US dollar"
+    )
     parser.add_argument("--json", action="store_true")
     parser.set_defaults(run=_ingredients)
 
@@ -65,7 +73,9 @@ def _changed(pantry: Pantry, pair: str, source: str) -> Pantry:
     name, equals, text = pair.partition("=")
     key, _, figure = name.rpartition(".")
     if not equals or figure not in (*FIELDS, "role"):
-        raise InputError(f"--set takes KEY.density, KEY.price, KEY.gwp or KEY.role, then =VALUE, not '{pair}'.")
+        raise InputError(
+            f"--set takes KEY.density, KEY.price, KEY.gwp or KEY.role, then =VALUE, not '{pair}'."
+        )
     if key not in pantry.ingredients:
         raise InputError(f"There is no ingredient '{key}'. Add it with --add, or see: mixwright ingredients")
     if figure == "role":
@@ -75,7 +85,9 @@ def _changed(pantry: Pantry, pair: str, source: str) -> Pantry:
     number, _, per = text.partition("/") if figure == "price" else (text, "", "")
     value, source = read_number(FIELDS[figure], number), source or OWN_SOURCE
     if figure == "price" and not math.isnan(value) and per not in BY_MASS | BY_VOLUME:
-        raise InputError(f"Say what the price is for, as in {key}.price={number}/tonne: {', '.join(BY_MASS | BY_VOLUME)}.")
+        raise InputError(
+            f"Say what the price is for, as in {key}.price={number}/tonne: {', '.join(BY_MASS | BY_VOLUME)}."
+        )
     cited: Any = Price(value, source, per, pantry.currency) if figure == "price" else Cited(value, source)
     changes: dict[str, Any] = {figure: None if math.isnan(value) else cited}
     return pantry.having(replace(pantry.get(key), **changes))

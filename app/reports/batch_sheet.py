@@ -19,7 +19,9 @@ from core.provenance import DEMO_MARK
 from dao.table_output import Sheet, write_sheets
 
 BATCH_SUFFIXES = (".pdf", ".xlsx")
-_SIGNATURES = "Batched by: ____________________      Date and time: ____________________      Slump or flow: __________"
+_SIGNATURES = (
+    "Batched by: ____________________      Date and time: ____________________      Slump or flow: __________"
+)
 
 
 @dataclass(frozen=True)
@@ -34,14 +36,10 @@ class BatchSheet:
 
     @property
     def text(self) -> TextRows:
-        cells = self.table.map(lambda it: it if isinstance(it, str) else "" if pd.isna(it) else units.plain(it, 9))
+        cells = self.table.map(
+            lambda it: it if isinstance(it, str) else "" if pd.isna(it) else units.plain(it, 9)
+        )
         return list(self.table), cells.to_numpy().tolist()
-
-
-def aggregates(design: Design, index: int) -> dict[str, str]:
-    """The labels of those in a mix that can be damp."""
-    used = design.masses.loc[index]
-    return {key: item.label for key, item in design.ingredients.items() if item.role == "aggregate" and used[key]}
 
 
 def batch_sheet(design: Design, index: int, order: Order, system: units.System = "SI") -> BatchSheet:
@@ -57,7 +55,7 @@ def batch_sheet(design: Design, index: int, order: Order, system: units.System =
         rows.append([line.ingredient.label, per_volume[0], *wet, per_volume[1], _weighed(line.weight / kg)])
     header = ["Ingredient", unit.titled("Design"), "Moisture (%)", "Absorption (%)", unit.titled("Corrected")]
     table = pd.DataFrame(rows, columns=[*header, f"Weigh out ({weight})"])
-    totals = {name: round(table[name].sum(), 4) for name in table.columns[[1, 4, 5]]}
+    totals = {name: float(units.plain(table[name].sum(), 5)) for name in table.columns[[1, 4, 5]]}
     table = pd.concat([table, pd.DataFrame([{"Ingredient": "Total", **totals}])], ignore_index=True)
     table = table.dropna(axis=1, how="all")
     if not order.dampness:
@@ -68,10 +66,10 @@ def batch_sheet(design: Design, index: int, order: Order, system: units.System =
         f"{measure.after(units.plain(order.volume))} plus {units.plain(order.waste)} % for waste: "
         f"mix {measure.after(units.plain(measure.from_si(order.mixed), 4))}."
     )
-    dry = [label for key, label in aggregates(design, index).items() if key not in order.dampness]
+    dry = [label for key, label in design.aggregates(index).items() if key not in order.dampness]
     notes = [
-        "Design masses have the aggregates saturated and surface-dry. Moisture and absorption are shares of the "
-        "oven-dry mass, and the free water is taken off the mixing water." * bool(order.dampness),
+        "Design masses have the aggregates saturated and surface-dry. Moisture and absorption are shares "
+        "of the oven-dry mass, and the free water is taken off the mixing water." * bool(order.dampness),
         f"Not corrected, so to be weighed saturated and surface-dry: {', '.join(dry)}." * bool(dry),
         f"Designed on {design.dataset} for: {design_text.conditions_text(design, index, system)}.",
         _expected(design, index, system),
@@ -81,7 +79,9 @@ def batch_sheet(design: Design, index: int, order: Order, system: units.System =
         for key, basis in design.bases.items()
     ]
     title = " · ".join(filter(None, (design.material, design.spec.name, f"mix {design.rank(index)}")))
-    return BatchSheet(title, summary, table, ratios, design.cautions, tuple(filter(None, notes)), design.simulated)
+    return BatchSheet(
+        title, summary, table, ratios, design.cautions, tuple(filter(None, notes)), design.simulated
+    )
 
 
 def save_batch_sheet(sheet: BatchSheet, path: Path) -> None:
@@ -89,8 +89,9 @@ def save_batch_sheet(sheet: BatchSheet, path: Path) -> None:
     if path.suffix.lower() == ".xlsx":
         ratios = [f"{label} {value}: {basis}." for label, value, basis in sheet.ratios]
         below = (*sheet.cautions, *ratios, *sheet.notes, "", _SIGNATURES)
-        above, table = ("Batch sheet", subtitle, sheet.summary), sheet.table.assign(Weighed="")
-        write_sheets([Sheet("Batch sheet", table, above, below, DEMO_MARK * sheet.simulated)], path)
+        mark = DEMO_MARK * sheet.simulated
+        above = [*filter(None, (mark, "Batch sheet", subtitle, sheet.summary))]
+        write_sheets([Sheet("Batch sheet", sheet.table.assign(Weighed=""), above, below, mark)], path)
         return
     header, rows = sheet.text
     blocks: list[Block] = [
@@ -101,7 +102,9 @@ def save_batch_sheet(sheet: BatchSheet, path: Path) -> None:
     ]
     if sheet.ratios:
         blocks += [Heading("Basis of the ratios"), Table(["Ratio", "Value", "Basis"], sheet.ratios, left=3)]
-    save_report(Report("Batch sheet", subtitle, [*blocks, Words(f"\n\n{_SIGNATURES}")], sheet.simulated), path)
+    save_report(
+        Report("Batch sheet", subtitle, [*blocks, Words(f"\n\n{_SIGNATURES}")], sheet.simulated), path
+    )
 
 
 def _weighed(mass: float, most_decimals: int = 6) -> float:
@@ -114,6 +117,8 @@ def _expected(design: Design, index: int, system: units.System) -> str:
     for item in design.quantities.values():
         if item.kind == "output" and pd.notna(mix.get(item.key)):
             unit, low, high = units.shown(item.unit, system), mix[f"{item.key}#low"], mix[f"{item.key}#high"]
-            interval = "no interval" if pd.isna(low) else f"90 % interval {unit.number(low)} to {unit.number(high)}"
+            interval = (
+                "no interval" if pd.isna(low) else f"90 % interval {unit.number(low)} to {unit.number(high)}"
+            )
             parts.append(f"{item.name(system)} {unit.text(mix[item.key])} ({interval})")
     return f"Predicted: {'; '.join(parts)}." * bool(parts)

@@ -60,7 +60,7 @@ def design_report(design: Design, system: units.System = "SI", chosen: int | Non
         Words(" ".join(design.cautions), warning=True),
         Heading("The best mixes"),
         Table(*design_text.side_by_side(design, design_text.best_few(design, chosen), system)),
-        Words(f"{changes}Intervals are those of a single test."),
+        Words(f"{changes}Near copies of a better mix are passed over. Intervals are those of a single test."),
         *(Words(f"{name}. {line}") for line in design_text.savings(design, chosen, system)),
     ]
     header, rows = design_text.margin_rows(design, chosen, system)
@@ -75,7 +75,8 @@ def design_report(design: Design, system: units.System = "SI", chosen: int | Non
         Figures([course_chart(design)], 2.2),
     ]
     if design.ingredients:
-        blocks += [Heading("Ingredients"), Table(*design_text.ingredient_rows(design), left=4)]
+        table, sources = design_text.ingredient_rows(design)
+        blocks += [Heading("Ingredients"), Table(*table), Words("\n".join(sources))]
     blocks += [Heading("Data and model"), *map(Words, design.sources)]
     return Report("Mix design", f"{design.material} · {date.today():%d %B %Y}", blocks, design.simulated)
 
@@ -85,9 +86,11 @@ def _sheets(design: Design, system: units.System) -> list[Sheet]:
         return pd.DataFrame(rows, columns=header)
 
     mark = DEMO_MARK * design.simulated
+    title = (mark or f"Mix design · {design.material}",)
+    table, sources = design_text.ingredient_rows(design)
     asked = framed(*design_text.specification_rows(design, system))
     return [
         Sheet("Mixes", design_table(design), mark=mark),
-        Sheet("Specification", asked, below=(*design.cautions, *design.notes, *design.sources), mark=mark),
-        Sheet("Ingredients", framed(*design_text.ingredient_rows(design)), mark=mark),
+        Sheet("Specification", asked, title, (*design.cautions, *design.notes, *design.sources), mark),
+        Sheet("Ingredients", framed(*table), title, sources, mark),
     ]

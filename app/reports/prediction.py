@@ -7,6 +7,7 @@ from datetime import date
 from itertools import zip_longest
 
 from app import statements
+from app.ingredients import mix_facts
 from app.reports.document import Block, Figures, Heading, Report, Table, Words, data_blocks
 from core import units
 from core.figures.curve import curve_chart
@@ -40,6 +41,7 @@ def prediction_report(prediction: Prediction, progress: Progress, levels: Mappin
         Words(statements.CONFIRM),
         Heading("Mix"),
         _mix_table(prediction),
+        *_facts_blocks(prediction),
         *(Words(text) for text in (dataset.material.basis, *statements.notes(prediction)) if text),
     ]
     for key, part in progress.each(list(prediction.results)):
@@ -74,6 +76,14 @@ def _mix_table(prediction: Prediction) -> Table:
     half = (len(cells) + 1) // 2
     rows = [[*left, *right] for left, right in zip_longest(cells[:half], cells[half:], fillvalue=["", ""])]
     return Table(["Input", "Value"] * 2, rows, left=4)
+
+
+def _facts_blocks(prediction: Prediction) -> list[Block]:
+    facts = mix_facts(prediction.dataset, prediction.mix, prediction.system)
+    if not facts.figures:
+        return []
+    table = Table(list(facts.figures), [list(facts.figures.values())], left=len(facts.figures))
+    return [table, Words(" ".join([facts.warning, *facts.notes]), bool(facts.warning))]
 
 
 def _output_blocks(prediction: Prediction, key: str, level: float | None, progress: Progress) -> list[Block]:

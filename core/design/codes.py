@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from core.materials import Field
 
-RULES = {"mean": "As given: it is the mean", "aci": "ACI 301 / 318", "eurocode": "Eurocode 2"}
+RULES = {"mean": "Is the mean, as given", "aci": "ACI 301 / 318", "eurocode": "Eurocode 2"}
 DEVIATION = Field(key="deviation", label="Standard deviation", unit="MPa", positive=True, high=50)
 
 

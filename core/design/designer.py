@@ -56,13 +56,19 @@ class Designer:
                 watch(lambda: so_far(outcome))
 
         count, spec = len(self.scope.goals), self.scope.spec
-        outcome = search(evaluate, self.mixer.repair, self.starts(), count, spec.seed, spec.generations, progress, report)
+        outcome = search(
+            evaluate, self.mixer.repair, self.starts(), count, spec.seed, spec.generations, progress, report
+        )
         if not len(outcome.front):
             raise explain(self.judge, pd.concat(seen).iloc[[outcome.closest]], system)
         found = so_far(outcome)
         mixes, untested = self._with_other_outputs(found.mixes)
         found = replace(found, mixes=mixes)
-        return replace(found, cautions=remarks.cautions(self.judge, found), notes=remarks.notes(self.judge, found, untested))
+        return replace(
+            found,
+            cautions=remarks.cautions(self.judge, found),
+            notes=remarks.notes(self.judge, found, untested),
+        )
 
     def starts(self) -> np.ndarray:
         """The tested mixes that fit the limits best, and variations of them."""
@@ -136,7 +142,9 @@ class Designer:
         for key, model in self.predictor.models.items():
             if self.scope.quantities[key] not in self.judge.asked:
                 found = model.estimate(rows)
-                strays = np.array([bool(why) for why in outside(self.scope.dataset, model, rows, found.distance)])
+                strays = np.array(
+                    [bool(why) for why in outside(self.scope.dataset, model, rows, found.distance)]
+                )
                 for name, values in (("", found.value), ("#low", found.low), ("#high", found.high)):
                     more[key + name] = np.where(strays, np.nan, values)
                 untested += [key] * bool(strays.any())

@@ -26,7 +26,9 @@ class Formula:
     extras: Mapping[str, float] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, dataset: Dataset, pantry: Pantry, air: float = USUAL_AIR, extras: Mapping[str, float] = {}) -> Formula:
+    def of(
+        cls, dataset: Dataset, pantry: Pantry, air: float = USUAL_AIR, extras: Mapping[str, float] = {}
+    ) -> Formula:
         return cls(dataset, pantry.for_material(dataset.material), air, extras)
 
     @property
@@ -61,12 +63,14 @@ class Formula:
         if not self.raw:
             return f"{name} does not give its mixes as masses per unit volume."
         if self.practice.ratios:
-            needed = [it for it in self.dataset.material.inputs if it.essential or it.key in self.practice.chosen]
+            needed = [
+                it for it in self.dataset.material.inputs if it.essential or it.key in self.practice.chosen
+            ]
             lacking = [it.label.lower() for it in needed if it.kind == "ingredient" and it.key not in held]
             return f"{name} does not give {' or '.join(lacking)}, so its masses are unknown." * bool(lacking)
         volume = absolute_volume(self.dataset.used[self.by_mass], 0, self.densities).dropna()
         if len(volume) and volume.median() < _WHOLE:
-            return f"{name} lists only part of each mix: the ingredients fill {100 * volume.median():.0f} % of it."
+            return f"{name} lists only part of each mix: {100 * volume.median():.0f} % of its volume."
         return ""
 
     @cached_property
@@ -135,7 +139,9 @@ class Formula:
         """Each ratio is a linear equation in the masses, and the volume is the last one."""
         ratios, chosen = self.practice.ratios, self.practice.chosen
         slots = list(dict.fromkeys(key for ratio in ratios for key in (*ratio.of, *ratio.over)))
-        names = {key: rows[key].map(chosen[key]) if key in chosen else pd.Series(key, rows.index) for key in slots}
+        names = {
+            key: rows[key].map(chosen[key]) if key in chosen else pd.Series(key, rows.index) for key in slots
+        }
         bulk = np.column_stack([1 / names[key].map(self.densities).to_numpy(float) for key in slots])
         known = np.nan_to_num(bulk)
         left, right = np.zeros((len(rows), len(slots), len(slots))), np.zeros((len(rows), len(slots)))
@@ -149,7 +155,7 @@ class Formula:
                 left[:, place], right[:, place] = of * np.nan_to_num(bulk, nan=1.0), value
         left[:, -1], right[:, -1] = known, 1 - absolute_volume(given, self.airs(rows), self.densities)
         masses = np.full(right.shape, np.nan)
-        sound = np.isfinite(left).all(axis=(1, 2))
+        sound = np.asarray(np.isfinite(left).all(axis=(1, 2)))
         sound[sound] = np.abs(np.linalg.det(left[sound])) > 1e-18
         masses[sound] = np.linalg.solve(left[sound], right[sound, :, None])[..., 0].round(6) + 0.0
         masses[((masses < 0) | ((masses > 0) & np.isnan(bulk))).any(axis=1)] = np.nan

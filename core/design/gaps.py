@@ -19,18 +19,25 @@ class Gaps:
     off: dict[str, list[str]] = field(default_factory=dict)  # by objective: the ingredients that lack it
     unweighable: list[str] = field(default_factory=list)  # essential ingredients without a density
 
+    def lack(self, key: str) -> str:
+        *others, last = (FACTORS[factor] for factor in self.left_out[key])
+        return f"{', '.join(others)} and {last}" if others else last
+
     def sentences(self, formula: Formula) -> list[str]:
         def named(keys: list[str]) -> str:
             return ", ".join(formula.pantry.get(key).label for key in keys)
 
-        found = [f"A density is needed to fill a cubic metre: {named(self.unweighable)}."] * bool(self.unweighable)
+        found = [f"A density is needed to fill a cubic metre: {named(self.unweighable)}."] * bool(
+            self.unweighable
+        )
         for key, lacking in self.off.items():
             title = "Cost" if key == "cost" else "GWP"
-            found.append(f"{title} is switched off until these have a {FACTORS[_TOTALS[key]]}: {named(lacking)}.")
+            found.append(
+                f"{title} is switched off until these have a {FACTORS[_TOTALS[key]]}: {named(lacking)}."
+            )
         groups: dict[str, list[str]] = {}
-        for key, factors in self.left_out.items():
-            *others, last = (FACTORS[factor] for factor in factors)
-            groups.setdefault(f"{', '.join(others)} and {last}" if others else last, []).extend(formula.raw[key])
+        for key in self.left_out:
+            groups.setdefault(self.lack(key), []).extend(formula.raw[key])
         found += [f"Left out for want of a {lack}: {named(keys)}." for lack, keys in groups.items()]
         return found
 
@@ -40,7 +47,9 @@ def find_gaps(formula: Formula, spec: Specification) -> Gaps:
         return Gaps()
     offered = [key for key in formula.raw if spec.limits.get(key, Limit()).high != 0]
     optional = [key for key in offered if _is_optional(formula, spec, key)]
-    dropped = {raw for key in formula.raw if key in optional or key not in offered for raw in formula.raw[key]}
+    dropped = {
+        raw for key in formula.raw if key in optional or key not in offered for raw in formula.raw[key]
+    }
     dropped |= {raw for ratio in formula.practice.ratios if ratio.key not in formula.raw for raw in ratio.of}
     for key, salts in formula.practice.chosen.items():
         dropped |= {salt for choice, salt in salts.items() if spec.fixed.get(key) not in (None, choice)}
@@ -57,7 +66,9 @@ def find_gaps(formula: Formula, spec: Specification) -> Gaps:
     off = {key: found for key, factor in asked.items() if (found := lacking(essential, factor))}
     needed: list[Factor] = ["density", *(factor for key, factor in asked.items() if key not in off)]
     wants = {key: [factor for factor in needed if lacking(formula.raw[key], factor)] for key in optional}
-    return Gaps({key: factors for key, factors in wants.items() if factors}, off, lacking(essential, "density"))
+    return Gaps(
+        {key: factors for key, factors in wants.items() if factors}, off, lacking(essential, "density")
+    )
 
 
 def _is_optional(formula: Formula, spec: Specification, key: str) -> bool:

@@ -47,7 +47,9 @@ class Judge:
         )
         self.asked = [scope.quantities[key] for key in dict.fromkeys([*scope.limits, *scope.goals])]
         for item in self.asked:
-            assured = item.kind == "time" or any(it.key == item.key and it.assured for it in self.requirements)
+            assured = item.kind == "time" or any(
+                it.key == item.key and it.assured for it in self.requirements
+            )
             if assured and self._z > 0 and self.models[item.output].spread is None:
                 raise InputError(
                     f"With fewer than {MIN_MIXES} tested mixes, {item.word} has no interval, so no "
@@ -55,7 +57,9 @@ class Judge:
                     "chance",
                 )
         material, used = scope.dataset.material, scope.dataset.used
-        self._steps = np.array([weighable(material.input(key), used[key]) for key in self.neighbourhood.wetting])
+        self._steps = np.array(
+            [weighable(material.input(key), used[key]) for key in self.neighbourhood.wetting]
+        )
 
     def figures(self, rows: pd.DataFrame, also: Iterable[Quantity] = ()) -> pd.DataFrame:
         found: dict[str, object] = {NEAR: self.neighbourhood.distance(rows) / self.neighbourhood.radius}
@@ -78,7 +82,11 @@ class Judge:
 
     def margin(self, need: Requirement, figures: pd.DataFrame) -> np.ndarray:
         """What the prediction must have in hand for the model's error."""
-        return self._z * figures[f"{need.key}#sd"].to_numpy() if need.assured and self._z else np.zeros(len(figures))
+        return (
+            self._z * figures[f"{need.key}#sd"].to_numpy()
+            if need.assured and self._z
+            else np.zeros(len(figures))
+        )
 
     def shortfall(self, need: Requirement, figures: pd.DataFrame) -> np.ndarray:
         """In the quantity's unit; negative where there is some to spare."""
@@ -91,7 +99,9 @@ class Judge:
 
     def guards(self, figures: pd.DataFrame) -> dict[str, np.ndarray]:
         """What every proposal must keep to, whatever the specification. Above 0 is broken."""
-        found = {name: figures[name].to_numpy() - 1 for name in figures if name == NEAR or name.endswith("#far")}
+        found = {
+            name: figures[name].to_numpy() - 1 for name in figures if name == NEAR or name.endswith("#far")
+        }
         if YIELD in figures:
             found[YIELD] = 10 * (np.abs(figures[YIELD].to_numpy() - 1) - YIELD_TOLERANCE)
         if WETNESS in figures:
@@ -131,7 +141,7 @@ class Judge:
         return {"": found.value, "#low": found.low, "#high": found.high, "#sd": sd, "#far": far}
 
     def _time(self, item: Quantity, rows: pd.DataFrame) -> dict[str, np.ndarray]:
-        """The first age of the Predict page's curve from which the strength holds, with the design's chance."""
+        """The first age on its curve from which the strength holds, with the design's chance."""
         model, level, count = self.models[item.output], item.number or 0.0, len(rows)
         ages = curve_points(model)
         if not len(ages):
@@ -153,5 +163,9 @@ class Judge:
             middle = (low + high + 1) // 2
             left, distance = spare(middle)
             passes = left >= 0
-            low, high, far = np.where(passes, low, middle), np.where(passes, middle, high), np.where(passes, distance, far)
+            low, high, far = (
+                np.where(passes, low, middle),
+                np.where(passes, middle, high),
+                np.where(passes, distance, far),
+            )
         return {"": ages[high], "#far": far, "#short": np.maximum(-seen[-1], 0) / (level or 1)}

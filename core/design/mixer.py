@@ -40,7 +40,9 @@ class Mixer:
     def points(self, rows: pd.DataFrame) -> np.ndarray:
         """Where mixes lie. Outside the unit cube for one that breaks an ingredient's limit."""
         columns = [
-            rows[it.key].map({name: place for place, name in enumerate(it.choices)}) if it.choices else rows[it.key]
+            rows[it.key].map({name: place for place, name in enumerate(it.choices)})
+            if it.choices
+            else rows[it.key]
             for it in self.scope.variables
         ]
         return np.nan_to_num((np.column_stack(columns).astype(float) - self._low) / (self._high - self._low))
@@ -81,7 +83,9 @@ class Mixer:
     def _rows(self, values: np.ndarray) -> pd.DataFrame:
         columns: dict[str, object] = dict(self.scope.fixed)
         for variable, column in zip(self.scope.variables, values.T, strict=True):
-            columns[variable.key] = np.array(variable.choices)[column.astype(int)] if variable.choices else column
+            columns[variable.key] = (
+                np.array(variable.choices)[column.astype(int)] if variable.choices else column
+            )
         keys = [item.key for item in self.scope.dataset.inputs]
         return undescribed(self.scope, pd.DataFrame({key: columns[key] for key in keys}, range(len(values))))
 

@@ -59,12 +59,15 @@ class Pantry:
         cited = getattr(item, factor)
         if factor != "price" or cited is None:
             return cited and cited.value
-        value = self.exchanged(cited)
-        if value is None:
-            return None
-        if cited.per in BY_MASS:
-            return value / BY_MASS[cited.per]
-        return value / (BY_VOLUME[cited.per] * item.density.value) if item.density else None
+        value, mass = self.exchanged(cited), _mass_of(item, cited.per)
+        return None if value is None or mass is None else value / mass
+
+    def priced_per(self, item: Ingredient, per: str) -> Ingredient:
+        """The same price in another unit; unknown if that takes a density that is unknown."""
+        before, after = item.price and _mass_of(item, item.price.per), _mass_of(item, per)
+        if not (item.price and before and after):
+            return replace(item, price=None)
+        return replace(item, price=replace(item.price, value=item.price.value * after / before, per=per))
 
     def exchanged(self, price: Price) -> float | None:
         """In the user's currency. Without the exchange rate it is unknown."""
@@ -87,7 +90,9 @@ class Pantry:
         key = re.sub(r"\W+", "_", name.casefold()).strip("_")
         if not key or len(name) > LONGEST_NAME:
             raise InputError(f"Name the ingredient in at most {LONGEST_NAME} characters.")
-        if key in self.ingredients or name.casefold() in {it.label.casefold() for it in self.ingredients.values()}:
+        if key in self.ingredients or name.casefold() in {
+            it.label.casefold() for it in self.ingredients.values()
+        }:
             raise InputError(f"'{name}' is in the table already.")
         return Ingredient(key=key, label=name)
 
@@ -107,5 +112,13 @@ class Pantry:
         return cls(plain["currency"], plain["rates"], own)
 
 
+def _mass_of(item: Ingredient, per: str) -> float | None:
+    if per in BY_MASS:
+        return BY_MASS[per]
+    return BY_VOLUME[per] * item.density.value if item.density else None
+
+
 def ingredient_from_plain(plain: Mapping[str, Any]) -> Ingredient:
-    return Ingredient(**{**plain, **{name: plain[name] and kind(**plain[name]) for name, kind in FIGURE_KINDS.items()}})
+    return Ingredient(
+        **{**plain, **{name: plain[name] and kind(**plain[name]) for name, kind in FIGURE_KINDS.items()}}
+    )

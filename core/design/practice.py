@@ -43,7 +43,9 @@ def practice_for(material_id: str) -> Practice:
     shared = table.pop("every_preset", {})
     table["ratios"] = [Ratio(**frozen(entry)) for entry in table.get("ratios", [])]
     table["presets"] = [
-        Specification.from_plain(shared | entry | {"limits": entry.get("limits", {}) | shared.get("limits", {})})
+        Specification.from_plain(
+            shared | entry | {"limits": entry.get("limits", {}) | shared.get("limits", {})}
+        )
         for entry in table.get("presets", [])
     ]
     return Practice(**frozen(table))

@@ -51,14 +51,19 @@ class Quantity(Field):
     def title(self, system: units.System = "SI") -> str:
         return units.shown(self.unit, system).titled(self.name(system))
 
+    def heading(self, system: units.System = "SI") -> str:
+        return self.name(system) if self.kind == "time" else self.title(system)
+
     def figure(self, value: Value, system: units.System = "SI") -> str:
-        """Without its unit, which `title` has; but a time under a day is in hours."""
+        """Without its unit, which `heading` has; but a time is in hours or days."""
         unit = units.shown(self.unit, system)
         if isinstance(value, str) or is_blank(value):
             return value if isinstance(value, str) else "–"
-        if self.unit == "d" and value < 1:
+        if self.kind == "time":
             return units.duration(value)
-        if self.kind in ("ingredient", "setting", "time"):
+        if self.kind == "proportion" and not self.unit:
+            return f"{value:.3f}"
+        if self.kind in ("ingredient", "setting"):
             return units.plain(unit.from_si(value), 5 if unit.scale == 1 else 4)
         return unit.number(value)
 
@@ -82,7 +87,9 @@ def catalogue(formula: Formula) -> dict[str, Quantity]:
                 found.append(replace(time, unit="d", positive=True, **facts))  # type: ignore[arg-type]
     if not formula.problem:
         found += [item for item in _of_masses(formula) if item.key not in dataset.material.fields]
-    found += [_copy(item, "ingredient" if item.kind == "ingredient" else "setting") for item in dataset.inputs]
+    found += [
+        _copy(item, "ingredient" if item.kind == "ingredient" else "setting") for item in dataset.inputs
+    ]
     return {item.key: item for item in found}
 
 
@@ -116,7 +123,9 @@ def _of_masses(formula: Formula) -> list[Quantity]:
     if binders := formula.having_role("binder"):
         names = ", ".join(formula.pantry.get(key).label for key in binders)
         if formula.having_role("water") and not formula.practice.ratios:
-            found.append(replace(made("water_binder", "Water / binder", "", high=5), help=f"Binder: {names}."))
+            found.append(
+                replace(made("water_binder", "Water / binder", "", high=5), help=f"Binder: {names}.")
+            )
         found.append(replace(made("binder", "Binder", "kg/m3"), help=f"{names}."))
     found.append(made("total_mass", "Total mass", "kg/m3"))
     for key, added in formula.additions.items():

@@ -23,8 +23,12 @@ def cautions(judge: Judge, design: Design) -> tuple[str, ...]:
         found.append(f"Workability is unchecked: {why}{kept}.")
     elif judge.guards_water:
         names = " and ".join(scope.quantities[key].word for key in judge.limited_workability)
-        found.append(f"The model predicts {names} only roughly{kept}.")
-    if not any(need.assured for need in judge.requirements) and not any(it.kind == "time" for it in judge.asked):
+        useless = all(judge.models[key].validation.scores["r2"] <= 0 for key in judge.limited_workability)
+        how = "no better than the average of the tests" if useless else "only roughly"
+        found.append(f"The model predicts {names} {how}{kept}.")
+    if not any(need.assured for need in judge.requirements) and not any(
+        it.kind == "time" for it in judge.asked
+    ):
         found.append("No strength or durability is required, so a proposal may have little.")
     if not set(formula.practice.specified) & set(scope.targets) and scope.dataset.material.basis:
         found.append("Compressive strength is unchecked.")
@@ -32,8 +36,14 @@ def cautions(judge: Judge, design: Design) -> tuple[str, ...]:
         if key not in formula.practice.workability and judge.models[key].validation.scores["r2"] <= 0:
             label = scope.quantities[key].word
             found.append(f"On held-out tests the model of {label} did no better than their average.")
-    if "#air" in design.mixes and formula.practice.air not in scope.quantities and scope.spec.air > USUAL_AIR + 1:
-        found.append("The data has no air content, so the predictions ignore the strength that more air costs.")
+    if (
+        "#air" in design.mixes
+        and formula.practice.air not in scope.quantities
+        and scope.spec.air > USUAL_AIR + 1
+    ):
+        found.append(
+            "The data has no air content, so the predictions ignore the strength that more air costs."
+        )
     if scope.spec.extras and not formula.problem:
         names = ", ".join(formula.pantry.get(key).label for key in scope.spec.extras)
         found.append(f"The predictions ignore what is not in the data: {names}.")
@@ -43,14 +53,25 @@ def cautions(judge: Judge, design: Design) -> tuple[str, ...]:
 def notes(judge: Judge, design: Design, untested: list[str]) -> tuple[str, ...]:
     """`untested` are the outputs that some proposals have no figure for."""
     scope, dataset = judge.scope, judge.scope.dataset
-    found = [*scope.notes, *(text for key, text in dataset.provenance.caveats if key in scope.targets)]
+    found = list(scope.notes)
+    for key, text in dataset.provenance.caveats:
+        if key in scope.targets:
+            found.append(f"{scope.quantities[key].label}: {text}")
+    fibres = [key for key in scope.formula.having_role("fibre") if not scope.formula.problem]
+    if fibres and design.masses.reindex(columns=fibres).sum(axis=1).eq(0).any():
+        found.append("A proposal without fibre is brittle. For ductility, set a least amount of fibre.")
     for key in untested:
-        found.append(f"{scope.quantities[key].label} is left blank for a mix unlike those in which it was tested.")
-    for key in dict.fromkeys(scope.quantities[need.key].output for need in judge.requirements if need.assured):
+        found.append(
+            f"{scope.quantities[key].label} is left blank for a mix unlike those in which it was tested."
+        )
+    for key in dict.fromkeys(
+        scope.quantities[need.key].output for need in judge.requirements if need.assured
+    ):
         if judge.scatter[key] and not judge.simulated:
             found.append(
-                f"The chance is that of the mean {scope.quantities[key].word}, so the scatter between "
-                f"repeated tests (taken as {100 * judge.scatter[key]:.1f} %) is left out of the model's error."
+                f"The chance is that of the mean {scope.quantities[key].word}, so the scatter "
+                f"between repeated tests (taken as {100 * judge.scatter[key]:.1f} %) is left out of the "
+                "model's error."
             )
     if scope.spec.rule.code != "mean":
         found.append(
@@ -58,7 +79,10 @@ def notes(judge: Judge, design: Design, untested: list[str]) -> tuple[str, ...]:
             f"Specimens in this data: {dataset.provenance.specimen}."
         )
     for item in judge.asked:
-        if item.kind == "time" and (design.mixes[item.key] <= curve_points(judge.models[item.output])[0]).any():
+        if (
+            item.kind == "time"
+            and (design.mixes[item.key] <= curve_points(judge.models[item.output])[0]).any()
+        ):
             found.append("A time at the earliest age tested means then or sooner.")
     if not scope.formula.problem:
         uncounted = [
@@ -68,10 +92,16 @@ def notes(judge: Judge, design: Design, untested: list[str]) -> tuple[str, ...]:
             if item.key not in (*scope.formula.raw, scope.formula.practice.air)
         ]
         if uncounted:
-            found.append(f"Not a mass, so not in the yield, cost, GWP or batch sheet: {', '.join(uncounted)}.")
-    described = {key for item in dataset.inputs if not is_blank(scope.fixed.get(item.key, 0.0)) for key in item.of}
+            found.append(
+                f"Not a mass, so not in the yield, cost, GWP or batch sheet: {', '.join(uncounted)}."
+            )
+    described = {
+        key for item in dataset.inputs if not is_blank(scope.fixed.get(item.key, 0.0)) for key in item.of
+    }
     for key, raw in scope.formula.raw.items():
         fibre = set(raw) <= set(scope.formula.having_role("fibre"))
         if fibre and key not in described and design.mixes[key].gt(0).any():
-            found.append(f"The data gives no geometry of {scope.quantities[key].word}: use the fibre that was tested.")
+            found.append(
+                f"The data gives no geometry of {scope.quantities[key].word}: use the fibre that was tested."
+            )
     return tuple(dict.fromkeys(found))

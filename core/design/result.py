@@ -90,6 +90,17 @@ class Design:
             met &= need.sign * (self.tested[need.key] - need.required) >= 0
         return self.tested[met]
 
+    @property
+    def shares(self) -> dict[str, float]:
+        """The weights of the objectives, adding up to 1."""
+        weights = {key: self.spec.goals[key].weight for key in self.goals}
+        return {key: weight / (sum(weights.values()) or 1) for key, weight in weights.items()}
+
+    def aggregates(self, index: int) -> dict[str, str]:
+        """The labels of those in a mix that can be damp."""
+        used = self.masses.loc[index]
+        return {key: it.label for key, it in self.ingredients.items() if it.role == "aggregate" and used[key]}
+
     def rank(self, index: int) -> int:
         return int(self.ranked.index.get_loc(index)) + 1
 
@@ -116,7 +127,9 @@ class Design:
     def from_plain(cls, plain: Mapping[str, Any]) -> Design:
         found = frozen(plain)
         for name in _TABLES:
-            columns = {key: [np.nan if it is None else it for it in cells] for key, cells in plain[name].items()}
+            columns = {
+                key: [np.nan if it is None else it for it in cells] for key, cells in plain[name].items()
+            }
             found[name] = pd.DataFrame(columns)
         found["spec"] = Specification.from_plain(plain["spec"])
         found["requirements"] = tuple(Requirement(**need) for need in plain["requirements"])

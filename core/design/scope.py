@@ -85,7 +85,9 @@ def scope_for(dataset: Dataset, spec: Specification, pantry: Pantry, system: uni
     variables = []
     for item in dataset.inputs:
         if item.kind == "ingredient" and item.key not in fixed:
-            limit = Limit(high=0) if item.key in (*gaps.left_out, *unshaped) else limits.get(item.key, Limit())
+            limit = (
+                Limit(high=0) if item.key in (*gaps.left_out, *unshaped) else limits.get(item.key, Limit())
+            )
             found = _variable(dataset, item, limit, list(surveys.values()), system)
             if found.low < found.high:
                 variables.append(found)
@@ -149,7 +151,9 @@ def _settings(
     return fixed
 
 
-def _check_tested(item: Input, value: Value, surveys: Sequence[Survey], system: units.System, key: str) -> None:
+def _check_tested(
+    item: Input, value: Value, surveys: Sequence[Survey], system: units.System, key: str
+) -> None:
     for found in surveys:
         if item.key not in found.usual:
             continue
@@ -191,13 +195,17 @@ def _variable(
 ) -> Variable:
     surveys = [found for found in surveys if item.key in found.usual] or [dataset.survey]
     if item.is_choice:
-        common = [it for it in surveys[0].choices[item.key] if all(it in s.choices[item.key] for s in surveys)]
+        common = [
+            it for it in surveys[0].choices[item.key] if all(it in s.choices[item.key] for s in surveys)
+        ]
         choices = tuple(sorted(common or surveys[0].choices[item.key]))
         return Variable(item.key, 0, len(choices) - 1, 1, choices=choices)
     lows, highs = zip(*(found.ranges[item.key] for found in surveys), strict=True)
     low, high = max(lows), min(highs)
     if low > high:
-        raise InputError(f"The results asked for were not tested at any common amount of {item.label.lower()}.", item.key)
+        raise InputError(
+            f"The results asked for were not tested at any common amount of {item.label.lower()}.", item.key
+        )
     step = weighable(item, dataset.used[item.key])
     if limit.low is not None and limit.low > low:
         _check_tested(item, low := limit.low, surveys, system, item.key)

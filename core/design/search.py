@@ -82,7 +82,9 @@ def search(
 
 def hypervolume(scaled: np.ndarray) -> float:
     """As a share of the box between 0 and the reference point."""
-    return float(moocore.hypervolume(scaled / _REFERENCE, ref=np.ones(scaled.shape[1]))) if len(scaled) else 0.0
+    return (
+        float(moocore.hypervolume(scaled / _REFERENCE, ref=np.ones(scaled.shape[1]))) if len(scaled) else 0.0
+    )
 
 
 class _Archive(Problem):
@@ -109,7 +111,11 @@ class _Archive(Problem):
             self.front = np.append(self.front, self.count + feasible)
             self._values = np.vstack([self._values, values[feasible]])
             single = self.n_obj == 1
-            kept = self._values.argmin(axis=0) if single else np.flatnonzero(moocore.is_nondominated(self._values))
+            kept = (
+                self._values.argmin(axis=0)
+                if single
+                else np.flatnonzero(moocore.is_nondominated(self._values))
+            )
             kept = kept[_spread_out(self._values[kept])]
             self.front, self._values = self.front[kept], self._values[kept]
         self.count += len(x)

@@ -9,12 +9,7 @@ import pandas as pd
 from core import units
 from core.design.judge import NEAR, WETNESS, YIELD, Judge
 from core.design.result import Requirement
-from core.design.specification import Limit
-from core.errors import InputError
-
-
-class Infeasible(InputError):
-    """`key` is that of the first limit that fails."""
+from core.design.specification import Infeasible, Limit
 
 
 def explain(judge: Judge, closest: pd.DataFrame, system: units.System) -> Infeasible:
@@ -29,7 +24,7 @@ def explain(judge: Judge, closest: pd.DataFrame, system: units.System) -> Infeas
             text = f"{item.name(system)}: at the last age tested it is still {gap} short. Ask for less."
             failures.append((item.key, text))
     failures += [("", text) for text in _broken_guards(judge, closest, system)]
-    lines = ["No mix near the tested ones meets every limit. The closest that was found fails thus:"]
+    lines = ["No mix near the tested ones meets every limit. Of the closest that was found:"]
     lines += [f"• {text}" for _, text in failures]
     lines += filter(None, [_binding(judge, closest), *judge.scope.notes])
     return Infeasible("\n".join(lines), failures[0][0] if failures else "")
@@ -67,7 +62,9 @@ def _broken_guards(judge: Judge, closest: pd.DataFrame, system: units.System) ->
             continue
         if name == YIELD:
             volume = 100 * closest[YIELD].iloc[0]
-            found.append(f"It fills {volume:.1f} % of the volume. Leave the aggregate more room to make up the rest.")
+            found.append(
+                f"It fills {volume:.1f} % of the volume. Leave the aggregate more room to make up the rest."
+            )
         elif name == WETNESS:
             used = ", ".join(
                 f"{names[key].word} {names[key].text(closest[key].iloc[0], system)}"

@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from core.design.codes import Rule
+from core.errors import InputError
 from core.materials import Field, Value
 
 USUAL_AIR = 2.0  # per cent, entrapped
@@ -16,6 +17,10 @@ AIR = Field(key="air", label="Air content", unit="%", low=0, high=15)
 SEED = Field(key="seed", label="Seed", low=0, high=1e9)
 GENERATIONS = Field(key="generations", label="Generations", low=1, high=1000)
 WEIGHT = Field(key="weight", label="A weight", low=0, high=1000)
+
+
+class Infeasible(InputError):
+    """No mix meets the specification. `key` is that of the first limit that fails."""
 
 
 @dataclass(frozen=True)

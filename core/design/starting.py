@@ -12,7 +12,6 @@ from core.materials import Value, is_blank
 from core.training import shortage
 
 
-
 def usual_specification(formula: Formula) -> Specification:
     """The cheapest and cleanest mix under the usual conditions, with no strength required yet."""
     known, practice = catalogue(formula), formula.practice
@@ -48,10 +47,16 @@ def presets(formula: Formula) -> list[Specification]:
 
     for preset in formula.practice.presets:
         goals = {key: goal for key, goal in preset.goals.items() if held(key)}
-        required = [key for key in preset.limits if key in {it.key for it in formula.dataset.material.outputs}]
+        required = [
+            key for key in preset.limits if key in {it.key for it in formula.dataset.material.outputs}
+        ]
         if goals and all(map(held, required)):
             limits = usual.limits | {key: limit for key, limit in preset.limits.items() if held(key)}
-            fixed = {key: it for key, it in preset.fixed.items() if held(key) and key not in formula.dataset.survey.fixed}
+            fixed = {
+                key: it
+                for key, it in preset.fixed.items()
+                if held(key) and key not in formula.dataset.survey.fixed
+            }
             found.append(replace(preset, goals=goals, limits=limits, fixed=usual.fixed | fixed))
     return found
 

@@ -25,7 +25,9 @@ class Neighbourhood:
         dataset, formula = scope.dataset, scope.formula
         rows = dataset.used[dataset.used[scope.targets].notna().any(axis=1)]
         rows = rows[~dataset.mixes[rows.index].duplicated()]
-        items = [item for item in dataset.inputs if item.kind == "ingredient" and rows[item.key].notna().any()]
+        items = [
+            item for item in dataset.inputs if item.kind == "ingredient" and rows[item.key].notna().any()
+        ]
         self.mixes = formula.at_yield(rows[[item.key for item in dataset.inputs]])
         self._layout = Layout.of(rows, items, dataset.material.output(scope.targets[0]))
         x = self._layout.matrix(self.mixes)
@@ -64,7 +66,9 @@ class Neighbourhood:
         reach = self._dry_tree.query(dry, [count])[0][:, 0] + 1e-6
         scale = np.maximum(self._wet.std(axis=0), steps)
         strays = []
-        for own, near in zip(rows[self.wetting].to_numpy(float), self._dry_tree.query_ball_point(dry, reach), strict=True):
+        for own, near in zip(
+            rows[self.wetting].to_numpy(float), self._dry_tree.query_ball_point(dry, reach), strict=True
+        ):
             theirs = self._wet[near]
             short = (np.maximum(theirs - own - steps / 2, 0) / scale).sum(axis=1).min()
             strays.append(short + (np.maximum(own - theirs.max(axis=0) - steps / 2, 0) / scale).sum())
@@ -82,7 +86,11 @@ def repeat_scatter(dataset: Dataset, target: str) -> float:
     before = rows[target].groupby(same, dropna=False).shift()
     gaps = (2 * (rows[target] - before).abs() / (rows[target].abs() + before.abs())).dropna()
     gaps = gaps[gaps > 1e-3]  # copies of one result
-    return min(float(gaps.median() / (0.6745 * np.sqrt(2))), _MOST_SCATTER) if len(gaps) >= _FEWEST_REPEATS else 0.0
+    return (
+        min(float(gaps.median() / (0.6745 * np.sqrt(2))), _MOST_SCATTER)
+        if len(gaps) >= _FEWEST_REPEATS
+        else 0.0
+    )
 
 
 def comparable(scope: Scope) -> pd.DataFrame:

@@ -15,9 +15,8 @@ from core.design.quantities import Quantity
 from core.design.result import Design
 from core.figures.style import Chart
 
-TESTED = "#B8C0C9"
 _BY_CLOSENESS = LinearSegmentedColormap.from_list("closeness", ["#DCECF7", palette.SKY, "#003F63"])
-_MOST_AXES = 12
+_MOST_AXES = 13
 
 
 def shown_values(table: pd.DataFrame, item: Quantity, system: units.System) -> np.ndarray:
@@ -53,7 +52,7 @@ def tested_label(design: Design) -> str:
 def front_chart(design: Design, keys: tuple[str, str], chosen: int, system: units.System) -> Chart:
     items = [design.quantities[key] for key in keys]
     groups = {
-        tested_label(design): (design.tested, {"s": 7, "color": TESTED, "lw": 0}),
+        tested_label(design): (design.tested, {"s": 7, "color": palette.FAINT, "lw": 0}),
         "Proposals": (design.ranked, {"s": 14, "color": palette.BLUE, "lw": 0}),
         "Current mix": (design.current, {"s": 36, "color": palette.INK, "marker": "D"}),
         f"Mix {design.rank(chosen)}": (design.mixes.loc[[chosen]], {"s": 48, "color": palette.VERMILION}),
@@ -80,7 +79,10 @@ def front_chart(design: Design, keys: tuple[str, str], chosen: int, system: unit
 def parallel_chart(design: Design, chosen: int, system: units.System) -> Chart:
     ranked = design.ranked
     varied = [it for it in design.axes if it.kind == "ingredient" and ranked[it.key].nunique() > 1]
-    items = list(dict.fromkeys([*(design.quantities[key] for key in design.goals), *varied]))[:_MOST_AXES]
+    commonest = sorted(varied, key=lambda item: -ranked[item.key].gt(0).sum())[
+        : _MOST_AXES - len(design.goals)
+    ]
+    items = [item for item in design.axes if item.key in design.goals or item in commonest]
     values = np.column_stack([shown_values(ranked, item, system) for item in items])
     span = np.ptp(values, axis=0)
     heights = np.where(span > 0, (values - values.min(axis=0)) / np.where(span > 0, span, 1), 0.5)
@@ -97,14 +99,14 @@ def parallel_chart(design: Design, chosen: int, system: units.System) -> Chart:
         for place, item in enumerate(items):
             for height, end in ((-0.055, ranked[item.key].min()), (1.02, ranked[item.key].max())):
                 axes.text(place, height, item.figure(end, system), ha="center", fontsize=7.5)
+        names = [textwrap.fill(item.name(system), 11 if len(items) > 9 else 16, break_long_words=False) for item in items]
         labels = [
-            f"{textwrap.fill(item.name(system), 11, break_long_words=False)}\n{units.shown(item.unit, system).label}"
-            for item in items
+            f"{name}\n{units.shown(it.unit, system).label}" for name, it in zip(names, items, strict=True)
         ]
         axes.set_xticks(places, labels, fontsize=7.5 if len(items) < 8 else 6.3)
         axes.set(xlim=(-0.4, len(items) - 0.6), ylim=(-0.08, 1.08), yticks=[], frame_on=False)
         axes.tick_params(length=0)
-        figure.legend(loc="outside upper right")
+        figure.legend(loc="outside lower right")
         figure.colorbar(lines, ax=axes, label="TOPSIS closeness", aspect=35, pad=0.01)
 
     table = pd.DataFrame(values, columns=[item.title(system) for item in items]).assign(Closeness=closeness)
@@ -119,7 +121,7 @@ def course_chart(design: Design) -> Chart:
         titles = {"Hypervolume": "more is a better front", "Spacing": "less is a more even front"}
         for axes, (name, title) in zip(figure.subplots(1, 2), titles.items(), strict=True):
             axes.plot(table["Generation"], table[name].astype(float))
-            axes.set(xlabel="Generation", ylabel=f"{name} (scaled objectives)", title=f"{name}: {title}")
+            axes.set(xlabel="Generation", ylabel="Objectives scaled 0 to 1", title=f"{name}: {title}")
             axes.grid()
 
     return Chart("The search by generation", draw, table, design.simulated)

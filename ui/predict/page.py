@@ -11,6 +11,7 @@ from PyQt5.QtWidgets import QStackedWidget, QWidget
 from core.errors import InputError
 from core.progress import Progress
 from ui.importing import ask_batch_masses
+from ui.design.mix_facts import MixFactsPanel
 from ui.predict.form import MixForm
 from ui.predict.results import Results
 from ui.widgets.files import export
@@ -29,6 +30,7 @@ class PredictPage(QWidget):
         self.workspace = workspace
         self.form: MixForm | None = None
         self.results, self.message = Results(workspace), Text(role="muted")
+        self.facts = MixFactsPanel(workspace)
         self.predict = button("Predict", self._predict, "primary")
         self.export = button("Export report…", self._export)
         self.reset = button("Reset", self._reset, "link")
@@ -58,7 +60,7 @@ class PredictPage(QWidget):
             Text("Mixing Proportions", "heading", wrap=False), None, self.masses, self.reset, spacing=2
         )
         buttons = row((self.predict, 1), self.export)
-        panel = card(column(self.tools, (self._form_area, 1), buttons, spacing=6, margin=10))
+        panel = card(column(self.tools, (self._form_area, 1), self.facts, buttons, spacing=6, margin=10))
         panel.setFixedWidth(392)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._right.addWidget(card(column(None, self.message, self._own_data, None, margin=40)))
@@ -117,7 +119,9 @@ class PredictPage(QWidget):
             mix = self.form.mix() if self.form else None
         except InputError as error:
             self._say(str(error), "error")
+            self.facts.show_mix(None)
             return
+        self.facts.show_mix(mix)
         if publish:
             workspace.mix = mix
         if predictor and mix:

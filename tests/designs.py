@@ -1,0 +1,54 @@
+"""Small datasets, models and designs for the tests of mix design. Each is made once."""
+
+from dataclasses import replace
+from functools import cache
+
+from core.design.designer import Designer
+from core.design.formula import Formula
+from core.design.pantry import Pantry
+from core.design.scope import scope_for
+from core.design.specification import Limit
+from core.design.starting import usual_specification
+from core.predictor import Predictor
+from core.progress import Progress
+from core.recipe import Recipe
+from core.training import train
+from dao.catalogue import BUILT_IN
+
+STRENGTH = "compressive_strength"
+RECIPE = Recipe("lightgbm")
+
+
+@cache
+def built_in(name="concrete-yeh"):
+    return BUILT_IN[name].build()
+
+
+@cache
+def trained(dataset):
+    models = {item.key: train(dataset, item.key, RECIPE, Progress()) for item in dataset.outputs}
+    return Predictor(dataset, RECIPE, models)
+
+
+def specified(dataset, limits=None, fixed=None, **changes):
+    usual = usual_specification(Formula.of(dataset, Pantry()))
+    changes = {"generations": 8} | changes
+    return replace(usual, limits=usual.limits | (limits or {}), fixed=usual.fixed | (fixed or {}), **changes)
+
+
+def designer(dataset, spec, pantry=None):
+    return Designer(scope_for(dataset, spec, pantry or Pantry()), trained(dataset))
+
+
+def designed(dataset, limits=None, fixed=None, pantry=None, **changes):
+    return designer(dataset, specified(dataset, limits, fixed, **changes), pantry).design(Progress())
+
+
+@cache
+def plain_concrete():
+    return designed(built_in(), {STRENGTH: Limit(low=35)})
+
+
+@cache
+def plain_mpc():
+    return designed(built_in("mpc-demo"), {STRENGTH: Limit(low=80)})

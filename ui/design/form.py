@@ -1,0 +1,98 @@
+"""The form of a specification, in three tabs."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from PyQt5.QtCore import Qt, pyqtSignal
+from PyQt5.QtWidgets import QScrollArea, QTabWidget
+
+from core import units
+from core.design.specification import Specification
+from core.errors import InputError
+from ui.design.aims import Adder, Margins, Objectives, Requirements
+from ui.design.mix_limits import Conditions, Extras, Ingredients
+from ui.widgets.layout import column, holding, scrolling
+from ui.widgets.text import Text
+
+if TYPE_CHECKING:
+    from app.designing import Offer
+
+
+class SpecificationForm(QTabWidget):
+    edited = pyqtSignal()
+    entered = pyqtSignal()
+
+    def __init__(self, offer: Offer, spec: Specification, system: units.System) -> None:
+        super().__init__()
+        known, formula = offer.quantities, offer.formula
+        self.name = spec.name
+        self.requirements, self.objectives = (
+            Requirements(known, spec, system),
+            Objectives(known, spec, system),
+        )
+        coded = any(key in known for key in formula.practice.specified)
+        self.margins = Margins(spec, coded, formula.dataset.provenance.simulated, system)
+        self.ingredients, self.extras = Ingredients(offer, spec, system), Extras(offer, spec, system)
+        self.conditions = Conditions(offer, spec, system)
+        timed = [item for item in known.values() if item.along]
+        other = "another age" if all(item.along == "age" for item in timed) else "another stage"
+        self.add_requirement = Adder(f"Add a requirement at {other}…", timed, self.requirements.add, system)
+        aims = [item for item in known.values() if item.kind != "setting" and not item.is_choice]
+        self.add_objective = Adder("Add an objective…", aims, self.objectives.add, system)
+        hint = Text("Grey figures are the tested range. Type the same amount twice to fix it.", "muted")
+        tabs = {
+            "Aims": (
+                self.requirements,
+                self.add_requirement,
+                self.margins,
+                self.objectives,
+                self.add_objective,
+            ),
+            "Mix": (hint, self.ingredients, self.extras),
+            "Conditions": (self.conditions,),
+        }
+        for title, parts in tabs.items():
+            area = scrolling(holding(column(*parts, None, spacing=5, margin=7)))
+            area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+            self.addTab(area, title)
+        self.add_requirement.setVisible(bool(timed))
+        # In the order in which a message looks for its row.
+        self._parts = (
+            self.requirements,
+            self.ingredients,
+            self.conditions,
+            self.margins,
+            self.objectives,
+            self.extras,
+        )
+        for part in self._parts:
+            part.edited.connect(self.edited)
+            part.entered.connect(self.entered)
+
+    def specification(self) -> Specification:
+        """Raises the InputError of the first field that cannot be read, and shows it there."""
+        try:
+            spec = Specification(
+                name=self.name, goals=self.objectives.goals(), limits=self.requirements.limits()
+            )
+            for part in (self.margins, self.ingredients, self.extras, self.conditions):
+                spec = part.read(spec)
+        except InputError as error:
+            self.mark(error.key, str(error))
+            raise
+        self.mark()
+        return spec
+
+    def mark(self, key: str = "", text: str = "") -> None:
+        """Show a message under its field, and bring that into view."""
+        for part in self._parts:
+            if part.mark(key, text):
+                area = next(it for it in self.findChildren(QScrollArea) if it.isAncestorOf(part))
+                self.setCurrentWidget(area)
+                area.ensureWidgetVisible(part.messages[key])
+                key = ""
+
+    def set_system(self, system: units.System) -> None:
+        for part in (*self._parts, self.add_requirement, self.add_objective):
+            part.set_system(system)

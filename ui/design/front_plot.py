@@ -1,0 +1,98 @@
+"""The live Pareto front on any two axes, over the tested mixes."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyqtgraph as pg
+from PyQt5.QtCore import Qt, pyqtSignal
+from PyQt5.QtWidgets import QWidget
+
+from core import palette, units
+from ui.widgets.chart_view import MakeChart, add_save_button
+from ui.widgets.inputs import Chooser
+from ui.widgets.layout import column, row
+from ui.widgets.live_plot import LivePlot
+from ui.widgets.text import Text
+from ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from core.design.result import Design
+
+
+class FrontPlot(QWidget):
+    picked = pyqtSignal(int)
+    opened = pyqtSignal(int)  # by a double click
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._shown: tuple[Design, int | None, units.System] | None = None
+        self._asked: dict[Chooser, str] = {}  # the axes that the user chose
+        self.plot, self.across, self.up = LivePlot(), Chooser(), Chooser()
+        self.tested = pg.ScatterPlotItem(size=5, brush=palette.FAINT, pen=None)
+        self.front = pg.ScatterPlotItem(
+            size=8, brush=palette.BLUE, pen="w", hoverable=True, hoverSize=12, tip=None
+        )
+        self.current = pg.ScatterPlotItem(size=13, brush=palette.INK, pen="w", symbol="d")
+        self.chosen = pg.ScatterPlotItem(size=13, brush=palette.VERMILION, pen="w")
+        for item in (self.tested, self.front, self.current, self.chosen):
+            self.plot.addItem(item)
+        for item in (self.tested, self.current, self.chosen):
+            item.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
+        self.front.sigClicked.connect(self._clicked)
+        self.plot.setToolTip("Click a proposal to choose it. Double-click to open it in Predict.")
+        add_save_button(self.plot, workspace, self._chart)
+        self._legend = [Text(wrap=False) for _ in range(4)]
+        for label, colour in zip(
+            self._legend, (palette.BLUE, palette.VERMILION, palette.MUTED, palette.INK), strict=True
+        ):
+            label.setStyleSheet(f"color: {colour}; font-size: 11px")
+        for chooser, name in ((self.across, "Horizontal axis"), (self.up, "Vertical axis")):
+            chooser.setAccessibleName(name)
+            chooser.chosen.connect(lambda key, chooser=chooser: self._choose_axis(chooser, key))
+        axes = row((self.up, 1), Text("against", wrap=False), (self.across, 1), spacing=5)
+        self.setLayout(column(axes, (self.plot, 1), row(None, *self._legend, None), spacing=3))
+
+    def show_design(self, design: Design, chosen: int | None, system: units.System) -> None:
+        from core.figures.design import first_axes, shown_values, tested_label, view_range
+
+        self._shown = design, chosen, system
+        names = {item.key: item.name(system) for item in design.axes}
+        for chooser, first in zip((self.across, self.up), first_axes(design), strict=True):
+            chooser.offer(names, self._asked[chooser] if self._asked.get(chooser) in names else first)
+        items = [design.quantities[chooser.currentData()] for chooser in (self.across, self.up)]
+        tables = {
+            self.front: design.mixes,
+            self.chosen: design.mixes.loc[[] if chosen is None else [chosen]],
+            self.tested: design.tested,
+            self.current: design.current,
+        }
+        captions = "● Proposals", "● Chosen", f"● {tested_label(design)}", "◆ Current"
+        for (scatter, table), label, caption in zip(tables.items(), self._legend, captions, strict=True):
+            x, y = (shown_values(table, item, system) for item in items)
+            known = np.isfinite(x + y)
+            scatter.setData(x=x[known], y=y[known], data=table.index[known].tolist())
+            label.say(caption if known.any() else "")
+        x_range, y_range = (view_range(design, item, system) for item in items)
+        self.plot.setRange(xRange=x_range, yRange=y_range, padding=0)
+        self.plot.name_axes(*(item.title(system) for item in items))
+
+    def _choose_axis(self, chooser: Chooser, key: str) -> None:
+        self._asked[chooser] = key
+        if self._shown:
+            self.show_design(*self._shown)
+
+    def _clicked(self, _: object, points: Any, event: Any) -> None:
+        nearest = min(
+            points, key=lambda it: (self.front.mapToScene(it.pos()) - event.scenePos()).manhattanLength()
+        )
+        (self.opened if event.double() else self.picked).emit(int(nearest.data()))
+
+    def _chart(self) -> MakeChart | None:
+        from core.figures.design import front_chart
+
+        if self._shown is None or (chosen := self._shown[1]) is None:
+            return None
+        (design, _, system), keys = self._shown, (self.across.currentData(), self.up.currentData())
+        return lambda _: front_chart(design, keys, chosen, system)

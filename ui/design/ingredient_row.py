@@ -1,0 +1,100 @@
+"""One line of the table of ingredients."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from typing import Any
+
+from PyQt5.QtWidgets import QLineEdit, QWidget
+
+from core import units
+from core.design.pantry import BY_MASS, BY_VOLUME, FACTORS, FIELDS, OWN_SOURCE, ROLES, Pantry
+from core.errors import InputError
+from core.ingredients import Cited, Ingredient, Price
+from core.materials import Field
+from ui.widgets.inputs import Chooser, NumberEdit
+from ui.widgets.text import Text, set_role, tooltip
+
+GRAVITY = Field(key="density", label="Specific gravity", low=0.01, high=25)  # the density, in US units
+_PER = {name: f"per {name}" for name in BY_MASS | BY_VOLUME} | {
+    "ton": "per ton (US)",
+    "gallon": "per gallon (US)",
+}
+
+
+class IngredientRow:
+    def __init__(self, item: Ingredient, pantry: Pantry, used: bool, system: units.System) -> None:
+        """An unknown figure is pointed out where the ingredient is `used` by the data in hand."""
+        self.item, self._pantry, self._used = item, pantry, used
+        self._scales = {"density": 1000 if system == "US" else 1, "price": 1, "gwp": 1}
+        fields = FIELDS | ({"density": GRAVITY} if system == "US" else {})
+        self.role = Chooser({role: role for role in ROLES}, item.role)
+        self.per = Chooser(_PER, item.price.per if item.price else "ton" if system == "US" else "tonne")
+        self.per.chosen.connect(self._convert)
+        self.numbers = {
+            name: NumberEdit(replace(fields[name], label=f"{item.label}: {FACTORS[name]}"))
+            for name in FACTORS
+        }
+        self.sources = {name: QLineEdit() for name in FACTORS}
+        self._shown: dict[str, str] = {}
+        for name, editor in self.numbers.items():
+            cited = getattr(item, name)
+            value = cited and (
+                pantry.exchanged(cited) if name == "price" else cited.value / self._scales[name]
+            )
+            self._show(name, value)
+            editor.setFixedWidth(68)
+            editor.setPlaceholderText("unknown")
+            editor.textEdited.connect(lambda _, name=name: self._typed(name))
+            self.sources[name].setMaxLength(300)
+            self.sources[name].setText(cited.source if cited else "")
+            self.sources[name].setToolTip(tooltip(self.sources[name].text()))
+            self.sources[name].setCursorPosition(0)
+        self.role.setFixedWidth(92)
+        self.per.setFixedWidth(112)
+
+    @property
+    def cells(self) -> list[QWidget]:
+        label = Text(self.item.label, "" if self._used else "muted")
+        label.setFixedWidth(170)
+        density, price, gwp = ((self.numbers[name], self.sources[name]) for name in FACTORS)
+        return [label, self.role, *density, price[0], self.per, price[1], *gwp]
+
+    def read(self) -> Ingredient:
+        changes: dict[str, Any] = {"role": self.role.currentData()}
+        for name, editor in self.numbers.items():
+            cited, source = getattr(self.item, name), self.sources[name].text().strip() or OWN_SOURCE
+            try:
+                value = editor.value() * self._scales[name]
+            except InputError:
+                set_role(editor, "error")
+                editor.setFocus()
+                raise
+            if editor.text() == self._shown[name]:
+                changes[name] = cited and replace(cited, source=source)
+            elif math.isnan(value):
+                changes[name] = None
+            elif name == "price":
+                changes[name] = Price(value, source, self.per.currentData(), self._pantry.currency)
+            else:
+                changes[name] = Cited(value, source)
+        return replace(self.item, **changes)
+
+    def _show(self, name: Any, value: float | None) -> None:
+        self.numbers[name].set_value(math.nan if value is None else value)
+        self._shown[name] = self.numbers[name].text()
+        set_role(self.numbers[name], "warning" if value is None and self._used else "")
+
+    def _typed(self, name: Any) -> None:
+        """The cited source does not vouch for the user's figure."""
+        cited = getattr(self.item, name)
+        if self.sources[name].text() == (cited.source if cited else ""):
+            self.sources[name].setText(OWN_SOURCE)
+        set_role(self.numbers[name], "")
+
+    def _convert(self, per: str) -> None:
+        """A price that the user has not typed stays the same price in another unit."""
+        if self.numbers["price"].text() == self._shown["price"]:
+            self.item = self._pantry.priced_per(self.item, per)
+            self._show("price", self._pantry.exchanged(self.item.price) if self.item.price else None)

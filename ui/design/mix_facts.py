@@ -1,0 +1,71 @@
+"""Water / binder, yield, density, cost and GWP of the mix on the Predict form. Needs no model."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from PyQt5.QtWidgets import QWidget
+
+from core.materials import Mix
+from core.progress import Progress
+from ui.widgets.inputs import button
+from ui.widgets.layout import column, empty, holding, row
+from ui.widgets.text import Banner, Text
+from ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from app.ingredients import MixFacts
+
+
+class MixFactsPanel(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.workspace = workspace
+        self.figures: dict[str, Text] = {}
+        self.warning, self.note = Banner("warning"), Text(role="muted")
+        self._mix: Mix | None = None
+        self._figures = holding(row(spacing=6))
+        prices = button("Prices…", self._edit, "link")
+        self.setLayout(column(self._figures, self.warning, row((self.note, 1), prices), spacing=3))
+        workspace.ingredients_changed.connect(lambda: self.show_mix(self._mix))
+        self.hide()
+
+    def show_mix(self, mix: Mix | None) -> None:
+        dataset, system, worker = self.workspace.dataset, self.workspace.units, self.workspace.worker
+        self._mix = mix
+        if not (mix and dataset):
+            worker.drop("mix-facts")
+            self._grey_out()
+            self.setVisible(self.isVisible() and dataset is not None)
+            return
+
+        def work(_: Progress) -> MixFacts:
+            from app.ingredients import mix_facts
+
+            return mix_facts(dataset, mix, system)
+
+        worker.submit("mix-facts", work, self._show, failed=lambda _: self._grey_out(), lane="quick")
+
+    def _grey_out(self) -> None:
+        for widget in (self._figures, self.warning, self.note):
+            widget.setEnabled(False)
+
+    def _show(self, facts: MixFacts) -> None:
+        if list(self.figures) != list(facts.figures):
+            layout = self._figures.layout()
+            empty(layout)
+            self.figures = {label: Text(wrap=False) for label in facts.figures}
+            for label, figure in self.figures.items():
+                layout.addWidget(holding(column(Text(label, "group", wrap=False), figure, None, spacing=0)))
+        for label, text in facts.figures.items():
+            self.figures[label].setText(text.replace(" ", "\n", 1))
+        self.warning.say(facts.warning)
+        self.note.setText(" ".join(facts.notes))
+        for widget in (self._figures, self.warning, self.note):
+            widget.setEnabled(True)
+        self.setVisible(bool(facts.figures))
+
+    def _edit(self) -> None:
+        from ui.design.ingredient_dialog import edit_ingredients
+
+        edit_ingredients(self.workspace, self)

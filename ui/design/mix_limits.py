@@ -1,0 +1,131 @@
+"""The parts of a specification that say what goes into the mix, and how it is cured and tested."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from PyQt5.QtWidgets import QCheckBox
+
+from core import units
+from core.design.specification import AIR, GENERATIONS, SEED, Limit, Specification
+from core.materials import Field, Input, Value
+from ui.design.aims import Limits
+from ui.design.fields import Fields
+from ui.widgets.inputs import Chooser
+from ui.widgets.text import Text, tooltip
+
+if TYPE_CHECKING:
+    from app.designing import Offer
+
+
+class Ingredients(Limits):
+    def __init__(self, offer: Offer, spec: Specification, system: units.System) -> None:
+        super().__init__(system)
+        dataset = offer.formula.dataset
+        self.available: dict[str, QCheckBox] = {}
+        self.choices: dict[str, Chooser] = {}
+        self.heading("Available", "at least", "at most")
+        for item in dataset.inputs:
+            if item.kind == "ingredient" and item.is_choice:
+                names = {name: name for name in dataset.survey.choices[item.key]}
+                chooser = self.choices[item.key] = Chooser(
+                    {"": "whichever is best"} | names, spec.fixed.get(item.key)
+                )
+                chooser.chosen.connect(self.edited)
+                self.add_row(item.key, Text(item.label), (chooser, 2))
+            elif item.kind == "ingredient":
+                self._add_ingredient(offer, item, spec.limits.get(item.key, Limit()))
+        proportions = [item for item in offer.quantities.values() if item.kind == "proportion"]
+        if proportions:
+            self.heading("Proportions", "at least", "at most")
+        for proportion in proportions:
+            self.add_limit(proportion, spec.limits.get(proportion.key, Limit()))
+
+    def read(self, spec: Specification) -> Specification:
+        none = {key: Limit(high=0) for key, box in self.available.items() if not box.isChecked()}
+        chosen = {key: it.currentData() for key, it in self.choices.items() if it.currentData()}
+        return replace(spec, limits=spec.limits | self.limits() | none, fixed=spec.fixed | chosen)
+
+    def _add_ingredient(self, offer: Offer, item: Input, limit: Limit) -> None:
+        key, ends = item.key, offer.formula.dataset.survey.ranges[item.key]
+        optional = not item.essential and ends[0] == 0
+        box = QCheckBox(item.label.replace("&", "&&")) if optional else None
+        absent = optional and limit.high == 0
+        label = box or Text(item.label)
+        label.setContentsMargins(0 if box else 19, 0, 0, 0)
+        self.add_limit(offer.quantities[key], Limit() if absent else limit, label)
+        for editor, end in zip(self.editors[key], ends, strict=True):
+            self.following(
+                editor,
+                lambda it, system, end=end: it.setPlaceholderText(  # type: ignore[misc]
+                    units.plain(units.shown(item.unit, system).from_si(end), 3)
+                ),
+            )
+            editor.setEnabled(not absent)
+        if box:
+            self.available[key] = box
+            box.setChecked(not absent)
+            for editor in self.editors[key]:
+                box.toggled.connect(editor.setEnabled)
+            box.toggled.connect(self.edited)
+
+
+class Extras(Fields):
+    """The user's own ingredients that the data knows nothing of. They count in yield, cost and GWP alone."""
+
+    def __init__(self, offer: Offer, spec: Specification, system: units.System) -> None:
+        super().__init__(system)
+        if offer.extras:
+            self.heading("Yours, at a fixed dose: not in the data")
+        for key, label in offer.extras.items():
+            field = Field(key=key, label=label, unit="kg/m3", low=0, high=500)
+            self.add_row(key, Text(label), self.number(key, field, spec.extras.get(key)), self.unit(field))
+
+    def read(self, spec: Specification) -> Specification:
+        return replace(spec, extras={key: dose for key in self.editors if (dose := self.values(key)[0])})
+
+
+class Conditions(Fields):
+    def __init__(self, offer: Offer, spec: Specification, system: units.System) -> None:
+        super().__init__(system)
+        formula, usual = offer.formula, offer.first.fixed
+        self._keys, self._air = list(usual), spec.air
+        self.choices: dict[str, Chooser] = {}
+        for kind, title in (("condition", "Curing and test"), ("property", "Properties of ingredients")):
+            items = [item for item in formula.dataset.inputs if item.kind == kind]
+            if items:
+                self.heading(title)
+            for item in items:
+                self._add_setting(offer, item, spec.fixed.get(item.key, usual[item.key]))
+        self.heading("Search")
+        airless = not formula.problem and formula.practice.air not in offer.quantities
+        for field in (*[AIR] * airless, SEED, GENERATIONS):
+            editor = self.number(field.key, field, getattr(spec, field.key))
+            self.add_row(field.key, Text(field.label), editor, self.unit(field))
+
+    def read(self, spec: Specification) -> Specification:
+        fixed: dict[str, Value | None] = {
+            key: self.choices[key].currentData() if key in self.choices else self.values(key)[0]
+            for key in self._keys
+        }
+        air = self.needed(AIR.key) if AIR.key in self.editors else self._air
+        seed, generations = int(self.needed(SEED.key)), int(self.needed(GENERATIONS.key))
+        return replace(spec, fixed=spec.fixed | fixed, air=air, seed=seed, generations=generations)
+
+    def _add_setting(self, offer: Offer, item: Input, value: Value | None) -> None:
+        survey, label = offer.formula.dataset.survey, Text(item.label)
+        label.setToolTip(tooltip(item.help))
+        if item.is_choice:
+            names = {name: name for name in survey.choices[item.key]}
+            chooser = self.choices[item.key] = Chooser(
+                {value: f"{value or 'not given'} (untested)"} | names, value
+            )
+            chooser.setAccessibleName(item.label)
+            chooser.chosen.connect(self.edited)
+            self.add_row(item.key, label, (chooser, 3))
+            return
+        editor = self.number(item.key, item, None if value is None else float(value))
+        tested = Text(role="muted", wrap=False)
+        self.following(tested, lambda it, system: it.setText(survey.tested_text(item, system)))
+        self.add_row(item.key, label, editor, self.unit(item), tested)

@@ -1,0 +1,54 @@
+"""A slider for the TOPSIS weight of each objective."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from PyQt5.QtCore import Qt, pyqtSignal
+from PyQt5.QtGui import QWheelEvent
+from PyQt5.QtWidgets import QSlider, QWidget
+
+from core import units
+from ui.widgets.layout import column, empty, holding, row
+from ui.widgets.text import Text
+
+if TYPE_CHECKING:
+    from core.design.result import Design
+
+
+class _Slider(QSlider):
+    def wheelEvent(self, event: QWheelEvent | None) -> None:
+        if event:
+            event.ignore()
+
+
+class Weights(QWidget):
+    changed = pyqtSignal(dict)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.sliders: dict[str, QSlider] = {}
+        self._labels: dict[str, Text] = {}
+        self._row = row(spacing=14)
+        self.setLayout(row(Text("TOPSIS\nWEIGHTS", "group", wrap=False), (self._row, 1), spacing=14))
+
+    def offer(self, design: Design) -> None:
+        empty(self._row)
+        self.sliders = {key: _Slider(Qt.Orientation.Horizontal) for key in design.goals}
+        self._labels = {key: Text() for key in design.goals}
+        scale = 100 / max(1, *(design.spec.goals[key].weight for key in design.goals))
+        for key, slider in self.sliders.items():
+            slider.setRange(0, 100)
+            slider.setValue(round(scale * design.spec.goals[key].weight))
+            slider.setAccessibleName(f"Weight of {design.quantities[key].label}")
+            slider.valueChanged.connect(self._moved)
+            self._row.addWidget(holding(column(None, self._labels[key], slider, spacing=0)), 1)
+        self.setVisible(len(self.sliders) > 1)
+
+    def retitle(self, design: Design, system: units.System) -> None:
+        for key, share in design.shares.items():
+            self._labels[key].setText(f"{design.quantities[key].name(system)}  {share:.2f}")
+
+    def _moved(self) -> None:
+        alike = not any(slider.value() for slider in self.sliders.values())
+        self.changed.emit({key: (slider.value() + alike) / 100 for key, slider in self.sliders.items()})
