@@ -99,7 +99,10 @@ def parallel_chart(design: Design, chosen: int, system: units.System) -> Chart:
         for place, item in enumerate(items):
             for height, end in ((-0.055, ranked[item.key].min()), (1.02, ranked[item.key].max())):
                 axes.text(place, height, item.figure(end, system), ha="center", fontsize=7.5)
-        names = [textwrap.fill(item.name(system), 11 if len(items) > 9 else 16, break_long_words=False) for item in items]
+        names = [
+            textwrap.fill(item.name(system), 11 if len(items) > 9 else 16, break_long_words=False)
+            for item in items
+        ]
         labels = [
             f"{name}\n{units.shown(it.unit, system).label}" for name, it in zip(names, items, strict=True)
         ]

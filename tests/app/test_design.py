@@ -47,12 +47,23 @@ def test_the_table_the_report_and_predict_give_the_same_figures(quick, tmp_path,
         assert run([*asked, "--out", str(tmp_path / name)]) == 0
     printed, table = capsys.readouterr(), pd.read_csv(tmp_path / "mixes.csv")
     predicted = [f"{STRENGTH}_{part}" for part in ("predicted", "low", "high")]
-    ours = [*predicted, "outside_data", "note", "air_content", "cost", "gwp", "closeness", f"{STRENGTH}_chance"]
+    ours = [
+        *predicted,
+        "outside_data",
+        "note",
+        "air_content",
+        "cost",
+        "gwp",
+        "closeness",
+        f"{STRENGTH}_chance",
+    ]
     assert list(table) == [*(item.key for item in YEH.inputs), *ours]
     assert table["closeness"].is_monotonic_decreasing and (table["age"] == 56).all()
     assert absolute_volume(table[mass_keys(YEH.inputs)], table["air_content"]).between(0.995, 1.005).all()
     assert (table["air_content"] == 1.5).all() and table["note"].str.contains("trial batch").all()
-    assert table[predicted[0]].tolist() == pytest.approx(trained(YEH).models[STRENGTH].predict(table), abs=1e-4)
+    assert table[predicted[0]].tolist() == pytest.approx(
+        trained(YEH).models[STRENGTH].predict(table), abs=1e-4
+    )
     best, report = table.iloc[0], " ".join(pages(tmp_path / "report.pdf"))
     for text in (" ".join(printed.out.split()), report):
         assert f"Compressive strength (MPa) {best[predicted[0]]:.1f}" in text
@@ -128,11 +139,15 @@ def test_the_batch_sheet_in_pounds():
     design = plain_concrete()
     table = batch_sheet(design, 0, Order(2, "yd3"), "US").table.set_index("Ingredient")
     per_yard = design.mixes["cement"][0] * 1.68555
-    assert table.loc["Cement"].to_dict() == pytest.approx({"Design (lb/yd³)": per_yard, "Weigh out (lb)": 2 * per_yard}, rel=1e-3)
+    assert table.loc["Cement"].to_dict() == pytest.approx(
+        {"Design (lb/yd³)": per_yard, "Weigh out (lb)": 2 * per_yard}, rel=1e-3
+    )
 
 
 def test_every_export_of_a_demo_is_marked_and_mpc_states_its_bases(tmp_path):
-    design = Design.from_plain(json.loads(json.dumps(plain_mpc().plain())))  # as History will, without a model
+    design = Design.from_plain(
+        json.loads(json.dumps(plain_mpc().plain()))
+    )  # as History will, without a model
     sheet = batch_sheet(design, 0, Order(10, "L", dampness={"sand": Dampness(1, 0.5)}))
     for suffix in (".pdf", ".xlsx"):
         save_design(design, tmp_path / f"design{suffix}")
@@ -149,7 +164,9 @@ def test_every_export_of_a_demo_is_marked_and_mpc_states_its_bases(tmp_path):
 def test_a_users_words_stay_text_in_excel(tmp_path):
     design = plain_concrete()
     cement = replace(design.ingredients["cement"], label="=1+1", density=Cited(3150, "=2+2"))
-    design = replace(design, ingredients=design.ingredients | {"cement": cement}, spec=replace(design.spec, name="{=3}"))
+    design = replace(
+        design, ingredients=design.ingredients | {"cement": cement}, spec=replace(design.spec, name="{=3}")
+    )
     save_design(design, tmp_path / "design.xlsx")
     save_batch_sheet(batch_sheet(design, 0, Order(1)), tmp_path / "batch.xlsx")
     for name in ("design.xlsx", "batch.xlsx"):
@@ -159,7 +176,9 @@ def test_a_users_words_stay_text_in_excel(tmp_path):
 
 
 def test_the_best_few_differ_and_show_their_change_from_the_current_mix():
-    design = designer(YEH, plain_concrete().spec).compared(plain_concrete(), YEH.survey.typical | {"cement": 600.0})
+    design = designer(YEH, plain_concrete().spec).compared(
+        plain_concrete(), YEH.survey.typical | {"cement": 600.0}
+    )
     few = design_text.best_few(design)
     header, rows = design_text.side_by_side(design, few, "SI")
     cement, best = next(row for row in rows if row[0].startswith("Cement")), design.ranked.iloc[0]
@@ -167,16 +186,33 @@ def test_the_best_few_differ_and_show_their_change_from_the_current_mix():
     assert cement[1:3] == ["600", f"{best['cement']:.0f} (−{600 - best['cement']:.0f})"]
     assert design_text.best_few(design, design.ranked.index[-1])[-1] == design.ranked.index[-1]
     saved = 100 * (1 - best["cost"] / design.current["cost"][0])
-    assert f"current mix, at equal yield: {saved:.0f} % less cost" in design_text.savings(design, few[0], "SI")[0]
+    assert (
+        f"current mix, at equal yield: {saved:.0f} % less cost"
+        in design_text.savings(design, few[0], "SI")[0]
+    )
 
 
 def test_ingredients_are_changed_and_stored(capsys):
-    changes = ["--add", "Air entrainer", "--set", "air_entrainer.density=1010", "air_entrainer.price=2.02/litre"]
+    changes = [
+        "--add",
+        "Air entrainer",
+        "--set",
+        "air_entrainer.density=1010",
+        "air_entrainer.price=2.02/litre",
+    ]
     assert run(["ingredients", "--currency", "EUR=0.5", *changes, "sand.gwp=", "--source", "Quote 12"]) == 0
     pantry = load_pantry()
-    assert pantry.figures("price")["air_entrainer"] == pytest.approx(2) and "sand" not in pantry.figures("gwp")
-    assert pantry.figures("price")["cement"] == 0.06 and pantry.get("air_entrainer").price.source == "Quote 12"
-    for bad, said in (("cement.price=100", "what the price is for"), ("cement.density=3.15", "at least 10"), ("x.gwp=1", "no ingredient")):
+    assert pantry.figures("price")["air_entrainer"] == pytest.approx(2) and "sand" not in pantry.figures(
+        "gwp"
+    )
+    assert (
+        pantry.figures("price")["cement"] == 0.06 and pantry.get("air_entrainer").price.source == "Quote 12"
+    )
+    for bad, said in (
+        ("cement.price=100", "what the price is for"),
+        ("cement.density=3.15", "at least 10"),
+        ("x.gwp=1", "no ingredient"),
+    ):
         assert run(["ingredients", "--set", "water.gwp=5", bad]) == 2
         assert said in capsys.readouterr().err
     assert load_pantry() == pantry

@@ -1,8 +1,8 @@
 import pandas as pd
 import pytest
+from pypdf import PdfReader
 from PyQt5.QtCore import QPointF, Qt
 from PyQt5.QtWidgets import QDialog, QInputDialog, QPushButton
-from pypdf import PdfReader
 
 from app.designing import saved_specifications
 from app.ingredients import load_pantry
@@ -13,7 +13,9 @@ from tests.designs import STRENGTH, built_in, trained
 
 @pytest.fixture
 def window(open_window, settle, monkeypatch):
-    monkeypatch.setattr("app.models.model_for", lambda dataset, key, *_: trained(built_in(dataset.name)).models[key])
+    monkeypatch.setattr(
+        "app.models.model_for", lambda dataset, key, *_: trained(built_in(dataset.name)).models[key]
+    )
     window = open_window(Settings(model="lightgbm", page="design"))
     settle(window)
     return window
@@ -93,7 +95,10 @@ def test_from_a_specification_to_a_batch_sheet(window, page, design, type_in, se
     pick_file(tmp_path / "batch.pdf")
     batch.saves[".pdf"].click()
     settle(window)
-    assert f"{best['sand'] * 1.05 / 1.01 * 0.044:.4g}" in PdfReader(tmp_path / "batch.pdf").pages[0].extract_text()
+    assert (
+        f"{best['sand'] * 1.05 / 1.01 * 0.044:.4g}"
+        in PdfReader(tmp_path / "batch.pdf").pages[0].extract_text()
+    )
 
 
 def test_a_clicked_mix_goes_to_predict_and_becomes_the_current_mix(window, page, design, settle, qtbot):
@@ -109,7 +114,10 @@ def test_a_clicked_mix_goes_to_predict_and_becomes_the_current_mix(window, page,
     predict = window.page("predict")
     assert window.stack.currentWidget() is predict
     assert predict.results.prediction.results[STRENGTH].value == pytest.approx(found.mixes[STRENGTH][index])
-    assert predict.facts.figures["Yield"].text().startswith(("1.00", "0.99")) and not predict.facts.warning.text()
+    assert (
+        predict.facts.figures["Yield"].text().startswith(("1.00", "0.99"))
+        and not predict.facts.warning.text()
+    )
     page.compare.click()
     settle(window)
     assert page.results.view.alone[0] == ["", "Current", f"Mix {found.rank(index)}"]
@@ -132,7 +140,9 @@ def test_a_result_never_stands_beside_another_specification(window, page, design
     type_in(form.ingredients.editors["cement"][0], "2000")
     form.setCurrentIndex(0)
     design()
-    assert form.ingredients.messages["cement"].isVisible() and "outside what was tested" in page.message.text()
+    assert (
+        form.ingredients.messages["cement"].isVisible() and "outside what was tested" in page.message.text()
+    )
 
 
 def test_cancel_and_a_change_of_data_leave_no_result(window, page, type_in, settle, qtbot):
@@ -177,7 +187,9 @@ def test_the_page_asks_for_prices_and_then_uses_them(window, page, design, type_
     settle(window)
     page.panel.start.choose("Winter runway repair")
     settle(window)
-    assert "Cost is switched off" in page.gaps.text() and page.panel.form.objectives.remarks["cost"].isVisible()
+    assert (
+        "Cost is switched off" in page.gaps.text() and page.panel.form.objectives.remarks["cost"].isVisible()
+    )
     assert not page.panel.form.margins.editors["chance"][0].isVisible()
     page.panel.ingredients.click()
     settle(window)
@@ -195,7 +207,10 @@ def test_the_page_asks_for_prices_and_then_uses_them(window, page, design, type_
     settle(window)
     pantry = load_pantry()
     assert pantry.figures("price")["adp"] == 0.9 and pantry.get("adp").price.source == "Your own figure"
-    assert pantry.figures("price")["cement"] == pytest.approx(0.12) and "BOxCrete" in pantry.get("cement").price.source
+    assert (
+        pantry.figures("price")["cement"] == pytest.approx(0.12)
+        and "BOxCrete" in pantry.get("cement").price.source
+    )
     assert page.panel.read().fixed["temperature"] == -15 and "pigment" in page.panel.form.extras.editors
     found = design(2)
     assert "cost" in found.goals and (found.mixes["borax_mgo_ratio"] == 0).all() and fits(window)

@@ -22,7 +22,9 @@ MASSES = {"cement": 350, "fly_ash": 0, "water": 175, "sand": 800, "coarse_aggreg
 def test_topsis():
     # Both columns have length 3. Times 3 and weighted: (0.6, 0.4), (1.2, 0.8), (1.2, 0.8) less cost is better.
     # Best (1.2, 0.4), worst (0.6, 0.8). The first is 0.6 from the best and 0.4 from the worst.
-    assert closeness(np.array([[1, 1], [2, 2], [2, 2]]), [0.6, 0.4], [True, False]) == pytest.approx([0.4, 0.6, 0.6])
+    assert closeness(np.array([[1, 1], [2, 2], [2, 2]]), [0.6, 0.4], [True, False]) == pytest.approx(
+        [0.4, 0.6, 0.6]
+    )
     # Lengths 7 and 9. The middle row is (3/7, 4/9) from the best and (1/7, 0) from the worst.
     found = closeness(np.array([[2, 1], [3, 4], [6, 8]]), [1, 1], [True, False])
     to_best, to_worst = math.hypot(3 / 7, 3 / 9), math.hypot(1 / 7, 4 / 9)
@@ -76,7 +78,13 @@ def test_aggregate_wetter_than_the_mix_is_refused():
 
 @pytest.mark.parametrize(
     ("price", "per", "per_kg"),
-    [(120, "tonne", 0.12), (907.18474, "ton", 1), (2.5, "litre", 2), (37.85411784, "gallon", 8), (1, "lb", 2.204623)],
+    [
+        (120, "tonne", 0.12),
+        (907.18474, "ton", 1),
+        (2.5, "litre", 2),
+        (37.85411784, "gallon", 8),
+        (1, "lb", 2.204623),
+    ],
 )
 def test_prices_per_kilogram(price, per, per_kg):
     item = Ingredient(key="x", label="X", density=Cited(1250, ""), price=Price(price, "", per))
@@ -93,7 +101,11 @@ def test_a_price_by_volume_is_unknown_without_a_density_and_a_free_one_is_known(
 
 def test_dollars_are_never_shown_as_another_currency():
     assert Pantry().in_currency("eur", None).figures("price") == {}
-    euros = Pantry().in_currency("EUR", 0.9).having(Ingredient(key="x", label="X", price=Price(9, "", "kg", "EUR")))
+    euros = (
+        Pantry()
+        .in_currency("EUR", 0.9)
+        .having(Ingredient(key="x", label="X", price=Price(9, "", "kg", "EUR")))
+    )
     assert euros.figures("price")["cement"] == pytest.approx(0.108)
     assert euros.in_currency("USD", None).figures("price")["x"] == pytest.approx(10)
     assert Pantry.from_plain(euros.plain()) == euros

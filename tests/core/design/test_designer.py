@@ -23,7 +23,16 @@ from core.ingredients import Cited, Ingredient, Price, absolute_volume, defaults
 from core.materials import Input, Output, all_materials, get_material
 from core.progress import Progress
 from core.provenance import Provenance
-from tests.designs import STRENGTH, built_in, designed, designer, plain_concrete, plain_mpc, specified, trained
+from tests.designs import (
+    STRENGTH,
+    built_in,
+    designed,
+    designer,
+    plain_concrete,
+    plain_mpc,
+    specified,
+    trained,
+)
 
 YEH = built_in()
 
@@ -36,11 +45,18 @@ def inputs_of(design):
 def own_uhpc(mixes=150):
     """A lab's own mixes, from a formula. Quartz powder has no price, and glass powder no density."""
     random = np.random.default_rng(0)
-    ranges = {"cement": (600, 950), "silica_fume": (100, 250), "water": (150, 220), "superplasticiser": (15, 45)}
+    ranges = {
+        "cement": (600, 950),
+        "silica_fume": (100, 250),
+        "water": (150, 220),
+        "superplasticiser": (15, 45),
+    }
     rows = pd.DataFrame({key: random.uniform(*ends, mixes) for key, ends in ranges.items()})
     for key, dose in {"quartz_powder": 200, "glass_powder": 100, "steel_fibre": 160}.items():
         rows[key] = dose * random.uniform(0.5, 1, mixes) * (random.random(mixes) < 0.4)
-    rows["sand"] = 2648 * (0.98 - absolute_volume(rows, densities=defaults("density") | {"glass_powder": 2500}))
+    rows["sand"] = 2648 * (
+        0.98 - absolute_volume(rows, densities=defaults("density") | {"glass_powder": 2500})
+    )
     rows["fibre_length"] = np.where(rows["steel_fibre"] > 0, random.choice([13.0, 20.0], mixes), np.nan)
     ratio = rows["water"] / (rows["cement"] + rows["silica_fume"])
     rows[STRENGTH] = 220 - 450 * ratio + 0.1 * rows["steel_fibre"] + random.normal(0, 3, mixes)
@@ -66,7 +82,9 @@ def test_every_proposal_meets_every_limit_after_rounding():
     masses, binder = rows[mass_keys(YEH.inputs)], rows["cement"] + rows["fly_ash"]
     assert len(rows) > 5
     assert (masses.drop(columns="superplasticiser") % 1 == 0).all(axis=None)
-    assert (rows["ggbs"] == 0).all() and (rows["superplasticiser"] == 7.25).all() and (rows["age"] == 28).all()
+    assert (
+        (rows["ggbs"] == 0).all() and (rows["superplasticiser"] == 7.25).all() and (rows["age"] == 28).all()
+    )
     assert rows["cement"].between(250.4, 420).all() and (binder <= 500).all()
     assert (rows["water"] / binder).between(0.36, 0.45).all()
     assert (rows["fly_ash"] / binder).between(0.1, 0.3).all()
@@ -75,7 +93,9 @@ def test_every_proposal_meets_every_limit_after_rounding():
     assert (model.predict(rows) > 38).all() and (model.predict(rows.assign(age=7)) > 23).all()
     assert (design.mixes[[f"{STRENGTH}#chance", f"{STRENGTH}@7#chance"]] >= 60 - 1e-6).all(axis=None)
     assert (predict_rows(trained(YEH), rows, Progress())["outside_data"] == "").all()
-    assert design.mixes["cost"].tolist() == pytest.approx(masses @ pd.Series(defaults("price"))[masses.columns])
+    assert design.mixes["cost"].tolist() == pytest.approx(
+        masses @ pd.Series(defaults("price"))[masses.columns]
+    )
 
 
 def test_an_exact_water_binder_ratio_is_met():
@@ -90,14 +110,20 @@ def test_the_chance_is_of_the_mean_and_the_two_margins_stay_apart():
     assert 0 < scatter <= 0.05
     assert design.requirements[0].required == pytest.approx(34.02)
     assert design.mixes[f"{STRENGTH}#margin"].tolist() == pytest.approx(norm.ppf(0.8) * sd)
-    assert design.mixes[f"{STRENGTH}#chance"].tolist() == pytest.approx(100 * norm.cdf((found.value - 34.02) / sd))
+    assert design.mixes[f"{STRENGTH}#chance"].tolist() == pytest.approx(
+        100 * norm.cdf((found.value - 34.02) / sd)
+    )
     assert design.mixes[f"{STRENGTH}#chance"].min() >= 80 - 1e-6
 
 
 def test_repeat_scatter_is_measured_and_copies_are_no_repeats():
     rows = own_uhpc().rows
-    again = rows.assign(**{STRENGTH: rows[STRENGTH] * np.random.default_rng(1).normal(1, 0.03 * 2**0.5, len(rows))})
-    repeated, copied = (replace(own_uhpc(), rows=pd.concat([rows, it], ignore_index=True)) for it in (again, rows))
+    again = rows.assign(
+        **{STRENGTH: rows[STRENGTH] * np.random.default_rng(1).normal(1, 0.03 * 2**0.5, len(rows))}
+    )
+    repeated, copied = (
+        replace(own_uhpc(), rows=pd.concat([rows, it], ignore_index=True)) for it in (again, rows)
+    )
     assert repeat_scatter(repeated, STRENGTH) == pytest.approx(0.03, abs=0.006)
     assert repeat_scatter(copied, STRENGTH) == 0
 
@@ -126,7 +152,9 @@ def test_a_design_survives_as_plain_values(make):
 def test_without_a_slump_water_and_admixture_follow_one_similar_mix():
     assert "Workability is unchecked" in " ".join(plain_concrete().cautions)
     assert "trial batch" in plain_concrete().cautions[0]
-    rows = pd.DataFrame({"cement": 350.0, "water": [200.0, 190, 180, 170, 160], "superplasticiser": [0.0, 2, 4, 6, 8]})
+    rows = pd.DataFrame(
+        {"cement": 350.0, "water": [200.0, 190, 180, 170, 160], "superplasticiser": [0.0, 2, 4, 6, 8]}
+    )
     rows = rows.assign(**{STRENGTH: 300 - rows["water"]})
     dataset = Dataset(name="pastes", material=YEH.material, rows=rows, provenance=Provenance())
     near = Neighbourhood(scope_for(dataset, specified(dataset), Pantry()))
@@ -149,7 +177,9 @@ def test_an_unknown_figure_leaves_an_optional_ingredient_out_until_it_is_given()
     assert (scope.fixed["quartz_powder"], scope.fixed["glass_powder"]) == (0, 0)
     assert "Left out for want of a price and GWP: Quartz powder." in scope.notes
     priced = Pantry().having(replace(Pantry().get("quartz_powder"), price=Price(0.2, ""), gwp=Cited(0.1, "")))
-    assert "quartz_powder" in [it.key for it in scope_for(own_uhpc(), specified(own_uhpc()), priced).variables]
+    assert "quartz_powder" in [
+        it.key for it in scope_for(own_uhpc(), specified(own_uhpc()), priced).variables
+    ]
 
 
 def test_an_unknown_figure_of_an_essential_ingredient_switches_its_objective_off():
@@ -177,17 +207,23 @@ def test_fibre_is_never_added_without_its_geometry():
 
 
 def test_an_added_ingredient_takes_room_and_costs_money():
-    pigment = Ingredient(key="pigment", label="Pigment", density=Cited(1000, ""), price=Price(2, ""), gwp=Cited(1, ""))
+    pigment = Ingredient(
+        key="pigment", label="Pigment", density=Cited(1000, ""), price=Price(2, ""), gwp=Cited(1, "")
+    )
     design = designed(YEH, pantry=Pantry().having(pigment), extras={"pigment": 20}, generations=2)
     masses = design.mixes[mass_keys(YEH.inputs)]
     assert absolute_volume(masses, 2).between(0.977, 0.983).all()
-    assert design.mixes["cost"].tolist() == pytest.approx(masses @ pd.Series(defaults("price"))[masses.columns] + 40)
+    assert design.mixes["cost"].tolist() == pytest.approx(
+        masses @ pd.Series(defaults("price"))[masses.columns] + 40
+    )
     assert "not in the data: Pigment" in " ".join(design.cautions)
 
 
 def test_the_time_to_a_strength_is_one_at_which_it_holds():
     key, mpc = f"time_to_{STRENGTH}@50", built_in("mpc-demo")
-    design = designed(mpc, fixed={"temperature": -15.0}, goals={key: Goal(False), "steel_fibre_percent": Goal(False)})
+    design = designed(
+        mpc, fixed={"temperature": -15.0}, goals={key: Goal(False), "steel_fibre_percent": Goal(False)}
+    )
     rows, model = inputs_of(design), trained(mpc).models[STRENGTH]
     assert (rows["temperature"] == -15).all()
     assert (model.predict(rows.assign(age=design.mixes[key])) >= 50).all()
@@ -220,7 +256,9 @@ def test_a_custom_material_may_call_its_own_result_cost():
     inputs = [Input(key=key, label=key, kind="ingredient") for key in ("a", "b@c")]
     rows = pd.DataFrame(np.random.default_rng(0).random((80, 2)), columns=["a", "b@c"])
     material = get_material("custom").extended(inputs, [Output(key="cost", label="Cost")])
-    dataset = Dataset(name="own", material=material, rows=rows.assign(cost=rows["a"]), provenance=Provenance())
+    dataset = Dataset(
+        name="own", material=material, rows=rows.assign(cost=rows["a"]), provenance=Provenance()
+    )
     design = designed(dataset, {"b@c": Limit(low=0.5)}, goals={"cost": Goal(False)})
     assert design.mixes["a"].item() < 0.25 and design.mixes["b@c"].item() >= 0.5
 
@@ -239,8 +277,18 @@ def test_the_current_mix_is_costed_at_equal_yield_under_the_same_conditions():
         ({STRENGTH: Limit(low=68)}, {"chance": 99}, STRENGTH, "prediction alone meets it.*Trial mixes"),
         ({STRENGTH: Limit(low=70), "cement": Limit(high=150)}, {}, STRENGTH, "at your limit on: cement"),
         ({"cost": Limit(high=30)}, {}, "cost", r"Cost is \d\d\.\d USD/m³ too high"),
-        ({"sand": Limit(600, 600), "coarse_aggregate": Limit(810, 810), "binder": Limit(high=300)}, {}, None, "fills|Binder"),
-        ({}, {"goals": {f"time_to_{STRENGTH}@150": Goal(False)}}, f"time_to_{STRENGTH}@150", "still .* MPa short"),
+        (
+            {"sand": Limit(600, 600), "coarse_aggregate": Limit(810, 810), "binder": Limit(high=300)},
+            {},
+            None,
+            "fills|Binder",
+        ),
+        (
+            {},
+            {"goals": {f"time_to_{STRENGTH}@150": Goal(False)}},
+            f"time_to_{STRENGTH}@150",
+            "still .* MPa short",
+        ),
     ],
 )
 def test_an_infeasible_specification_is_explained(limits, changes, key, said):
@@ -283,7 +331,9 @@ def test_the_papers_presets():
         "UC120": [0.25] * 4,
         "UC140": [0.3, 0.3, 0.2, 0.2],
     }
-    assert all(spec.chance == 50 and spec.limits[STRENGTH].low == int(name[2:]) for name, spec in found.items())
+    assert all(
+        spec.chance == 50 and spec.limits[STRENGTH].low == int(name[2:]) for name, spec in found.items()
+    )
     uc120 = replace(presets(Formula.of(own_uhpc(), Pantry()))[1], generations=4)
     mixes = designer(own_uhpc(), uc120).design(Progress()).mixes
     assert mixes[STRENGTH].min() >= 120 and mixes["water_binder"].max() <= 0.26
@@ -295,4 +345,7 @@ def test_design_files_name_only_what_their_material_has():
         practice = practice_for(material.id)
         named = [*practice.wetting, *practice.goals, *practice.chosen, *(it.key for it in practice.ratios)]
         named += [key for spec in practice.presets for key in (*spec.goals, *spec.limits, *spec.fixed)]
-        assert {key.removeprefix("time_to_").partition("@")[0] for key in named} <= {*material.fields, *figures}
+        assert {key.removeprefix("time_to_").partition("@")[0] for key in named} <= {
+            *material.fields,
+            *figures,
+        }

@@ -17,7 +17,9 @@ def run(function, objectives, seed=0, generations=60, progress=None, watch=None)
         return values, violation
 
     starts = np.random.default_rng(0).random((100, 5))
-    outcome = search(evaluate, lambda x: x, starts, objectives, seed, generations, progress or Progress(), watch)
+    outcome = search(
+        evaluate, lambda x: x, starts, objectives, seed, generations, progress or Progress(), watch
+    )
     return outcome, np.vstack(seen)
 
 
@@ -34,7 +36,9 @@ def test_a_known_front_is_found_from_end_to_end():
     assert len(front) == LARGEST_FRONT
     assert np.median(np.linalg.norm(front, axis=1)) < 1.01
     assert front[:, 2].max() <= 0.5
-    true = sphere(np.column_stack([np.random.default_rng(1).random((500, 2)) * [1 / 3, 1], np.full((500, 3), 0.5)]))[0]
+    true = sphere(
+        np.column_stack([np.random.default_rng(1).random((500, 2)) * [1 / 3, 1], np.full((500, 3), 0.5)])
+    )[0]
     assert np.linalg.norm(true[:, None] - front, axis=2).min(axis=1).max() < 0.1
     assert outcome.hypervolume[-1] > outcome.hypervolume[0]
     assert outcome.spacing[-1] < outcome.spacing[0]
@@ -42,7 +46,9 @@ def test_a_known_front_is_found_from_end_to_end():
 
 
 def test_one_objective_gives_its_minimum():
-    outcome, values = run(lambda x: (np.square(x - 0.3).sum(axis=1, keepdims=True), np.zeros(len(x))), 1, generations=25)
+    outcome, values = run(
+        lambda x: (np.square(x - 0.3).sum(axis=1, keepdims=True), np.zeros(len(x))), 1, generations=25
+    )
     assert values[outcome.front].tolist() == [[values.min()]]
     assert values.min() < 1e-3
 
