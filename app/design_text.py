@@ -25,7 +25,8 @@ _DIFFERENT = 0.15  # of an ingredient's range on the front
 
 def best_few(design: Design, chosen: int | None = None) -> list[int]:
     """The best that are no near copies of each other. The last gives way to the one chosen."""
-    ranked, best = design.ranked, []
+    ranked = design.ranked
+    best: list[int] = []
     amounts = ranked[[item.key for item in design.axes if item.kind == "ingredient"]].astype(float)
     scaled = (amounts / (amounts.max() - amounts.min()).replace(0, 1)).to_numpy()
     fresh = np.ones(len(ranked), bool)

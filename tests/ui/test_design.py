@@ -104,6 +104,7 @@ def test_from_a_specification_to_a_batch_sheet(window, page, design, type_in, se
 def test_a_clicked_mix_goes_to_predict_and_becomes_the_current_mix(window, page, design, settle, qtbot):
     found, plot = design(), page.results.front
     plot.across.choose("cement")
+    settle(window)
     index = found.mixes[STRENGTH].idxmax()
     where = plot.front.mapToScene(QPointF(*found.mixes.loc[index, ["cement", STRENGTH]]))
     qtbot.mouseClick(plot.plot.viewport(), Qt.MouseButton.LeftButton, pos=plot.plot.mapFromScene(where))

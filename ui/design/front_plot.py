@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyqtgraph as pg
-from PyQt5.QtCore import Qt, pyqtSignal
+from PyQt5.QtCore import pyqtSignal
 from PyQt5.QtWidgets import QWidget
 
 from core import palette, units
@@ -19,6 +19,8 @@ from ui.workspace import Workspace
 
 if TYPE_CHECKING:
     from core.design.result import Design
+
+_REACH = 14  # pixels
 
 
 class FrontPlot(QWidget):
@@ -38,9 +40,7 @@ class FrontPlot(QWidget):
         self.chosen = pg.ScatterPlotItem(size=13, brush=palette.VERMILION, pen="w")
         for item in (self.tested, self.front, self.current, self.chosen):
             self.plot.addItem(item)
-        for item in (self.tested, self.current, self.chosen):
-            item.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
-        self.front.sigClicked.connect(self._clicked)
+        self.plot.scene().sigMouseClicked.connect(self._clicked)
         self.plot.setToolTip("Click a proposal to choose it. Double-click to open it in Predict.")
         add_save_button(self.plot, workspace, self._chart)
         self._legend = [Text(wrap=False) for _ in range(4)]
@@ -83,11 +83,15 @@ class FrontPlot(QWidget):
         if self._shown:
             self.show_design(*self._shown)
 
-    def _clicked(self, _: object, points: Any, event: Any) -> None:
-        nearest = min(
-            points, key=lambda it: (self.front.mapToScene(it.pos()) - event.scenePos()).manhattanLength()
-        )
-        (self.opened if event.double() else self.picked).emit(int(nearest.data()))
+    def _clicked(self, event: Any) -> None:
+        """By distance, as the marker of the chosen mix would swallow a click on the point under it."""
+        gaps = {
+            int(point.data()): (self.front.mapToScene(point.pos()) - event.scenePos()).manhattanLength()
+            for point in self.front.points()
+        }
+        nearest = min(gaps, key=gaps.__getitem__, default=None)
+        if nearest is not None and gaps[nearest] <= _REACH:
+            (self.opened if event.double() else self.picked).emit(nearest)
 
     def _chart(self) -> MakeChart | None:
         from core.figures.design import front_chart

@@ -20,12 +20,12 @@ MASSES = {"cement": 350, "fly_ash": 0, "water": 175, "sand": 800, "coarse_aggreg
 
 
 def test_topsis():
-    # Both columns have length 3. Times 3 and weighted: (0.6, 0.4), (1.2, 0.8), (1.2, 0.8) less cost is better.
+    # Both columns have length 3. Times 3 and weighted, the rows are (0.6, 0.4) and twice (1.2, 0.8).
     # Best (1.2, 0.4), worst (0.6, 0.8). The first is 0.6 from the best and 0.4 from the worst.
     assert closeness(np.array([[1, 1], [2, 2], [2, 2]]), [0.6, 0.4], [True, False]) == pytest.approx(
         [0.4, 0.6, 0.6]
     )
-    # Lengths 7 and 9. The middle row is (3/7, 4/9) from the best and (1/7, 0) from the worst.
+    # Lengths 7 and 9. The middle row is (3/7, 3/9) from the best and (1/7, 4/9) from the worst.
     found = closeness(np.array([[2, 1], [3, 4], [6, 8]]), [1, 1], [True, False])
     to_best, to_worst = math.hypot(3 / 7, 3 / 9), math.hypot(1 / 7, 4 / 9)
     assert found == pytest.approx([49 / 85, to_worst / (to_best + to_worst), 36 / 85])
@@ -57,7 +57,7 @@ def test_required_strength(rule, specified, required):
 
 
 def test_moisture_correction():
-    # Sand: 800 x 106 / 101 = 839.60, so 39.60 kg of free water. Stone: 1000 x 100.5 / 102 = 985.29, so -14.71.
+    # Sand: 800 x 106 / 101 = 839.60, or 39.60 kg of free water. Stone: 1000 x 100.5 / 102 = 985.29.
     damp = {"sand": Dampness(6, 1), "coarse_aggregate": Dampness(0.5, 2)}
     lines = {it.ingredient.key: it for it in weigh_out(MASSES, all_ingredients(), Order(500, "L", 10, damp))}
     assert {key: line.corrected for key, line in lines.items()} == pytest.approx(
@@ -121,7 +121,7 @@ def test_an_added_ingredient_is_matched_to_a_column_by_its_name():
 
 
 def test_mpc_ratios_become_masses():
-    # For 100 kg of binder: 10 fly ash, 5 silica fume, 17 KDP and 68 MgO, of which 8 light-burnt and 60 dead-burnt.
+    # In 100 kg of binder: 10 fly ash, 5 silica fume, 17 KDP, and 68 MgO of which 8 are light-burnt.
     ratios = {
         "mgo_phosphate_ratio": 4,
         "phosphate": "KDP",

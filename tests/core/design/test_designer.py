@@ -189,7 +189,7 @@ def test_an_unknown_figure_of_an_essential_ingredient_switches_its_objective_off
     assert "Cost is switched off until these have a price: Cement." in design.notes
     with pytest.raises(InputError, match="Cost cannot be limited"):
         scope_for(YEH, specified(YEH, {"cost": Limit(high=90)}), pantry)
-    with pytest.raises(InputError, match="A density is needed .* Glass powder"):
+    with pytest.raises(InputError, match=r"A density is needed .* Glass powder"):
         scope_for(own_uhpc(), specified(own_uhpc(), {"glass_powder": Limit(low=60)}), Pantry())
 
 

@@ -1,0 +1,198 @@
+"""Mix design: its speed, its front against random mixes, whether it exploits its model, and what it saves.
+
+python -m tests.benchmarks.designing [speed] [random] [exploit] [savings] [--model ID]
+"""
+
+import argparse
+import time
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from app import datasets, designing
+from app.models import model_for, predictor_for
+from core.design.designer import Designer
+from core.design.formula import Formula
+from core.design.pantry import Pantry
+from core.design.scope import scope_for
+from core.design.search import POPULATION, hypervolume, search
+from core.design.specification import Infeasible, Limit
+from core.design.starting import presets, usual_specification
+from core.ingredients import absolute_volume, defaults, mass_keys, total
+from core.learners.registry import DEFAULT_MODEL
+from core.predictor import Predictor
+from core.progress import Progress
+from core.provenance import Provenance
+from core.recipe import Recipe
+
+STRENGTH = "compressive_strength"
+GRADES = (30, 40, 50, 60)
+JUDGES = ("svr", "mlp", "rf")
+SEEDS = range(5)
+
+
+def uhpc(recipe):
+    dataset = datasets.get_published("uhpc-malik", Progress())
+    return predictor_for(dataset, recipe, Progress()), presets(Formula.of(dataset, Pantry()))
+
+
+def concrete_spec(dataset, grade, seed=0):
+    spec = usual_specification(Formula.of(dataset, Pantry()))
+    return replace(spec, limits={STRENGTH: Limit(low=grade)}, seed=seed)
+
+
+def designer_for(predictor, spec):
+    return Designer(scope_for(predictor.dataset, spec, Pantry()), predictor)
+
+
+def speed(recipe):
+    predictor, specs = uhpc(recipe)
+    seconds = []
+    for spec in specs:
+        start = time.perf_counter()
+        found = designing.design_mix(scope_for(predictor.dataset, spec, Pantry()), predictor, Progress())
+        seconds.append(time.perf_counter() - start)
+        print(f"{spec.name}: {seconds[-1]:.1f} s for {found.evaluations:,} mixes")
+    return max(seconds) < 30
+
+
+def random(recipe):
+    """Random mixes get the same repair as the search's. They are uniform within the limits, or scattered
+    about the tested mixes, which is the harder rival: far more of those are feasible."""
+    predictor, specs = uhpc(recipe)
+    rows = []
+    for seed in SEEDS:
+        designer, draw = designer_for(predictor, replace(specs[1], seed=seed)), np.random.default_rng(seed)
+        found, judge, mixer, starts = (
+            designer.design(Progress()),
+            designer.judge,
+            designer.mixer,
+            designer.starts(),
+        )
+        shape = found.evaluations, starts.shape[1]
+        about = starts[draw.integers(len(starts), size=shape[0])]
+        about = about + draw.normal(0, 0.05, shape) * (about > 0)
+        values, row = {"search": judge.objectives(found.mixes)}, {"seed": seed, "evaluations": shape[0]}
+        for name, points in (("uniform", draw.random(shape)), ("about tested", about)):
+            figures = judge.figures(mixer.rows(mixer.repair(points)))
+            values[name] = judge.objectives(figures)[judge.violation(figures) <= 0]
+            row[f"{name}, feasible"] = len(values[name])
+        every = np.vstack(list(values.values()))
+        rows.append(
+            row
+            | {
+                name: hypervolume((it - every.min(axis=0)) / np.ptp(every, axis=0))
+                for name, it in values.items()
+            }
+        )
+    table = pd.DataFrame(rows)
+    print(table.round(3).to_string(index=False))
+    return (table["search"] > table[["uniform", "about tested"]].max(axis=1)).all()
+
+
+def papers_method(dataset, model, grade, seed, generations):
+    """Equations 4 to 9: tested ranges, cement within its 10th and 90th percentiles, and the bare prediction."""
+    tested = dataset.used[mass_keys(dataset.inputs)]
+    low, high = tested.min(), tested.max()
+    low["cement"], high["cement"] = tested["cement"].quantile([0.1, 0.9])
+
+    def sums(masses):
+        binder = masses[["cement", "ggbs", "fly_ash"]].sum(axis=1)
+        return np.column_stack([masses["water"] / binder, binder, masses.sum(axis=1)])
+
+    least, most, seen = sums(tested).min(axis=0), sums(tested).max(axis=0), []
+
+    def evaluate(points):
+        seen.append(
+            masses := pd.DataFrame(low.to_numpy() + points * (high - low).to_numpy(), columns=low.index)
+        )
+        strength, found = model.predict(masses.assign(age=28.0)), sums(masses)
+        broken = np.column_stack([1 - found / least, found / most - 1, 1 - strength / grade])
+        values = np.column_stack(
+            [-strength, total(masses, defaults("price")), total(masses, defaults("gwp"))]
+        )
+        return values, broken.clip(0).sum(axis=1)
+
+    starts = np.random.default_rng(seed).random((POPULATION, len(low)))
+    front = search(evaluate, lambda points: points, starts, 3, seed, generations, Progress()).front
+    return pd.concat(seen, ignore_index=True).iloc[front]
+
+
+def exploit(recipe):
+    """A design that finds no mix counts as one that fails."""
+    yeh, rows = datasets.open_dataset("concrete-yeh"), []
+    for seed in SEEDS:
+        mixes = np.random.default_rng(seed).permutation(yeh.mixes.unique())
+        first = yeh.mixes.isin(mixes[: len(mixes) // 2])
+        own, other = (
+            replace(yeh.only(first.index[half]), provenance=Provenance()) for half in (first, ~first)
+        )
+        model = model_for(own, STRENGTH, recipe, Progress())
+        judges = {name: model_for(other, STRENGTH, Recipe(name), Progress()) for name in JUDGES}
+        for grade in GRADES:
+            spec = concrete_spec(own, grade, seed)
+            try:
+                ours = designer_for(Predictor(own, recipe, {STRENGTH: model}), spec).design(Progress()).mixes
+            except Infeasible:
+                ours = pd.DataFrame(columns=own.used.columns)
+            theirs = papers_method(own, model, grade, seed, spec.generations)
+            for method, front in (("ours", ours), ("paper", theirs)):
+                row, masses = {"method": method, "grade": grade}, front[mass_keys(own.inputs)]
+                if len(masses):
+                    cost = total(masses, defaults("price"))
+                    cheapest = masses.loc[[cost.idxmin()]]
+                    volume = absolute_volume(cheapest, 2).item()
+                    row |= {"volume": volume, "cost": cost.min() / volume}
+                    for name, judge in ({"designer": model} | judges).items():
+                        row[name] = judge.predict(cheapest.assign(age=28.0)).item() - grade
+                rows.append(row)
+    table = pd.DataFrame(rows)
+    print("Mean excess strength in MPa by each model; volume in m³; cost of a full m³")
+    print(table.groupby(["method", "grade"]).mean().round(2).to_string())
+    print(table.drop(columns="grade").groupby("method").mean().round(2).to_string())
+    print(f"No mix found: {table['cost'].isna().groupby(table['method']).sum().to_dict()}")
+    met = table[list(JUDGES)].ge(0).groupby(table["method"])
+    print(f"Of {len(GRADES) * len(SEEDS)}, those that meet the strength, by each judge\n{met.sum()}")
+    return met.mean().loc["ours"].min() >= 0.75
+
+
+def savings(recipe):
+    """Of the best-ranked proposal, against the median and the best tested mix that met the same strength."""
+    yeh = datasets.open_dataset("concrete-yeh")
+    cases = []
+    for name, dataset in (("yeh", yeh), ("yeh as own data", replace(yeh, provenance=Provenance()))):
+        predictor = predictor_for(dataset, recipe, Progress())
+        cases += [(f"{name}, {grade} MPa", predictor, concrete_spec(dataset, grade)) for grade in GRADES]
+    predictor, specs = uhpc(recipe)
+    rows = []
+    for name, each, spec in [*cases, *((spec.name, predictor, spec) for spec in specs)]:
+        try:
+            found = designer_for(each, spec).design(Progress())
+        except Infeasible:
+            print(f"{name}: no mix found")
+            continue
+        best, rivals = found.ranked.iloc[0], found.rivals.dropna(subset=["cost", "gwp"])
+        row = {"case": name, "tested": len(rivals), "strength": best[STRENGTH]}
+        for key in ("cost", "gwp"):
+            saved = {
+                f"{key} vs {how}": 100 * (1 - best[key] / rivals[key].agg(how)) for how in ("median", "min")
+            }
+            row |= {key: best[key], **saved}
+        rows.append(row)
+    print(pd.DataFrame(rows).round(0).to_string(index=False))
+    return True
+
+
+def main():
+    parts = {part.__name__: part for part in (speed, random, exploit, savings)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=list(parts))
+    parser.add_argument("--model", default=DEFAULT_MODEL)
+    options = parser.parse_args()
+    missed = [name for name in options.parts if not parts[name](Recipe(options.model))]
+    raise SystemExit(f"Missed: {', '.join(missed)}" if missed else 0)
+
+
+if __name__ == "__main__":
+    main()
