@@ -123,7 +123,13 @@ def design_mix(
 ) -> Design:
     designer = Designer(scope, predictor)
     found = designer.design(progress.part(0, 1, "Searching for mixes"), system, watch)
-    return replace(designer.compared(found, current), sources=_sources(predictor, scope.targets))
+    audiences = dict.fromkeys(statements.audience_text(predictor.models[key]) for key in scope.targets)
+    whom = [f"The intervals hold for {' or '.join(audiences)}."] * (not found.simulated)
+    return replace(
+        designer.compared(found, current),
+        cautions=(*found.cautions, *whom),
+        sources=_sources(predictor, scope.targets),
+    )
 
 
 def compare_with(design: Design, scope: Scope, predictor: Predictor, current: Mix | None) -> Design:

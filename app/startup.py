@@ -46,7 +46,14 @@ def load_libraries() -> None:
     """Import the slow libraries, and spare the garbage collector from ever walking them."""
     from core.learners.registry import LEARNERS, problem_with
 
-    for module in ("app.models", "app.predicting", "app.trials", "app.charts", "app.reports.explanation", "app.designing"):
+    for module in (
+        "app.models",
+        "app.predicting",
+        "app.trials",
+        "app.charts",
+        "app.reports.explanation",
+        "app.designing",
+    ):
         importlib.import_module(module)
     for model_id in LEARNERS:
         problem_with(model_id)

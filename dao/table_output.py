@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+import textwrap
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +19,11 @@ _FORMULA = re.compile(r"\s*[=@]|[\t\r]|\s*[+-](?![\d\s.,eE+-]*$)")
 
 
 @dataclass(frozen=True)
-class Sheet:
-    """With lines of text above or below its table, it is laid out to print one page wide."""
+class Printed:
+    """A table with lines of text above and below it, laid out to print one page wide."""
 
-    name: str
     table: pd.DataFrame
-    above: Sequence[str] = ()  # the first is the title
+    above: Sequence[str]  # the first is the title
     below: Sequence[str] = ()
     mark: str = ""  # at the head of every printed page
 
@@ -38,7 +39,7 @@ def write_table(table: pd.DataFrame, path: Path, sheet: str = "Mixwright") -> No
         scratch.write_bytes(csv_text(table).encode("utf-8-sig"))  # Excel needs the mark to read UTF-8
 
 
-def write_sheets(tables: Mapping[str, pd.DataFrame], path: Path) -> None:
+def write_sheets(tables: Mapping[str, pd.DataFrame | Printed], path: Path) -> None:
     """A workbook with a sheet for each table."""
     options = {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True}
     with (
@@ -49,15 +50,14 @@ def write_sheets(tables: Mapping[str, pd.DataFrame], path: Path) -> None:
         for sheet, table in tables.items():
             page = book.book.add_worksheet(sheet)
             page.add_write_handler(str, _write_text)  # "{=...}" is a formula whatever the options say
-            page.set_header(f"&C&B{sheet.mark}" if sheet.mark else "")
-            if sheet.above or sheet.below:
-                _lay_out(book.book, page, sheet)
+            if isinstance(table, Printed):
+                _lay_out(book.book, page, table)
             else:
-                sheet.table.to_excel(book, sheet_name=sheet.name, index=False, freeze_panes=(1, 0))
+                table.to_excel(book, sheet_name=sheet, index=False, freeze_panes=(1, 0))
                 page.autofit()
 
 
-def _lay_out(book: Any, page: Any, sheet: Sheet) -> None:
+def _lay_out(book: Any, page: Any, sheet: Printed) -> None:
     def look(**more: object) -> Any:
         return book.add_format({"text_wrap": True, "valign": "top", **more})
 
@@ -82,6 +82,7 @@ def _lay_out(book: Any, page: Any, sheet: Sheet) -> None:
         fit(row, [line], [sum(widths)])
     for column, width in enumerate(widths):
         page.set_column(column, column, width)
+    page.set_header(f"&C&B{sheet.mark}" if sheet.mark else "")
     page.set_paper(9)  # A4
     page.fit_to_pages(1, 0)
     page.hide_gridlines(2)

@@ -13,7 +13,18 @@ from typing import NoReturn
 from core import __version__
 from core.errors import Cancelled, InputError
 
-COMMANDS = ("datasets", "inspect", "template", "predict", "suggest", "evaluate", "tune", "explain", "design", "ingredients")
+COMMANDS = (
+    "datasets",
+    "inspect",
+    "template",
+    "predict",
+    "suggest",
+    "evaluate",
+    "tune",
+    "explain",
+    "design",
+    "ingredients",
+)
 
 
 class _Parser(argparse.ArgumentParser):

@@ -16,7 +16,7 @@ from core.design.batch import VOLUMES, Order, weigh_out
 from core.design.result import Design
 from core.errors import InputError
 from core.provenance import DEMO_MARK
-from dao.table_output import Sheet, write_sheets
+from dao.table_output import Printed, write_sheets
 
 BATCH_SUFFIXES = (".pdf", ".xlsx")
 _SIGNATURES = (
@@ -91,7 +91,7 @@ def save_batch_sheet(sheet: BatchSheet, path: Path) -> None:
         below = (*sheet.cautions, *ratios, *sheet.notes, "", _SIGNATURES)
         mark = DEMO_MARK * sheet.simulated
         above = [*filter(None, (mark, "Batch sheet", subtitle, sheet.summary))]
-        write_sheets([Sheet("Batch sheet", sheet.table.assign(Weighed=""), above, below, mark)], path)
+        write_sheets({"Batch sheet": Printed(sheet.table.assign(Weighed=""), above, below, mark)}, path)
         return
     header, rows = sheet.text
     blocks: list[Block] = [

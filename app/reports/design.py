@@ -14,7 +14,7 @@ from core import units
 from core.design.result import Design
 from core.figures.design import course_chart, first_axes, front_chart, parallel_chart
 from core.provenance import DEMO_MARK
-from dao.table_output import Sheet, write_sheets, write_table
+from dao.table_output import Printed, write_sheets, write_table
 
 DESIGN_SUFFIXES = (".pdf", ".xlsx", ".csv")
 
@@ -81,7 +81,7 @@ def design_report(design: Design, system: units.System = "SI", chosen: int | Non
     return Report("Mix design", f"{design.material} · {date.today():%d %B %Y}", blocks, design.simulated)
 
 
-def _sheets(design: Design, system: units.System) -> list[Sheet]:
+def _sheets(design: Design, system: units.System) -> dict[str, pd.DataFrame | Printed]:
     def framed(header: list[str], rows: list[list[str]]) -> pd.DataFrame:
         return pd.DataFrame(rows, columns=header)
 
@@ -89,8 +89,8 @@ def _sheets(design: Design, system: units.System) -> list[Sheet]:
     title = (mark or f"Mix design · {design.material}",)
     table, sources = design_text.ingredient_rows(design)
     asked = framed(*design_text.specification_rows(design, system))
-    return [
-        Sheet("Mixes", design_table(design), mark=mark),
-        Sheet("Specification", asked, title, (*design.cautions, *design.notes, *design.sources), mark),
-        Sheet("Ingredients", framed(*table), title, sources, mark),
-    ]
+    return {
+        "Mixes": design_table(design),
+        "Specification": Printed(asked, title, (*design.cautions, *design.notes, *design.sources), mark),
+        "Ingredients": Printed(framed(*table), title, sources, mark),
+    }

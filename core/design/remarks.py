@@ -8,7 +8,7 @@ from core.design.result import Design
 from core.design.specification import USUAL_AIR
 from core.materials import is_blank
 
-CONFIRM = "These are predictions, not test results: confirm a mix by a trial batch before you rely on it."
+CONFIRM = "Confirm a mix by a trial batch before you rely on it."
 
 
 def cautions(judge: Judge, design: Design) -> tuple[str, ...]:

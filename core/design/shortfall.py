@@ -27,7 +27,11 @@ def explain(judge: Judge, closest: pd.DataFrame, system: units.System) -> Infeas
     lines = ["No mix near the tested ones meets every limit. Of the closest that was found:"]
     lines += [f"• {text}" for _, text in failures]
     lines += filter(None, [_binding(judge, closest), *judge.scope.notes])
-    return Infeasible("\n".join(lines), failures[0][0] if failures else "")
+    error = Infeasible("\n".join(lines), failures[0][0] if failures else "")
+    error.within_error = any(
+        0 < judge.shortfall(need, closest)[0] < judge.margin(need, closest)[0] for need in judge.requirements
+    )
+    return error
 
 
 def _missed(judge: Judge, need: Requirement, closest: pd.DataFrame, system: units.System) -> str:

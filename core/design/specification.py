@@ -22,6 +22,8 @@ WEIGHT = Field(key="weight", label="A weight", low=0, high=1000)
 class Infeasible(InputError):
     """No mix meets the specification. `key` is that of the first limit that fails."""
 
+    within_error = False  # a narrower interval would do
+
 
 @dataclass(frozen=True)
 class Goal:

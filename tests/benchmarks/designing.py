@@ -92,7 +92,7 @@ def random(recipe):
 
 
 def papers_method(dataset, model, grade, seed, generations):
-    """Equations 4 to 9: tested ranges, cement within its 10th and 90th percentiles, and the bare prediction."""
+    """Equations 4 to 9: tested ranges, cement between its 10th and 90th percentile, the bare prediction."""
     tested = dataset.used[mass_keys(dataset.inputs)]
     low, high = tested.min(), tested.max()
     low["cement"], high["cement"] = tested["cement"].quantile([0.1, 0.9])

@@ -43,8 +43,11 @@ class DesignPage(QWidget):
         self.compare.setToolTip("Take the mix that is now on the Predict form as the current mix")
         self.results.tabs.setCornerWidget(self.compare)
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.trials = button("Enter trial mixes…", workspace.lab_requested.emit)
         self._right = QStackedWidget()
-        self._right.addWidget(card(column(None, self.message, self.gaps, None, spacing=20, margin=60)))
+        self._right.addWidget(
+            card(column(None, self.message, row(self.trials, None), self.gaps, None, spacing=20, margin=60))
+        )
         self._right.addWidget(self.results)
         self.setLayout(row(self.panel, (column(self.state, (self._right, 1), spacing=5), 1), margin=8))
         self.panel.asked.connect(self.design)
@@ -170,11 +173,13 @@ class DesignPage(QWidget):
         self._scope = None
         infeasible = isinstance(error, Infeasible)
         self._say(str(error), "" if infeasible else "error")
+        self.trials.setVisible(isinstance(error, Infeasible) and error.within_error)
         if self.panel.form:
             self.panel.form.mark(error.key, "No mix was found that meets this." if infeasible else str(error))
 
     def _say(self, text: str, role: str = "muted") -> None:
         self.state.say("")
+        self.trials.hide()
         self.message.setText(text)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter if role else Qt.AlignmentFlag.AlignLeft)
         set_role(self.message, role)

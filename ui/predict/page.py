@@ -10,8 +10,8 @@ from PyQt5.QtWidgets import QStackedWidget, QWidget
 
 from core.errors import InputError
 from core.progress import Progress
-from ui.importing import ask_batch_masses
 from ui.design.mix_facts import MixFactsPanel
+from ui.importing import ask_batch_masses
 from ui.predict.form import MixForm
 from ui.predict.results import Results
 from ui.widgets.files import export
