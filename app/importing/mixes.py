@@ -13,10 +13,12 @@ from app.importing.source import Source
 from core.dataset import Dataset
 from core.errors import InputError
 from core.importing import wording
+from core.importing.cells import tidy
+from core.importing.grid import written
 from core.importing.mapping import Choices, Mapping, Use
 from core.importing.propose import propose
 from core.importing.rows import spread_over_ages
-from core.importing.table import Table
+from core.importing.table import Column, Table
 from core.importing.values import Values
 from core.progress import Progress
 from core.provenance import DEMO_MARK
@@ -40,7 +42,7 @@ def read_mixes(
     With a column of results for each age, a row recurs for each age that it was tested at. Where the
     results are of no interest, `measured=False` leaves them unread, and every row stands once.
     """
-    table = Source(source).table(Choices(), progress or Progress())
+    table = Source(source).table(Choices(), progress or Progress(), every_row=not measured)
     mapping = _mapping(table, dataset, measured)
     values = Values(table, mapping)
     frame = spread_over_ages(values)
@@ -56,12 +58,7 @@ def read_mixes(
     lost = {int(table.rows[at]): values.lost[at] for at in np.flatnonzero(values.lost != "")}
     notes += wording.row_notes("Result left out", lost, 20) + wording.row_notes("Left out", table.skipped, 20)
     places = frame.index.to_numpy()
-    original = {
-        column.header if column.stack and table.header else f"Column {column.letter}": _as_written(
-            column.cells.raw[places]
-        )
-        for column in table.columns
-    }
+    original = {_title(table, column): _as_written(column.cells.raw[places]) for column in table.columns}
     return MixSheet(
         pd.DataFrame(original),
         frame.reset_index(drop=True),
@@ -76,6 +73,8 @@ def _mapping(table: Table, dataset: Dataset, measured: bool) -> Mapping:
     material = dataset.material
     choices = memory.with_memory(table, material, Choices())
     mapping = propose(table, material, choices)
+    read = [column for column in table.columns if mapping.uses[column.index].key in material.fields]
+    keyed = all(column.header == mapping.uses[column.index].key for column in read)  # and so in SI units
     uses = {
         index: Use("id")
         if (use.role == "result" and not measured)
@@ -84,7 +83,10 @@ def _mapping(table: Table, dataset: Dataset, measured: bool) -> Mapping:
         for index, use in mapping.uses.items()
     }
     for question in mapping.questions:
-        if any(uses[index].role != "id" for index in question.columns):
+        # An odd amount that no other unit explains is left to be called outside the data.
+        readings = [answer for answer in question.answers if set(answer.columns.values()) != {"ignore"}]
+        settled = len(readings) < 2 or (keyed and all(answer.units for answer in readings))
+        if not settled and any(uses[index].role != "id" for index in question.columns):
             raise InputError(
                 f"{table.name}: {question.text} Make that plain in the sheet: a header such as "
                 "'Fly ash (kg/m3)', or the unit in each cell, as in '0.5 %'."
@@ -98,6 +100,12 @@ def _mapping(table: Table, dataset: Dataset, measured: bool) -> Mapping:
         found = f"Its columns are: {headers}." if table.header else "It needs a header row that names them."
         raise InputError(f"{table.name} has no column for {', nor for '.join(lacks)}. {found}")
     return mapping
+
+
+def _title(table: Table, column: Column) -> str:
+    """The header cell itself, where one cell is the whole of a header and no other is like it."""
+    cell = written(table.grid.cells[table.header.start, column.index])
+    return cell if len(table.header) == 1 and tidy(cell) == column.header else column.header
 
 
 def _as_written(cells: np.ndarray) -> pd.Series:

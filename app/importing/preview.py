@@ -13,13 +13,14 @@ from core import units
 from core.errors import InputError
 from core.importing.grid import Grid, counted, letter, written
 from core.importing.mapping import Choices, axis_of, is_choice, role_of
+from core.importing.propose import UNKNOWN
 from core.importing.table import Column
 from core.importing.unit_names import units_for
 from core.materials import get_material
 from core.mpc_batch import BATCH_FIELDS, takes_batches
 from core.progress import Progress
 
-SHOWN_ROWS = 200
+SHOWN_ROWS = 500
 Cells = tuple[list[str], list[list[str]]]  # a header and rows
 _OTHER_USES = {
     "ingredient": "Your own ingredient",
@@ -59,6 +60,7 @@ class Preview:
     stored: Cells = ([], [])
     left_out: Cells = ([], [])
     outcome: str = ""
+    unused: str = ""  # numbers that may well be an ingredient, and that nothing was proposed for
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -96,6 +98,7 @@ def preview(source: Source, request: Request, progress: Progress) -> Preview:
         columns=tuple(_view(reading, column) for column in reading.table.columns),
         stored=_stored(reading, request.system),
         left_out=(["Row", "Reason"], [[str(row), faults[row]] for row in sorted(faults)]),
+        unused=_unused(reading),
         outcome="" if reading.problems() else outcome,
     )
 
@@ -107,6 +110,17 @@ def store(reading: Reading, name: str, specimen: str = "", append: bool = False)
     reading.remember()  # first, so that no failure can follow a stored dataset
     dataset = replace(dataset, provenance=provenance)
     return (append_rows(name, dataset) if append else add_dataset(replace(dataset, name=name))).name
+
+
+def _unused(reading: Reading) -> str:
+    headers = [
+        column.header[:30]
+        for column in reading.table.columns
+        if reading.mapping.uses[column.index].why == UNKNOWN and column.cells.count and column.cells.numeric
+    ]
+    more = f" and {len(headers) - 5} more" * (len(headers) > 5)
+    advice = "If the results depend on one, say under “Use as” what it is."
+    return f"Not recognised, so not used: {', '.join(headers[:5])}{more}. {advice}" if headers else ""
 
 
 def _uses(reading: Reading) -> dict[str, str]:
@@ -140,7 +154,7 @@ def _sheet(grid: Grid | None) -> Cells:
     if grid is None:
         return [], []
     rows = [
-        [str(row), *(written(cell)[:40] for cell in cells)]
+        [str(row), *(cell[:40] if isinstance(cell, str) else f"{cell:.8g}" for cell in cells)]
         for row, cells in enumerate(grid.cells[:SHOWN_ROWS], 1)
     ]
     return ["", *map(letter, range(grid.cells.shape[1]))], rows
@@ -162,7 +176,11 @@ def _stored(reading: Reading, system: units.System) -> Cells:
         header.append(f"{title[:28]}\n{unit.label}")
         columns.append(
             [
-                cell[:40] if isinstance(cell, str) else "" if math.isnan(cell) else unit.amount(cell)
+                cell[:40]
+                if isinstance(cell, str)
+                else ""
+                if math.isnan(cell)
+                else units.plain(unit.from_si(cell), 6)
                 for cell in frame[name]
             ]
         )

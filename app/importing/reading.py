@@ -47,7 +47,7 @@ class Reading:
             return f"{name} has no column for {', nor for '.join(self.missing)}."
         if self.rows.frame.empty and not self.mapping.questions:
             return (
-                f"No row of {name} can be used. "
+                f"{name} has no row that can be used. "
                 + " ".join(wording.row_notes("Left out", self.rows.left_out, 2))[:600]
             )
         return ""

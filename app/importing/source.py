@@ -7,15 +7,11 @@ from pathlib import Path
 from core.errors import InputError
 from core.importing.grid import Grid
 from core.importing.mapping import Choices
-from core.importing.table import Table, glance, is_blocks, known_headers, read_table, runs_across
+from core.importing.table import Table, glance, is_blocks, is_plain, known_headers, read_table, runs_across
 from core.progress import Progress
 from dao.table_input import TableFile
 
 TEMPLATE_HINT = "Save a template (File > Save template, or 'mixwright template') and copy the mixes into it."
-
-
-class NoTable(InputError):
-    """The file opens, but holds no table of one row per mix."""
 
 
 class Source:
@@ -33,14 +29,16 @@ class Source:
         self._grid_of: object = None
         self._table: tuple[object, Table] | None = None
 
-    def table(self, choices: Choices, progress: Progress) -> Table:
+    def table(self, choices: Choices, progress: Progress, every_row: bool = False) -> Table:
         self.sheet = self._sheet(choices, progress.part(0, 0.5))
         grid = self._grid(self.sheet, choices, progress.part(0, 0.5))
-        wanted = (self._grid_of, choices.header, choices.decimal, dict(choices.names))
+        wanted = (self._grid_of, choices.header, choices.decimal, dict(choices.names), every_row)
         if not self._table or self._table[0] != wanted:
             self._table = (
                 wanted,
-                read_table(grid, choices.header, choices.decimal, choices.names, progress.part(0.5, 1)),
+                read_table(
+                    grid, choices.header, choices.decimal, choices.names, progress.part(0.5, 1), every_row
+                ),
             )
         table = self._table[1]
         if not table.columns:
@@ -48,7 +46,7 @@ class Source:
         if not len(table.rows):
             raise InputError(f"{table.name} has no rows under its header.")
         if choices.header is None and (fault := _fault(table)):
-            raise NoTable(f"{table.name} has no table of one row per mix: {fault}. {TEMPLATE_HINT}")
+            raise InputError(f"{table.name} has no table of one row per mix: {fault}. {TEMPLATE_HINT}")
         return table
 
     def _grid(self, sheet: str, choices: Choices, progress: Progress) -> Grid:
@@ -74,7 +72,8 @@ class Source:
         sheets = [sheet for sheet in self.file.sheets if sheet not in self.file.hidden] or self.file.sheets
         if len(sheets) < 2:
             return sheets[0] if sheets else ""
-        scores, across, best, refusal = {}, False, None, None
+        scores: dict[str, tuple[int, bool, int]] = {}
+        across, refusal = False, None
         for sheet, part in progress.each(sheets):
             try:
                 grid = self.file.grid(sheet, "", "", part)
@@ -85,26 +84,20 @@ class Source:
             across |= runs_across(table)
             numbers = sum(column.cells.count for column in table.columns)
             if numbers and not _fault(table):
-                scores[sheet] = known_headers(table), numbers
-                if scores[sheet] == max(scores.values()) and (not best or scores[sheet] > scores[best]):
-                    best, self.last_grid, self._grid_of = (
-                        sheet,
-                        grid,
-                        (sheet, choices.encoding, choices.separator),
-                    )
-        if refusal and (not best or scores[best][0] < 3):
+                scores[sheet] = known_headers(table), is_plain(table), numbers
+            if sheet == max(scores, key=scores.__getitem__, default=sheets[0]):
+                self.sheet, self.last_grid = sheet, grid
+                self._grid_of = sheet, choices.encoding, choices.separator
+        known, plain, _ = scores.get(self.sheet, (0, False, 0))
+        if refusal and known < 3:
             raise refusal
-        if not best and not across:
-            return sheets[0]
-        if not best or (across and scores[best][0] < 3):
-            raise NoTable(
+        if across and known < 3 and not plain:
+            raise InputError(
                 f"{self.name} has no table of one row per mix on any of its {len(sheets)} sheets: its mixes "
                 f"run across the columns. {TEMPLATE_HINT}"
             )
-        self.also = tuple(
-            sheet for sheet in scores if sheet != best and scores[sheet][0] >= max(3, scores[best][0] - 1)
-        )
-        return best
+        self.also = tuple(it for it in scores if it != self.sheet and scores[it][0] >= max(3, known - 1))
+        return self.sheet
 
 
 def _fault(table: Table) -> str:

@@ -38,6 +38,10 @@ _RESPELT = (("fiber", "fibre"), ("izer", "iser"), ("mold", "mould"), ("burned", 
 # A lone letter after a name is a unit only where it cannot be a class or a specimen.
 _LETTER_AFTER = {"d": "age|time|龄期", "h": "age|time|龄期", "C": "temp|温度", "F": "temp|温度", "g": "..."}
 
+_LETTER_UNIT = re.compile(
+    r"(?i:temp|charge|flux|rcpt|\bage|time|^\W*[tq]?\W*[(\[])|温度|电通量|龄期|^[A-FH-Z][^a-z]*[(\[]G"
+)
+
 
 @dataclass(frozen=True)
 class Heading:
@@ -57,7 +61,9 @@ def heading(text: str) -> Heading:
         rest = f"{rest[: age.start()]} {rest[age.end() :]}"
     for inside in _BRACKET.findall(rest):
         words, found = ("", unit_named(inside)) if unit_named(inside) else _without_unit(inside)
-        if found and not re.search(r"\d\W*$", words):  # "(10 mm)" is a size
+        if inside in ("C", "F", "K", "G", "D", "H") and not _LETTER_UNIT.search(rest):
+            remarks.append(inside)  # a symbol or a class, as in "Cement (C)" and "Fly ash (F)"
+        elif found and not re.search(r"\d\W*$", words):  # "(10 mm)" is a size
             unit = found
             remarks.append(words)
         elif not re.fullmatch(r"component \d+|[-/]", inside, re.IGNORECASE):

@@ -20,9 +20,10 @@ from core.importing.mapping import (
     Use,
     axis_of,
     fields_of,
+    is_choice,
     role_of,
 )
-from core.importing.recognise import candidates, label_of, looks_measured
+from core.importing.recognise import candidates, coded_choice, label_of, looks_measured
 from core.importing.table import Column, Table
 from core.importing.unit_checks import with_units
 from core.importing.unit_names import SHARES, unit_named
@@ -32,7 +33,7 @@ from core.typed import read_number
 
 _TEST_AGES = {1, 2, 3, 7, 14, 21, 28, 56, 60, 90, 91, 120, 180, 360, 365}
 _MOST_SPECIMENS = 12
-_UNKNOWN = "not recognised"
+UNKNOWN = "not recognised"
 
 
 def propose(table: Table, material: Material, choices: Choices) -> Mapping:
@@ -73,10 +74,12 @@ class _Draft:
                 self.uses[index] = found[index][0]
             elif label:
                 self.uses[index] = _labelled(label)
+            elif coded := coded_choice(column, self.fields):
+                self.uses[index] = Use("condition", why=f"codes; write {' or '.join(coded.choices)} instead")
             elif not column.stack:
                 self.uses[index] = Use("ignore", why="no header")
             else:
-                self.uses[index] = Use("ignore", why="another result" if looks_measured(column) else _UNKNOWN)
+                self.uses[index] = Use("ignore", why="another result" if looks_measured(column) else UNKNOWN)
         for index, column in self.columns.items():
             if gist(heading(column.header).name) == "fa" and self.uses[index].key == "fly_ash":
                 self._fly_ash_or_sand(column)
@@ -212,11 +215,13 @@ class _Draft:
     def _ages_without_unit(self) -> None:
         """fc7 and fc28 are ages; CS1, CS2 and CS3 are specimens."""
         axis = axis_of(self.material)
-        for item in self.material.outputs if axis else ():
+        if axis is None or any(use.key == axis.key for use in self.uses.values()):
+            return
+        for item in self.material.outputs:
             uses = {index: use for index, use in self.uses.items() if use.key == item.key and use.at is None}
             numbers = sorted({use.number for use in uses.values() if use.number is not None})
             counted = numbers == list(range(1, len(numbers) + 1))
-            if axis and not counted and (axis.key == "cycles" or set(numbers) <= _TEST_AGES):
+            if not counted and (axis.key == "cycles" or set(numbers) <= _TEST_AGES):
                 for index, use in uses.items():
                     if use.number is not None:
                         why = f"its number read as the {axis.label.lower()}"
@@ -238,9 +243,7 @@ class _Draft:
             return
         lesser = [index for index in indexes if not uses[index].chosen]
         if self.preferred.isdisjoint(indexes):
-            lesser = [
-                i for i in lesser if self._is_share(i) or uses[i].why or not self.columns[i].cells.filled
-            ]
+            lesser = [i for i in lesser if self._is_share(i) or uses[i].why or self._is_void(i)]
             lesser = lesser[len(lesser) == len(indexes) :]
         if lesser:
             self._drop(lesser, f"{item.label.lower()} has another column")
@@ -256,6 +259,10 @@ class _Draft:
             answers.append(Answer(together, dict.fromkeys(none, key)))
         text = f"Which is {item.label.lower()}: {' or '.join(map(_called, rivals))}?"
         self.questions.append(Question(text, tuple(answers), tuple(indexes)))
+
+    def _is_void(self, index: int) -> bool:
+        cells = self.columns[index].cells
+        return not (cells.filled if is_choice(self.fields[self.uses[index].key]) else cells.count)
 
     def _is_share(self, index: int) -> bool:
         """An amount that only says again, as a share, what another column gives as a mass."""

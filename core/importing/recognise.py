@@ -7,11 +7,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from core.importing.headers import Heading, gist, heading, names_of, words_of
 from core.importing.mapping import Use, is_choice, role_of
 from core.importing.table import Column
 from core.importing.unit_names import units_for
-from core.materials import Field, Output, all_materials
+from core.materials import Field, Input, Output, all_materials
 
 # A word that makes a header mean something else than the name beside it.
 _ANOTHER_THING = re.compile(
@@ -32,9 +34,9 @@ _LABELS = {
     "group": r"(group|series)( (id|no|name))?|组别",
     "excluded": r"excluded",
     "date": r"(.* )?(dates?|timestamp|year|datum|fecha)( .*)?|(cast|tested|poured) on|.*日期",
-    "id": r"(.* )?(id|no|nr|ref|code|serial|ticket|docket|index|name|notes?|remarks?|comments?)|unnamed \d+"
+    "id": r"(.* )?(id|no|nr|ref|code|serial|ticket|docket|number|name|notes?|remarks?|comments?)|unnamed \d+"
     r"|(ticket|docket|truck|job|order|batch|lot|set|sample|specimen|report|test|trial|run|cube|cylinder|row"
-    r"|project|sheet row|operator|technician|customer|client|plant|site)( ?(number|num|no|id))?|number|sn"
+    r"|project|sheet row|operator|technician|customer|client|plant|site)( ?(number|num|no|id))?|index|sn"
     r"|.*(编号|序号|备注)",
 }
 _DATE = re.compile(r"\d{4}[-/.年]\d\d?[-/.月]\d\d?.*|\d\d?[-/. ](\d\d?|[A-Za-z]{3,9})[-/. ]\d{2,4}( .*)?")
@@ -51,6 +53,8 @@ def label_of(column: Column) -> str:
     if column.header.strip().endswith("#") and name != "mix":
         return "id"
     for label, pattern in _LABELS.items():
+        if label == "date" and column.cells.count and np.nanmedian(column.cells.numbers) < 1900:
+            continue  # date palm ash
         if re.fullmatch(pattern, name) and not (column.unit and column.cells.numeric):
             return label
     if not column.cells.numeric:
@@ -70,6 +74,15 @@ def looks_measured(column: Column) -> bool:
     return bool(measured or known) and column.cells.numeric and not _OF_AN_INGREDIENT.search(words)
 
 
+def coded_choice(column: Column, fields: dict[str, Field]) -> Input | None:
+    """The choice that a column holds as 0 and 1, of which nobody can tell which is which."""
+    name = gist(heading(column.header).name)
+    for item in fields.values():
+        if isinstance(item, Input) and item.choices and name in names_of(item):
+            return item if column.cells.texts.nunique() <= len(item.choices) else None
+    return None
+
+
 def candidates(column: Column, fields: dict[str, Field]) -> list[Use]:
     """The fields that fit a column best: more than one where the header has two meanings."""
     exact = [item for item in fields.values() if column.header in (item.key, *item.aliases[:1])]
@@ -80,7 +93,8 @@ def candidates(column: Column, fields: dict[str, Field]) -> list[Use]:
     context = " ".join(words_of(" ".join(f"{part.name} {part.remark}" for part in parts[-2:])))
     for name, marks in _readings(parts):
         found = [item for item in fields.values() if gist(name) in names_of(item)]
-        if not name and (at is not None or "specimen" in marks):
+        bare_age = len(parts) == 1 and marks.get("number") in (7, 14, 28, 56, 90)
+        if not name and (at is not None or "specimen" in marks or bare_age):
             found = [item for item in fields.values() if getattr(item, "curve", "")][:1]
         uses = [
             replace(use, number=marks.get("number"), mean="mean" in marks)
@@ -133,7 +147,7 @@ def _bare(part: Heading) -> tuple[str, dict[str, int]]:
         name, marks["number"] = numbered[1], int(numbered[2]) if numbered[2] else ord(numbered[3]) - 96
     if _SPECIMEN.search(name):
         rest = _SPECIMEN.sub("", name)
-        name = rest if gist(rest) or marks else name
+        name = rest if gist(rest) or marks or part.at is not None else name
         marks |= {"specimen": 1} if "number" in marks else {}
     return (name.strip() if gist(name) else ""), marks
 

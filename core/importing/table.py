@@ -13,14 +13,13 @@ from core.errors import InputError
 from core.importing.cells import EMPTY, NUMBER, TEXT, Cells, read_cells, tidy
 from core.importing.grid import MAX_ROWS, Grid, check_size, counted, letter, rows_text, written
 from core.importing.headers import heading, is_known, words_of
-from core.importing.layout import find_header, short_names, stacked
+from core.importing.layout import find_header, short_names, stacked, unit_only
 from core.progress import Progress
 
-_SUMMARY = re.compile(
-    r"(?:(?:grand |sub-?)?totals?|sum|mean|average|avg\.?|median|(?:min|max)(?:imum)?|std\.? ?(?:dev\.?)?|sd"
-    r"|standard deviation|合计|总计|平均值?):?",
-    re.IGNORECASE,
-)
+_REPEAT = "It repeats the header."
+_SUMMARY = re.compile(r"((grand |sub-?)?totals?|sum|mean|average|avg\.?|合计|总计|平均值?):?", re.IGNORECASE)
+# A mix may be called Max or SD, so these count only right under a summary.
+_FURTHER = re.compile(r"(median|count|cov|(min|max)(imum)?|sd|st(andar)?d\.? ?(dev\w*)?)\.?:?", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,8 +83,9 @@ def read_table(
     decimal: str = "",
     names: Mapping[str, str] = {},
     progress: Progress | None = None,
+    every_row: bool = False,
 ) -> Table:
-    """`names` gives or corrects headers, by column letter."""
+    """`names` gives or corrects headers, by column letter. `every_row` keeps totals and the like."""
     header = find_header(grid) if header is None else header
     if header.stop > len(grid.cells):
         raise InputError(f"{grid.name} has no row {header.stop}: it ends at row {len(grid.cells)}.")
@@ -96,7 +96,7 @@ def read_table(
     edge = max((index for index, stack in stacks.items() if stack), default=len(stacks) - 1) + 1
     places = np.flatnonzero(filled[:, :edge].any(axis=1))
     places = np.array([at for at in places if any(str(cell).strip() for cell in body[at, :edge])], int)
-    skipped = _not_data(grid, header, places + header.stop)
+    skipped = {} if every_row else _not_data(grid, header, places + header.stop)
     places = places[~np.isin(places + header.stop + 1, list(skipped))]
     if len(places) > MAX_ROWS:
         check_size(grid.name, 2 * MAX_ROWS, 1)
@@ -129,7 +129,15 @@ def read_table(
         for index, cells in read.items()
     )
     rows = places + header.stop + 1
-    return Table(grid, header, columns, rows, _faults(grid, header, rows), skipped, tuple(notes))
+    return Table(
+        grid,
+        header,
+        columns,
+        rows,
+        _faults(grid, header, rows) | _under_other_headers(columns, rows, skipped),
+        skipped,
+        tuple(notes),
+    )
 
 
 def _unmerged(grid: Grid, start: int) -> tuple[np.ndarray, list[int]]:
@@ -146,17 +154,17 @@ def _unmerged(grid: Grid, start: int) -> tuple[np.ndarray, list[int]]:
 def _not_data(grid: Grid, header: range, rows: np.ndarray) -> dict[int, str]:
     """The header again, as on a new page, and totals."""
     repeats = {tuple(grid.cells[row]) for row in header}
-    found = {}
+    found: dict[int, str] = {}
     for row in rows:
         cells = grid.cells[row]
         first = next(cell for cell in cells if cell != "")
         label = first if isinstance(first, str) else ""
-        if _SUMMARY.fullmatch(label.strip()):
+        if _SUMMARY.fullmatch(label.strip()) or (row in found and _FURTHER.fullmatch(label.strip())):
             found[int(row) + 1] = f"It is a summary ('{tidy(label)}'), not a test."
         elif label.startswith("#") and (cells != "").sum() == 1:
             found[int(row) + 1] = "It is a comment."
         elif tuple(cells) in repeats:
-            found[int(row) + 1] = "It repeats the header."
+            found[int(row) + 1] = _REPEAT
     return found
 
 
@@ -175,6 +183,29 @@ def _faults(grid: Grid, header: range, rows: np.ndarray) -> dict[int, str]:
         int(at): f"It has {counted(int(widths[at]), 'cell')} where the table has {usual} columns."
         for at in np.flatnonzero(wrong)
     }
+
+
+def _under_other_headers(
+    columns: tuple[Column, ...], rows: np.ndarray, skipped: dict[int, str]
+) -> dict[int, str]:
+    """Below a second header the columns may be in another order, or in other units."""
+    numeric = [column for column in columns if column.cells.count and column.stack]
+    if not numeric:
+        return {}
+    kinds = np.array([column.cells.kinds for column in numeric])
+    faults = {}
+    for at in np.flatnonzero(((kinds == TEXT).sum(axis=0) >= 2) & ~(kinds == NUMBER).any(axis=0))[:200]:
+        cells = {
+            column: written(column.cells.raw[at]) for column in numeric if column.cells.kinds[at] == TEXT
+        }
+        same = all(words_of(cell) in map(words_of, column.stack) for column, cell in cells.items())
+        if not same and sum(is_known(cell) or unit_only(cell) for cell in cells.values()) >= 2:
+            again = min(
+                (row for row, why in skipped.items() if why == _REPEAT and row > rows[at]), default=np.inf
+            )
+            reason = f"Row {rows[at]} starts a table with another header. Put that one on a sheet of its own."
+            faults |= dict.fromkeys(range(at, int(np.searchsorted(rows, again))), reason)
+    return faults
 
 
 def glance(grid: Grid, header: range | None = None) -> Table:
@@ -197,7 +228,13 @@ def runs_across(table: Table) -> bool:
         ),
         default=0,
     )
-    return down >= 3 and down > known_headers(table)
+    return down >= 3 and down > known_headers(table) and any(column.cells.count for column in table.columns)
+
+
+def is_plain(table: Table) -> bool:
+    """Whether it has a good many rows, and a header of its own over each column."""
+    stacks = {column.stack for column in table.columns} - {()}
+    return len(table.rows) >= 10 and len(table.header) == 1 and len(stacks) == len(table.columns)
 
 
 def is_blocks(table: Table) -> bool:

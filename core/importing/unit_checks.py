@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from core.errors import InputError
 from core.importing.grid import written
+from core.importing.headers import heading
 from core.importing.mapping import Answer, Choices, Mapping, Question, Use, fields_of, is_choice
 from core.importing.table import Column, Table
 from core.importing.unit_names import SHARES, US, label, unit_named, units_for
@@ -29,6 +31,8 @@ _USUAL = {
     "charge_passed": (15, 50000, ()),
 }
 _HEAVIEST = 3200  # kg/m3: ordinary concrete is about 4,000 in lb/yd3
+_LIKE_A_UNIT = re.compile(r"/|^(t|oz|l|m|ft|n|bags?|sacks?|tons?|tonnes?|months?|x ?10+)$|[x×] ?10")
+_ANSWERS = {"fraction": "Fractions: 0.2 is 20 %", "%": "Percentages", "": "A plain ratio", "in": "inches"}
 _PER_VOLUME = ("kg/m3", "lb/yd3", "lb/ft3", "kg", "lb", "g")
 
 
@@ -114,12 +118,12 @@ def _mass_question(
     totals = np.nansum([columns[index].cells.numbers for index in masses], axis=0)
     if not (totals > 0).any():
         return []
-    total = float(np.median(totals[totals > 0]))
+    total = float(np.quantile(totals[totals > 0], 0.3, method="lower"))
     if total <= _HEAVIEST:
         return []
     letters = [columns[index].ref for index in masses]
     answers = tuple(Answer(label(unit), units={letters[0]: unit}) for unit in ("lb/yd3", "kg/m3"))
-    text = f"The masses have no unit, and add up to about {total:,.0f}: too much for kg/m³. Are they lb/yd³?"
+    text = f"The masses have no unit, and add up to {total:,.0f} or so: too much for kg/m³. Are they lb/yd³?"
     return [Question(text, answers, tuple(masses))]
 
 
@@ -164,9 +168,8 @@ def _unit_question(alike: list[Column], use: Use, item: Field, american: bool) -
         return None
     keep = () if share else (use.unit,)
     units = dict.fromkeys(unit for unit in (*others, *keep) if unit in offered)
-    names = {"fraction": "Fractions: 0.2 is 20 %", "%": "Percentages", "": "A plain ratio"}
     answers = [
-        Answer(names.get(unit, label(unit)), units={column.ref: unit or "ratio" for column in alike})
+        Answer(_ANSWERS.get(unit, label(unit)), units={column.ref: unit or "ratio" for column in alike})
         for unit in units
     ]
     answers.append(Answer("Ignore it", {column.ref: "ignore" for column in alike}))
@@ -182,6 +185,11 @@ def _doubt(
         return ("% of binder", "% of cement", "% by volume"), "is a percentage. Of what?"
     if column.unit and use.assumed:
         return (), f"is in {label(column.unit)}, which is no unit of {item.label.lower()}. What is it in?"
+    remark = heading(column.header).remark
+    if use.assumed and _LIKE_A_UNIT.search(remark):
+        return tuple(units_for(item))[
+            :4
+        ], f"seems to be in '{remark}', which is no unit known here. What is it in?"
     middle, unit = float(np.median(numbers)), units_for(item)[use.unit]
     typical = f"is typically {plain(middle, 4)}"
     if (
@@ -192,12 +200,13 @@ def _doubt(
         return (
             "fraction",
         ), f"is a percentage, but never passes {plain(numbers.max(), 3)}. Does it hold fractions?"
-    if item.unit == "" and use.unit == "" and middle > item.high:
+    if item.unit == "" and use.unit == "" and (numbers > item.high).mean() > 0.6:
         return ("%",), f"{typical}, too much for a ratio. Is it a percentage?"
     low, high, others = _USUAL.get(item.key, (-np.inf, np.inf, ()))
     if not use.assumed and item.unit != "kg/m3":
         low, high = (low if item.unit == "MPa" else -np.inf), item.high
-    if middle > 0 and use.unit not in SHARES and not low <= unit.to_si(middle) <= high:
+    odd = (numbers > 0) & ((unit.to_si(numbers) < low) | (unit.to_si(numbers) > high))
+    if use.unit not in SHARES and odd.mean() > 0.6:
         if item.unit == "kg/m3" and not (others and middle < 2):
             return (), f"{typical}, which is no mass in a cubic metre. Give the masses per m³ or yd³."
         likely = [
@@ -205,7 +214,7 @@ def _doubt(
             for name in (*others, item.unit)
             if name in SHARES or low <= units_for(item)[name].to_si(middle) <= high
         ]
-        hint = f"Is it {label(likely[0])}?" if likely else "What is it in?"
+        hint = f"Is it {_ANSWERS.get(likely[0]) or label(likely[0])}?" if likely else "What is it in?"
         return tuple(likely), f"{typical}, unlikely in {unit.label}. {hint}"
     if use.assumed and item.unit == "C" and numbers.min() > 32 and 55 <= middle < 85:
         return ("F",), f"has no unit and {typical}. Is it °F?"

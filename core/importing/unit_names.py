@@ -16,6 +16,7 @@ _SPELLINGS = {
     "lb/ft3": "pcf",
     "L/m3": "lit/m3 litre/m3 liter/m3 litres/m3 liters/m3 ltr/m3 lt/m3",
     "mL/m3": "",
+    "g/m3": "",
     "gal/yd3": "gal/cy gal gallons",
     "fl oz/yd3": "oz/yd3 oz/cy floz/cy floz",
     "fl oz/cwt": "oz/cwt oz/cwtbinder floz/100lb oz/100lb floz/100lbs",
@@ -65,7 +66,7 @@ SHARES = {
 }
 _POUND, _YARD3, _FLUID_OUNCE = 0.45359237, 0.764554857984, 29.5735295625e-6  # kg, m3, m3
 _SCALES: dict[str, dict[str, float]] = {
-    "kg/m3": {"kg": 1, "lb": _POUND / _YARD3, "lb/ft3": 27 * _POUND / _YARD3},
+    "kg/m3": {"kg": 1, "g/m3": 1e-3, "lb": _POUND / _YARD3, "lb/ft3": 27 * _POUND / _YARD3},
     "MPa": {"kPa": 1e-3, "GPa": 1e3, "kgf/cm2": 0.0980665},
     "d": {"min": 1 / 1440, "weeks": 7, "years": 365},
     "min": {"h": 60},
@@ -79,6 +80,8 @@ _SCALES: dict[str, dict[str, float]] = {
 
 
 def _squeezed(text: str) -> str:
+    """Saved in the wrong encoding, ³ and ° come back as ? or after an Â."""
+    text = re.sub(r"(?<=[mdtnMDTN])\?", "3", text).replace("Â", "").replace("?", "°")
     return re.sub(r"[\s^.,·*_/()]", "", unicodedata.normalize("NFKC", text).casefold().replace("−", "-"))
 
 

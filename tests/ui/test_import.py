@@ -51,7 +51,10 @@ def test_correct_answer_import_and_find_it_remembered(window, opened, settle, pi
     assert not dialog.confirm.isEnabled()  # until the preview is of the new choice
     assert opened().left_out.cells.rows == [["5", "Column C (Water): 'lots' is not a number."]]
     shown = dialog.stored.cells.rows
-    assert shown == [["4", "007", "300.5", "180", "7", "20.684"], ["6", "009", "320", "170", "0.5", "10.342"]]
+    assert shown == [
+        ["4", "007", "300.5", "180", "7", "20.6843"],
+        ["6", "009", "320", "170", "0.5", "10.3421"],
+    ]
 
     dialog.name.setText("concrete-yeh")
     dialog.confirm.click()
@@ -85,7 +88,7 @@ def test_paste_name_the_columns_and_give_a_result_its_age(window, opened, qtbot)
     opened().columns.chooser(2, UNIT).choose("ksi")
     opened().columns.item(2, AT).setText("56 d")
     assert "other columns are in US units" not in opened().question.text()
-    assert dialog.stored.cells.rows[0] == ["1", "300", "180", "56", "31.026"]
+    assert dialog.stored.cells.rows[0] == ["1", "300", "180", "56", "31.0264"]
     qtbot.keyClicks(dialog.layout_bar.header, "x")
     assert "The header is a row such as 3" in dialog.problem.text()
     assert not dialog.confirm.isEnabled()

@@ -33,10 +33,12 @@ class ColumnList(QTableWidget):
     def __init__(self) -> None:
         super().__init__(0, 5)
         self._views: tuple[ColumnView, ...] = ()
+        self._uses: tuple[tuple[str, str], ...] = ()
+        self._touched: set[int] = set()  # lines that show what the user put, which may not be what was taken
         self.setHorizontalHeaderLabels(["Column", "First values", "Use as", "Unit", "Tested at"])
         self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.horizontalHeader().setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
-        for place, width in ((SAMPLE, 105), (USE, 205), (UNIT, 95), (AT, 66)):
+        for place, width in ((SAMPLE, 100), (USE, 210), (UNIT, 112), (AT, 62)):
             self.setColumnWidth(place, width)
         self.verticalHeader().setDefaultSectionSize(26)
         self.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
@@ -46,11 +48,14 @@ class ColumnList(QTableWidget):
         self.itemChanged.connect(self._edited)
 
     def show_columns(self, preview: Preview) -> None:
-        self._views, uses = preview.columns, dict(preview.uses)
+        before = self._views if preview.uses == self._uses else ()
+        self._views, self._uses, uses = preview.columns, preview.uses, dict(preview.uses)
         self.blockSignals(True)
         self.setRowCount(len(self._views))
         self.setVerticalHeaderLabels(view.letter for view in self._views)
         for line, view in enumerate(self._views):
+            if before[line : line + 1] == (view,) and line not in self._touched:
+                continue
             self._put(line, NAME, view.header, True, "Double-click to give it another name.")
             self._put(line, SAMPLE, view.sample, False)
             self._put(
@@ -63,6 +68,7 @@ class ColumnList(QTableWidget):
             self.chooser(line, USE).offer(uses, view.use)
             self.chooser(line, UNIT).offer(view.units, view.unit)
             self.chooser(line, UNIT).setEnabled(len(view.units) > 1)
+        self._touched.clear()
         self.blockSignals(False)
         doubted = next((line for line, view in enumerate(self._views) if view.doubted), None)
         if doubted is not None:
@@ -87,10 +93,12 @@ class ColumnList(QTableWidget):
         self.setItem(line, place, item)
 
     def _chosen(self, line: int, place: int, value: str) -> None:
+        self._touched.add(line)
         (self.used if place == USE else self.measured).emit(self._views[line].ref, value)
 
     def _edited(self, item: QTableWidgetItem) -> None:
         view = self._views[item.row()]
+        self._touched.add(item.row())
         if item.column() == NAME:
             self.named.emit(view.letter, item.text())
         else:

@@ -47,7 +47,7 @@ class ImportDialog(QDialog):
         self.material = Chooser(materials, info.material if info else workspace.material.id)
         self.layout_bar, self.columns, self.tabs = LayoutBar(), ColumnList(), QTabWidget()
         self.problem, self.question, self.demo = Banner("error"), Banner("warning"), Banner("demo")
-        self.answers = holding(row())
+        self.answers, self.unused = holding(row()), Banner()
         self.stored, self.left_out, self.sheet = TextTable(0), TextTable(2), TextTable(0)
         self.notes, self.outcome = QPlainTextEdit(), Text(wrap=False)
         self.afresh = button("Mapped as last time. Start afresh", self._start_afresh, "link")
@@ -84,11 +84,14 @@ class ImportDialog(QDialog):
         self.question.layout().addWidget(self.answers)
         for page in (self.stored, self.left_out, self.notes, self.sheet):
             self.tabs.addTab(page, "")
+        for table in (self.stored, self.left_out, self.sheet):
+            table.horizontalHeader().setResizeContentsPrecision(8)
+        self.left_out.horizontalHeader().setStretchLastSection(True)
         self._title_tabs(0, 0)
         halves = QSplitter()
-        halves.addWidget(card(column(self.columns, margin=4)))
+        halves.addWidget(card(column(self.columns, self.unused, margin=4)))
         halves.addWidget(self.tabs)
-        halves.setSizes([670, 510])
+        halves.setSizes([700, 490])
         halves.setChildrenCollapsible(False)
         naming = row(
             *(Text("Name", wrap=False), (self.name, 1)),
@@ -195,6 +198,7 @@ class ImportDialog(QDialog):
     def _show(self, preview: Preview) -> None:
         self.preview, reading = preview, preview.reading
         self.problem.say(preview.error)
+        self.unused.say(preview.unused)
         self.sheet.fill(*preview.sheet)
         if self._source:
             self.layout_bar.show_found(self._source, reading.table.header if reading else None)

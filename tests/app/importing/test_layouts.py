@@ -8,8 +8,10 @@ import pytest
 import xlsxwriter
 
 from app.importing import Source, read
+from app.templates import save_template
 from core.errors import Cancelled, InputError
 from core.importing.grid import MAX_COLUMNS, MAX_ROWS
+from core.materials import get_material
 from core.progress import Progress
 
 HEAD = "Cement,Water,Age,Strength\n"
@@ -94,6 +96,23 @@ def test_titles_units_totals_and_repeated_headers(reading):
     assert stored.age.tolist() == [0.5, 2]
     assert stored.compressive_strength.tolist() == pytest.approx([13.7895, 27.579], abs=1e-3)
     assert list(found.rows.left_out) == [8, 10]
+
+
+def test_rows_under_another_header_are_not_read_by_the_first(reading):
+    found = reading(f"{HEAD}300,180,7,20\n\nWater,Cement,Age,Strength\n170,310,7,21\n{HEAD}320,180,7,22")
+    assert found.dataset().rows.cement.tolist() == [300, 320]
+    assert "another header" in found.rows.left_out[5]
+
+
+def test_a_mix_called_max_is_no_summary(rows):
+    found = rows("Mix,Cement,Water,CS\nMax,300,180,30\nSD,310,180,31\nMean,305,180,30.5\nSD,7,1,0.7")
+    assert found["mix"].tolist() == ["Max", "SD"]
+
+
+def test_an_empty_template_says_that_it_is_empty(rows, tmp_path):
+    save_template(get_material("mpc"), tmp_path / "a.xlsx")
+    with pytest.raises(InputError, match="sheet 'Tests' has no rows under its header"):
+        rows(tmp_path / "a.xlsx", "mpc")
 
 
 def test_a_separator_too_many_does_not_shift_a_row(reading):

@@ -31,6 +31,9 @@ def uses(found):
         ("Temp °F", "68", "temperature", 20),
         ("T (C)", "5", "temperature", 5),
         ("Slump (in.)", "4", "slump", 101.6),
+        ("Fly ash (F)", "50", "fly_ash", 50),
+        ("Gravel (G)", "900", "coarse_aggregate", 900),
+        ("Slag (lb/yd?)", "100", "ggbs", 59.3276),
         ("Age/h", "6", "age", 0.25),
         ("CuringDays", "7", "age", 7),
     ],
@@ -100,7 +103,15 @@ def test_a_blank_ingredient_is_none_and_a_blank_result_is_untested(reading):
 
 
 @pytest.mark.parametrize(
-    "ages", ["7 d,28 d", "Strength 7-day,Strength 28-day", "fc7,fc28", "7天抗压强度,28d抗压强度"]
+    "ages",
+    [
+        "7 d,28 d",
+        "Strength 7-day,Strength 28-day",
+        "fc7,fc28",
+        "7,28",
+        "7-Day Break,28-Day Break",
+        "7天抗压强度,28d抗压强度",
+    ],
 )
 def test_a_column_for_each_age_becomes_rows(reading, ages):
     dataset = reading(f"Cement,Water,Slump,{ages}\n300,180,90,20,30\n320,170,80,25,").dataset()
@@ -149,6 +160,7 @@ def test_specimens_under_ages_in_a_stacked_header(rows):
         ("concrete", "Cement,Water,SP (%),CS\n300,180,1,30", "Of what", "superplasticiser", 3),
         ("concrete", "Cement,Water,FA,CS\n300,180,90,30", "fly ash or sand", "fly_ash", 90),
         ("concrete", "Cement,Water,Strength,Strength\n300,180,30,33", "Which is", "compressive_strength", 30),
+        ("concrete", "Cement,Water,SP (oz),CS\n300,180,3,30", "no unit known", "superplasticiser", 3),
         ("mpc", "M/P,W/C,FA (%),CS\n4,0.15,0.2,60", "fractions", "fly_ash_percent", 20),
         ("mpc", "M/P,W/C,B/M,CS\n4,0.15,5,60", "percentage", "borax_mgo_ratio", 0.05),
     ],
@@ -181,6 +193,11 @@ def test_choices_in_other_words(reading):
         "plastic",
     ]
     assert "'wood' is none of steel, plastic" in found.rows.left_out[3]
+
+
+def test_a_choice_in_codes_is_kept_without_guessing_which_is_which(rows):
+    found = rows("M/P,W/C,XDP,CS\n4,0.15,0,60\n4,0.15,1,50", "mpc")
+    assert (found.xdp.tolist(), "phosphate" in found) == ([0, 1], False)
 
 
 BATCH = {
@@ -282,3 +299,11 @@ def test_mixes_with_a_column_for_each_age():
     ]
     with pytest.raises(InputError, match=r"no column for water \(water\)"):
         read_mixes("Cement,Age\n300,28", dataset)
+
+
+def test_an_odd_mix_does_not_stop_a_sheet_but_a_doubtful_unit_does():
+    dataset = open_dataset("concrete-yeh")
+    sheet = read_mixes("Name,Cement ,Water\nAverage,20,180", dataset, measured=False)
+    assert (list(sheet.original), sheet.values.cement.tolist()) == (["Name", "Cement ", "Water"], [20])
+    with pytest.raises(InputError, match="lb/yd³"):
+        read_mixes("Cement,Water,Sand,Gravel\n600,300,1300,1800", dataset)
