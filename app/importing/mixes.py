@@ -21,7 +21,6 @@ from core.importing.rows import spread_over_ages
 from core.importing.table import Column, Table
 from core.importing.values import Values
 from core.progress import Progress
-from core.provenance import DEMO_MARK
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,8 +29,8 @@ class MixSheet:
     values: pd.DataFrame  # SI values under the keys of the inputs and results that the sheet has
     problems: pd.Series  # why a row cannot be used, or ""
     notes: tuple[str, ...]
-    sheet_rows: pd.Series | None = None  # each row's number in the sheet
-    simulated: bool = False  # the sheet bears the mark of demo data
+    sheet_rows: pd.Series  # each row's number in the sheet
+    simulated: bool  # the sheet bears the mark of demo data
 
 
 def read_mixes(
@@ -65,7 +64,7 @@ def read_mixes(
         pd.Series(values.problems[places], dtype="str"),
         tuple(notes),
         pd.Series(table.rows[places]),
-        any(DEMO_MARK in str(cell) for cell in table.grid.cells[:200].flat),
+        table.simulated,
     )
 
 

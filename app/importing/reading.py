@@ -20,7 +20,7 @@ from core.importing.table import Table, glance
 from core.importing.values import Values
 from core.materials import Input, Material, all_materials, get_material
 from core.progress import Progress
-from core.provenance import DEMO_MARK, Provenance
+from core.provenance import Provenance
 
 _MOST_REASONS = 100  # in the notes that are stored; the rest are listed by row number alone
 
@@ -102,7 +102,7 @@ def read(
         notes.insert(0, "The columns are mapped as for the last file with these headers.")
     provenance = Provenance(
         source_file=source.file_name,
-        simulated=any(DEMO_MARK in str(cell) for cell in table.grid.cells[:200].flat),
+        simulated=table.simulated,
         ageless=rows.ageless,
         caveats=tuple((key, "The table gives no age for this result.") for key in rows.ageless),
     )

@@ -15,6 +15,7 @@ from core.importing.grid import MAX_ROWS, Grid, check_size, counted, letter, row
 from core.importing.headers import heading, is_known, words_of
 from core.importing.layout import find_header, short_names, stacked, unit_only
 from core.progress import Progress
+from core.provenance import DEMO_MARK
 
 _REPEAT = "It repeats the header."
 _SUMMARY = re.compile(r"((grand |sub-?)?totals?|sum|mean|average|avg\.?|合计|总计|平均值?):?", re.IGNORECASE)
@@ -53,6 +54,11 @@ class Table:
     @property
     def name(self) -> str:
         return self.grid.name
+
+    @property
+    def simulated(self) -> bool:
+        """Whether it bears the mark that every export of demo data has."""
+        return any(DEMO_MARK in str(cell) for cell in self.grid.cells[:200].flat)
 
     def find(self, name: str) -> Column | None:
         """The column that the user means by a header, part of one, or a letter."""
@@ -193,7 +199,7 @@ def _under_other_headers(
     if not numeric:
         return {}
     kinds = np.array([column.cells.kinds for column in numeric])
-    faults = {}
+    faults: dict[int, str] = {}
     for at in np.flatnonzero(((kinds == TEXT).sum(axis=0) >= 2) & ~(kinds == NUMBER).any(axis=0))[:200]:
         cells = {
             column: written(column.cells.raw[at]) for column in numeric if column.cells.kinds[at] == TEXT
@@ -232,9 +238,10 @@ def runs_across(table: Table) -> bool:
 
 
 def is_plain(table: Table) -> bool:
-    """Whether it has a good many rows, and a header of its own over each column."""
+    """Whether it starts at the top, with a header for each column and a good many rows."""
     stacks = {column.stack for column in table.columns} - {()}
-    return len(table.rows) >= 10 and len(table.header) == 1 and len(stacks) == len(table.columns)
+    on_top = len(table.header) == 1 and table.header.start < 3
+    return on_top and len(table.rows) >= 10 and len(stacks) == len(table.columns)
 
 
 def is_blocks(table: Table) -> bool:

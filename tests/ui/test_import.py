@@ -4,8 +4,7 @@ from PyQt5.QtGui import QDragEnterEvent, QDropEvent
 from PyQt5.QtWidgets import QAction, QApplication
 
 from app.datasets import open_dataset
-from core.materials import get_material
-from ui.importing import ask_batch_masses, start_import
+from ui.importing import start_import
 from ui.importing.column_list import AT, NAME, UNIT, USE
 from ui.importing.dialog import ImportDialog
 
@@ -122,8 +121,11 @@ def test_a_dropped_file_finds_its_material_and_a_bad_one_says_why(
     assert (tmp_path / "template.csv").read_text("utf-8-sig").startswith("Mix,Cement (kg/m³),")
 
 
-def test_batch_masses_for_the_form(qtbot):
-    enabled = []
+def test_batch_masses_for_the_form(window, settle):
+    enabled, page = [], window.page("predict")
+    assert page.masses.isHidden()
+    window.workspace.select_material("mpc")
+    settle(window)
 
     def fill():
         dialog = QApplication.activeModalWidget()
@@ -133,7 +135,8 @@ def test_batch_masses_for_the_form(qtbot):
         dialog.accept()
 
     QTimer.singleShot(0, fill)
-    mix = ask_batch_masses(None, get_material("mpc"))
+    page.masses.click()
+    mix = page.form.mix()
     assert enabled == [False] * 3
     assert [
         mix[key] for key in ("mgo_phosphate_ratio", "water_binder_ratio", "phosphate", "mixing_water")

@@ -9,6 +9,7 @@ import pytest
 
 from app.cli import run
 from app.datasets import open_dataset
+from app.exploring import export_rows
 
 
 @pytest.fixture
@@ -113,3 +114,19 @@ def test_inspect_in_words_and_a_template_is_never_overwritten(tmp_path, capsys):
     assert run(command) == 2
     assert run(["inspect", str(path)]) == 0
     assert re.search("(?s)Material: frost.*relative_modulus.*1 test would be stored", capsys.readouterr().out)
+
+
+@pytest.mark.parametrize(
+    ("name", "system", "suffix"),
+    [("concrete-yeh", "US", ".csv"), ("mpc-demo", "SI", ".xlsx"), ("frost-demo", "US", ".csv")],
+)
+def test_an_exported_dataset_comes_back_the_same(reading, tmp_path, name, system, suffix):
+    dataset, path = open_dataset(name), tmp_path / f"export{suffix}"
+    export_rows(dataset, path, system)
+    again = reading(path, dataset.material.id).dataset()
+    keys = [item.key for item in (*dataset.inputs, *dataset.outputs)]
+    pd.testing.assert_frame_equal(
+        again.rows[keys], dataset.rows[keys].reset_index(drop=True), check_dtype=False
+    )
+    assert again.provenance.simulated == dataset.provenance.simulated
+    assert again.mixes.nunique() == dataset.mixes.nunique()
