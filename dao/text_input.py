@@ -47,8 +47,11 @@ def text_grid(name: str, text: str, encoding: str, separator: str, progress: Pro
     if declared := re.match(r'"?sep=(.)"? *(\r\n|\r|\n)', text):  # Excel shows no row for this line
         text, separator = text[declared.end() :], separator or declared[1]
     separator = separator or _separator(text[:50_000])
+    text = text.rstrip(f"{separator}\r\n")  # a spreadsheet may save a million formatted, empty rows
     rows: list[list[str]] = []
     width, lines = 0, max(text.count("\n"), text.count("\r"), 1)
+    if '"' not in text:  # then each line is a row
+        check_size(name, lines, 1)
     records = _records(text, separator)
     try:
         for row in records:

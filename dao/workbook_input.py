@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import datetime
 import io
-import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -18,12 +17,7 @@ from python_calamine import CalamineError, CalamineWorkbook, PasswordError, Shee
 from core.errors import InputError
 from core.importing.grid import MAX_BYTES, Cell, Grid, check_size
 from core.progress import Progress
-
-_FILLED = rb'<(?:\w+:)?c r="%s"[^>/]*>'
-_ERROR = re.compile(rb'c r="([A-Z]+)(\d+)"[^>]* t="e"[^>]*>.{0,2000}?v>([^<]*)</', re.DOTALL)
-_UNCALCULATED = re.compile(
-    rb'<c r="([A-Z]+)(\d+)"(?![^>]* t="str")[^>/]*><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>'
-)
+from dao.sheet_survey import survey_ods, survey_xlsx
 
 
 class Workbook:
@@ -36,7 +30,12 @@ class Workbook:
                     f"{name} unpacks to more than {MAX_BYTES // 10**6} MB, the most that Mixwright reads. "
                     "Save the sheet that you need on its own, or as CSV."
                 )
+            opendocument = self._archive and "content.xml" in self._archive.namelist()
+            surveys = (
+                survey_ods(name, self._archive.read("content.xml")) if self._archive and opendocument else []
+            )
             self._book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        self._surveys = dict(zip(self._book.sheet_names, surveys, strict=False))
         found = [sheet for sheet in self._book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         if not found:
             raise InputError(f"{name} has no sheet of cells.")
@@ -46,7 +45,7 @@ class Workbook:
     def grid(self, sheet: str, progress: Progress) -> Grid:
         name = f"{self.name}, sheet '{sheet.strip()}'" if len(self.sheets) > 1 else self.name
         with self._refusing():
-            errors = _survey(name, self._xml(sheet))
+            seen = self._surveys.get(sheet) or survey_xlsx(name, self._xml(sheet))
             progress.report(0.2)
             found = self._book.get_sheet_by_name(sheet)
             (_, left), (bottom, right) = found.start or (0, 0), found.end or (-1, -1)
@@ -56,10 +55,10 @@ class Workbook:
                 cells[place, right + 1 - len(row) :] = [_cell(cell) for cell in row]
                 if place % 5000 == 0:
                     progress.report(0.6 + 0.4 * place / len(cells))
-        for (place, column), text in errors.items():
+        for (place, column), text in seen.errors.items():
             if place <= bottom and left <= column <= right:
                 cells[place, column] = text
-        return Grid(name, cells, tuple(found.merged_cell_ranges or ()))
+        return Grid(name, cells, tuple(found.merged_cell_ranges or seen.merged))
 
     def _xml(self, sheet: str) -> bytes:
         """A sheet of an .xlsx file as it is stored; nothing for another format."""
@@ -89,25 +88,6 @@ class Workbook:
             raise InputError(
                 f"{self.name} is damaged, or is no workbook. Open it in your spreadsheet and save it again."
             ) from error
-
-
-def _survey(name: str, xml: bytes) -> dict[tuple[int, int], str]:
-    """Check a sheet's extent before the reader makes room for all of it, and find its error cells.
-
-    The reader gives those as empty, and a #REF! would pass for none of an ingredient.
-    """
-    columns = set(re.findall(_FILLED % rb"([A-Z]{1,3})\d+", xml))
-    last = re.match(rb"(?s).*" + _FILLED % rb"[A-Z]+(\d+)", xml)
-    if last:
-        check_size(name, int(last[1]), max(map(_index, columns), default=0) + 1)
-    found = _ERROR.findall(xml) if b't="e"' in xml else []
-    if b"<f>" in xml:
-        found += [(*place, b"a formula without a saved value") for place in _UNCALCULATED.findall(xml)]
-    return {(int(row) - 1, _index(column)): text.decode(errors="replace") for column, row, text in found}
-
-
-def _index(letters: bytes) -> int:
-    return sum((code - 64) * 26**power for power, code in enumerate(letters[::-1])) - 1
 
 
 def _cell(cell: Any) -> Cell:

@@ -79,7 +79,9 @@ def write_text(path, lines, chance, chinese):
 
 def write_workbook(path, lines):
     if path.suffix != ".xls":
-        pd.DataFrame([dict(enumerate(line)) for line in lines]).to_excel(path, header=False, index=False)
+        pd.DataFrame([dict(enumerate(line)) for line in lines]).to_excel(
+            path, header=False, index=False, engine="odf" if path.suffix == ".ods" else "openpyxl"
+        )
         return
     book = xlwt.Workbook()
     page = book.add_sheet("Tests")

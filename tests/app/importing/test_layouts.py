@@ -1,9 +1,11 @@
 """Where the table is in a sheet, and how its cells are written."""
 
 import datetime
+import re
 import zipfile
 
 import openpyxl
+import pandas as pd
 import pytest
 import xlsxwriter
 
@@ -178,6 +180,42 @@ def test_an_error_cell_is_not_none_of_an_ingredient(reading, tmp_path):
     assert "formula without a saved value" in left_out[4]
 
 
+def opendocument(path, *lines):
+    """Each cell is text, a number, or the XML of a cell as LibreOffice writes it."""
+    pd.DataFrame([["PLACE"]]).to_excel(path, header=False, index=False, engine="odf")
+    with zipfile.ZipFile(path) as archive:
+        parts = {name: archive.read(name).decode() for name in archive.namelist()}
+
+    def cell(value):
+        if not isinstance(value, str):
+            return f'<table:table-cell office:value-type="float" office:value="{value}"/>'
+        text = f'<table:table-cell office:value-type="string"><text:p>{value}</text:p></table:table-cell>'
+        return value if value.startswith("<") else text
+
+    xml = "".join(f"<table:table-row>{''.join(map(cell, line))}</table:table-row>" for line in lines)
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, part in parts.items():
+            archive.writestr(name, re.sub("<table:table-row>.*</table:table-row>", xml, part))
+    return path
+
+
+def test_merged_error_and_stray_cells_of_an_opendocument_sheet(reading, tmp_path):
+    merged = '<table:table-cell table:number-rows-spanned="2" office:value-type="float" office:value="50"/>'
+    error = '<table:table-cell office:value-type="string" office:string-value="" calcext:value-type="error">'
+    lines = [
+        ["Cement", "Water", "Slag", "Strength"],
+        [300, 180, merged, 30],
+        [310, 180, "<table:covered-table-cell/>", 31],
+        [320, 180, f"{error}<text:p>#DIV/0!</text:p></table:table-cell>", 32],
+    ]
+    found = reading(opendocument(tmp_path / "a.ods", *lines))
+    assert found.dataset().rows.ggbs.tolist() == [50, 50]
+    assert "'#DIV/0!' is not a number" in found.rows.left_out[4]
+    stray = ['<table:table-cell table:number-columns-repeated="16000"/>', 1]
+    with pytest.raises(InputError, match="more than 500 columns"):
+        reading(opendocument(tmp_path / "b.ods", *lines, stray))
+
+
 def test_mixes_across_the_columns_are_not_misread(reading):
     with pytest.raises(InputError, match=r"no table of one row per mix.*template"):
         reading("Mix,A,B\nCement,300,320\nWater,180,170\nSand,700,690\nStrength,30,35")
@@ -211,6 +249,10 @@ def test_a_bad_file_is_named_with_its_fault(rows, tmp_path, content, message):
     with pytest.raises(InputError, match=message) as raised:
         rows(tmp_path / "lab.csv")
     assert "lab.csv" in str(raised.value)
+
+
+def test_empty_rows_at_the_end_count_towards_no_limit(rows):
+    assert len(rows(f"{HEAD}300,180,7,20\r\n" + ",,,\r\n" * 2 * MAX_ROWS)) == 1
 
 
 def test_a_missing_file_and_a_folder(rows, tmp_path):
