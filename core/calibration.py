@@ -65,13 +65,13 @@ class LabEffects:
     def __init__(self, model: Model, progress: Progress) -> None:
         found = model.validation
         self._features = Features(model.layout, model.x)
-        self._pivot, self.spread = found.predicted.mean(), found.predicted.std() or 1.0
+        self.spread = found.predicted.std() or 1.0
         self.error = within = found.scores["rmse"] or 1.0
         self._margins = [1.0] * len(_REPLAYS)
         if found.holdout == "study":
             studies = np.random.default_rng(0).permutation(np.unique(found.study_numbers))
             blocks = [np.flatnonzero(found.study_numbers == study)[:_ROWS] for study in studies]
-            self.sizes = self._learned(model, blocks[:_STUDIES], progress)
+            self.sizes, self._pivot = self._learned(model, blocks[:_STUDIES], progress)
             self._margins = [self._replayed(model, blocks, count, progress) for count in _REPLAYS]
             return
         # One lab's data shows how tests scatter within a lab, and the allowance stands for the rest. It is a
@@ -102,27 +102,28 @@ class LabEffects:
     def levels(self, predicted: np.ndarray) -> np.ndarray:
         return (predicted - self._pivot) / self.spread
 
-    def _learned(self, model: Model, blocks: list[np.ndarray], progress: Progress) -> Sizes:
+    def _learned(self, model: Model, blocks: list[np.ndarray], progress: Progress) -> tuple[Sizes, float]:
+        """Also the prediction about which labs stretch, which is 0 if they differ by a factor."""
         found = model.validation
-        points, levels = self.points(model.x), self.levels(found.predicted)
-        errors = (found.measured - found.predicted) / self.error
-        start = np.log([getattr(Sizes, field.name) for field in fields(Sizes)])
+        points, errors = self.points(model.x), (found.measured - found.predicted) / self.error
+        start = np.array([*np.log([getattr(Sizes, field.name) for field in fields(Sizes)]), 0])
+
+        def read(numbers: np.ndarray) -> tuple[Sizes, float]:
+            return Sizes(*np.exp(numbers[:-1])), found.predicted.mean() + numbers[-1] * self.spread
 
         def loss(numbers: np.ndarray) -> float:
             progress.check()
-            sizes, total = Sizes(*np.exp(numbers)), np.square(numbers - start).sum() / 2
+            (sizes, pivot), total = read(numbers), np.square(numbers - start).sum() / 2
+            levels = (found.predicted - pivot) / self.spread
             for rows in blocks:
                 factor = np.linalg.cholesky(sizes.among(points[rows], levels[rows], found.mix_numbers[rows]))
-                surprise = np.square(
-                    solve_triangular(factor, errors[rows], lower=True, check_finite=False)
-                ).sum()
-                total += np.log(np.diag(factor)).sum() + (_TAILS + len(rows)) / 2 * np.log1p(
-                    surprise / (_TAILS - 2)
-                )
+                white = solve_triangular(factor, errors[rows], lower=True, check_finite=False)
+                total += np.log(np.diag(factor)).sum()
+                total += (_TAILS + len(rows)) / 2 * np.log1p(white @ white / (_TAILS - 2))
             return total
 
-        bounds = [(number - 2.5, number + 2.5) for number in start]
-        return Sizes(*np.exp(minimize(loss, start, bounds=bounds, options={"maxiter": 12}).x))
+        bounds = [(number - 3, number + 3) for number in start]
+        return read(minimize(loss, start, bounds=bounds, options={"maxiter": 15}).x)
 
     def _replayed(self, model: Model, blocks: list[np.ndarray], count: int, progress: Progress) -> float:
         """Each held-out study in turn plays the user's lab, with some of its mixes as the trials."""

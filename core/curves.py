@@ -50,7 +50,7 @@ class Curve:
     def fall(self, level: float, values: np.ndarray) -> Reach:
         """The first point at which `values` are down to the level."""
         down = np.flatnonzero(values <= level)
-        return Reach(float(self.at[down[0]]), down[0] == 0) if len(down) else Reach(None)
+        return Reach(float(self.at[down[0]]), bool(down[0] == 0)) if len(down) else Reach(None)
 
 
 def curve_points(model: Model, own: float = np.nan) -> np.ndarray:

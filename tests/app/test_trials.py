@@ -80,7 +80,7 @@ def test_proposals_fill_a_cubic_metre_within_bounds_and_load_back(tmp_path, syst
     assert absolute_volume(mixes[mass_keys(yeh.inputs)], 2).to_numpy() == pytest.approx(1, abs=0.006)
 
     next_tests.save_sheet(yeh.material, mixes, path, system)
-    sheet = pd.read_csv(path) if suffix == ".csv" else pd.read_excel(path)
+    sheet = pd.read_csv(path) if suffix == ".csv" else pd.read_excel(path, engine="calamine")
     sheet[sheet.filter(like="Compressive").columns[0]] = np.arange(20, 28) * (145 if system == "US" else 1)
     sheet.to_csv(tmp_path / "filled.csv", index=False)
     back, _ = trials.read_trials(tmp_path / "filled.csv", yeh)
