@@ -18,8 +18,8 @@ import main, ui.workspace
 from PyQt5.QtWidgets import QApplication
 def report(workspace):
     heavy = {"pandas", "sklearn", "scipy", "matplotlib", "catboost", "xgboost", "lightgbm"} & set(sys.modules)
-    screen = QApplication.primaryScreen()
-    print(QApplication.platformName(), workspace.parent().isVisible(), screen.devicePixelRatio(), *heavy, flush=True)
+    ratio = QApplication.primaryScreen().devicePixelRatio()
+    print(QApplication.platformName(), workspace.parent().isVisible(), ratio, *heavy, flush=True)
     os._exit(0)
 ui.workspace.Workspace.start = report
 main.main()
