@@ -44,10 +44,14 @@ def theirs(peer, name, target, holdout):
     return {peer.__name__: tasks.rmse(errors), f"{peer.__name__} s": np.mean(seconds)}
 
 
+def paper(task):
+    return tasks.kept(("paper", task), lambda: theirs(peers.paper, *task), ["tests/benchmarks/peers.py"])
+
+
 def table():
     rows = {}
     for task in tasks.GROUPED + tasks.BY_ROW:
-        rows[task] = ours(*task) | tasks.kept(("paper", task), lambda task=task: theirs(peers.paper, *task))
+        rows[task] = ours(*task) | paper(task)
         if "AUTOGLUON_PYTHON" in os.environ:
             rows[task] |= theirs(peers.autogluon, *task)
     found = pd.DataFrame(rows).T
@@ -66,10 +70,10 @@ def few_mixes(count=15, draws=8):
         chosen = yeh.mixes.isin(np.random.default_rng(seed).choice(yeh.mixes.unique(), count, replace=False))
         seen, unseen = rows[chosen], rows[~chosen]
         auto = train(yeh, tasks.CS, Recipe("auto"), Progress(), seen).predict(unseen)
-        paper, _ = peers.paper(seen, unseen, tasks.input_keys(yeh.name, tasks.CS), tasks.CS)
-        errors.append([tasks.rmse(predicted - unseen[tasks.CS]) for predicted in (auto, paper)])
-    auto, paper = np.mean(errors, axis=0)
-    print(f"{count} mixes: auto {auto:.2f}, paper {paper:.2f}, ratio {auto / paper:.3f}")
+        plain, _ = peers.paper(seen, unseen, tasks.input_keys(yeh.name, tasks.CS), tasks.CS)
+        errors.append([tasks.rmse(predicted - unseen[tasks.CS]) for predicted in (auto, plain)])
+    auto, plain = np.mean(errors, axis=0)
+    print(f"{count} mixes: auto {auto:.2f}, paper {plain:.2f}, ratio {auto / plain:.3f}")
 
 
 if __name__ == "__main__":

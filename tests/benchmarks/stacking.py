@@ -7,7 +7,7 @@ from core.progress import Progress
 from core.recipe import Recipe
 from core.training import train
 from tests.benchmarks import peers, tasks
-from tests.benchmarks.accuracy import theirs
+from tests.benchmarks.accuracy import paper
 
 TASK = "concrete-yeh", tasks.CS, "mix"
 
@@ -32,5 +32,5 @@ if __name__ == "__main__":
         seconds(lambda: plain_script(yeh)),
     )
     print(f"First training: {ours:.1f} s, plain script {plain:.1f} s, ratio {ours / plain:.2f}")
-    found, paper = evaluate(yeh, tasks.CS, recipe, Progress()).scores, theirs(peers.paper, *TASK)["paper"]
-    print(f"RMSE {found['rmse']:.2f}, paper {paper:.2f}; the interval covers {found['coverage']:.1%}")
+    found, plain = evaluate(yeh, tasks.CS, recipe, Progress()).scores, paper(TASK)["paper"]
+    print(f"RMSE {found['rmse']:.2f}, paper {plain:.2f}; the interval covers {found['coverage']:.1%}")

@@ -32,6 +32,13 @@ GROUPED = [
     ("rubber-li", CS, "study"),
 ]
 BY_ROW = [(name, target, "row") for name, target, holdout in GROUPED if holdout == "mix"]
+_MODELS = (
+    "resources/materials/*.toml",
+    "resources/glossary.toml",
+    "core/gaussian/*.py",
+    "core/learners/*.py",
+)
+_MODELS += tuple(f"core/{name}.py" for name in ("features", "intervals", "space", "training"))
 _SOURCES = {
     "concrete-yeh": ("concrete", resources.FOLDER / "data" / "concrete-yeh.csv"),
     "concrete-boxcrete": ("concrete", TIDY / "boxcrete.csv"),
@@ -63,11 +70,9 @@ def input_keys(name, target):
     return [item.key for item in load(name).inputs_for(target)]
 
 
-def kept(key, make):
-    """What `make` returns, kept between runs for as long as the product's models are unchanged."""
-    root = Path(__file__).parents[2]
-    files = [*root.glob("core/gaussian/*.py"), *root.glob("resources/materials/*.toml")]
-    files += [root / f"core/{name}.py" for name in ("features", "intervals", "learners/auto", "learners/gp")]
+def kept(key, make, sources):
+    """What `make` returns, kept between runs for as long as the files of these patterns are unchanged."""
+    files = [file for pattern in sources for file in Path(__file__).parents[2].glob(pattern)]
     digest = hashlib.sha256(repr(key).encode() + b"".join(file.read_bytes() for file in sorted(files)))
     path = Path(tempfile.gettempdir(), "mixwright-benchmarks", digest.hexdigest())
     if not path.exists():
@@ -85,7 +90,7 @@ def trained(name, target, holdout, model_id="auto"):
         return model, time.perf_counter() - start
 
     for fold, (seen, unseen) in enumerate(splits(name, target, holdout)):
-        yield *kept((name, target, holdout, model_id, fold), lambda seen=seen: fit(seen)), unseen
+        yield *kept((name, target, holdout, model_id, fold), lambda seen=seen: fit(seen), _MODELS), unseen
 
 
 def rmse(errors):
