@@ -23,7 +23,7 @@ from core.shapley import Explanation
 from dao import model_cache
 
 Growing = TypeVar("Growing", Summary, Interactions, Permutation)
-STEP = 24  # tests
+STEP = 20  # tests
 _PAUSE = 2.5  # seconds between two results on the way: drawing them takes time too
 
 

@@ -13,19 +13,21 @@ from core.explanation.patterns import in_sentence, pattern
 from core.explanation.ranges import range_table
 from core.explanation.subject import Subject
 from core.explanation.summary import Summary
+from core.figures.scale import numbers
 
 NOT_CAUSE = (
     "This is what the model learned from this data, not proof of cause: inputs that change together "
     "can stand in for each other. Confirm a change by a trial batch."
 )
 PARTIAL = (
-    "Tested mixes are predicted again with only this changed, so they no longer fill the same volume. "
-    "Where the figure is shaded no test is near, and the model is guessing. "
+    "Tested mixes are predicted again with nothing else changed: no other ingredient makes room for a "
+    "dosage. Where the figure is shaded no test is near, and the model is guessing. "
     "It shows what the model learned, not cause."
 )
 PERMUTATION = (
     "A model's own importances come from the rows that it learned from. Permutation importance trains it "
-    "again without each fold, and measures how much worse that fold is predicted with one input shuffled."
+    "again without each fold, and measures how much worse that fold is predicted with one input shuffled. "
+    "Calibration by trials has no part in either."
 )
 _SENTENCES = 4
 _WORTH_SAYING = 0.05  # of the standard deviation of the predictions
@@ -90,16 +92,9 @@ def range_rows(
     summary: Summary, key: str, edges: Sequence[float], system: units.System
 ) -> statements.TextRows:
     table, unit = range_table(summary, key, edges, system), units.shown(summary.subject.output.unit, system)
-    rows = [
-        [label, f"{count:,}", *(_signed(unit, size * unit.scale) if count else "" for size in sizes)]
-        for label, count, *sizes in table.itertuples(index=False, name=None)
-    ]
-    return list(table.columns), rows
-
-
-def _signed(unit: units.Unit, si_difference: float) -> str:
-    number = unit.difference(abs(si_difference)).removesuffix(unit.label).strip()
-    return number if not number.strip("0.") else f"{'+' if si_difference > 0 else '−'}{number}"
+    sizes = numbers(unit, table.iloc[:, 2:].to_numpy(float).ravel(), "+")
+    named = enumerate(table.iloc[:, :2].itertuples(index=False, name=None))
+    return list(table.columns), [[label, f"{count:,}", *sizes[3 * at : 3 * at + 3]] for at, (label, count) in named]
 
 
 def _sentence(summary: Summary, key: str, system: units.System) -> str:

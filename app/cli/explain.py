@@ -55,13 +55,14 @@ def _explain(options: argparse.Namespace) -> None:
 
 
 def _check(options: argparse.Namespace) -> None:
-    out, source = options.out, Path(options.data)
+    out = options.out
     if out and out.suffix.lower() not in _SUFFIXES:
         raise InputError(f"--out {out.name}: end the name with one of {', '.join(_SUFFIXES)}.")
     if out and not out.parent.is_dir():
         raise InputError(f"--out {out}: there is no folder {out.parent}.")
-    if out and out.exists() and source.exists() and out.samefile(source):
-        raise InputError(f"--out would overwrite {source.name}. Choose another name.")
+    for source in filter(None, (Path(options.data), options.trials)):
+        if out and out.exists() and source.exists() and out.samefile(source):
+            raise InputError(f"--out would overwrite {source.name}. Choose another name.")
     if options.rows < 1:
         raise InputError(f"--rows must be at least 1, not {options.rows}.")
     if len(set(options.input)) != len(options.input) or len(options.input) > 2:
@@ -183,6 +184,7 @@ def _print_mix(question: Question, as_json: bool) -> None:
 def _print_summary(question: Question, as_json: bool) -> None:
     from app import explaining, findings
     from core import units
+    from core.figures.scale import numbers
 
     subject, system = question.subject, question.system
     with progress_bar() as progress:
@@ -191,14 +193,15 @@ def _print_summary(question: Question, as_json: bool) -> None:
         )
     sentences = findings.sentences(summary, system)
     if as_json:
-        numbers = {"baseline": subject.baseline, "rows": len(summary), "sampled": not summary.exact.all()}
+        found = {"baseline": subject.baseline, "rows": len(summary), "sampled": not summary.exact.all()}
         words = {"sentences": sentences, "notes": [*_notes(question), findings.NOT_CAUSE]}
-        print_json(_heading(question) | numbers | {"importance": summary.importance} | words)
+        print_json(_heading(question) | found | {"importance": summary.importance} | words)
         return
     unit = units.shown(subject.output.unit, system)
     print(*_notes(question), f"{subject.output.label}. {findings.basis_text(summary, system)}\n", sep="\n")
-    rows = [[subject.inputs[key].label, unit.difference(size)] for key, size in summary.importance.items()]
-    print_table(["Input", "Mean absolute contribution"], rows)
+    sizes = numbers(unit, [size / unit.scale for size in summary.importance.values()])
+    rows = [[subject.inputs[key].label, size] for key, size in zip(summary.importance, sizes, strict=True)]
+    print_table(["Input", unit.titled("Mean absolute contribution")], rows)
     for key, edges in question.edges.items():
         print()
         print_table(*findings.range_rows(summary, key, edges, system))

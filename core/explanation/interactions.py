@@ -53,7 +53,7 @@ class Interactions:
     @property
     def additive(self) -> bool:
         """Whether no pair does anything to speak of."""
-        return max(self.strength.values(), default=0.0) <= 1e-3 * self.subject.predictions.std()
+        return max(self.strength.values(), default=0.0) <= 0.005 * self.subject.predictions.std()
 
     def of(self, pair: Pair) -> np.ndarray:
         return self.values[:, self.pairs.index(pair if pair in self.pairs else (pair[1], pair[0]))]

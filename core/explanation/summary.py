@@ -14,7 +14,7 @@ from core.explanation.trees import tree_values
 from core.parallel import in_parallel
 from core.progress import Progress
 
-_BUDGET = 72  # coalitions for each background row
+_BUDGET = 56  # coalitions for each background row
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,6 +14,7 @@ from core.figures.scale import LOW_TO_HIGH, Scale, name_rows, note, room, short
 from core.figures.spots import Points
 from core.figures.style import Chart
 
+_ORIGINS = {"sheet_row": "Sheet row", "study": "Study", "mix": "Mix"}
 _LOWERS_TO_RAISES = LinearSegmentedColormap.from_list("", [palette.VERMILION, "#FFFFFF", palette.BLUE])
 
 
@@ -23,6 +24,7 @@ def contributions_table(summary: Summary, system: units.System) -> pd.DataFrame:
     scales = [Scale(subject, key, system) for key in summary.importance]
     columns = [
         ("Row id", summary.row_ids),
+        *((name, subject.tests[key][: len(summary)]) for key, name in _ORIGINS.items() if key in subject.tests),
         *((scale.title, scale.cells(summary.column(scale.key))) for scale in scales),
         (unit.titled("Baseline"), np.full(len(summary), unit.from_si(subject.baseline))),
         *(

@@ -16,7 +16,7 @@ from core.explanation.own import Own, own_importances
 from core.explanation.permutation import Permutation
 from core.explanation.subject import Subject
 from core.explanation.summary import Summary
-from core.figures.scale import name_rows, note, room, short
+from core.figures.scale import name_rows, note, numbers, room, short
 from core.figures.style import Chart
 from core.learners.registry import LEARNERS
 
@@ -39,7 +39,7 @@ def interactions_chart(found: Interactions, system: units.System) -> Chart:
     subject, unit = found.subject, units.shown(found.subject.output.unit, system)
     if found.additive:
         raise InputError(
-            "In this model no two inputs act together: the effect of each simply adds to the rest."
+            "In this model no two inputs act together to speak of: their effects simply add up."
         )
     pairs = [[subject.inputs[key].label for key in pair] for pair in found.strength]
     sizes, title = np.array(list(found.strength.values())), unit.titled("Mean absolute interaction")
@@ -138,8 +138,7 @@ def _bars(
     colours = [palette.SKY if width >= 0 else palette.ORANGE for width in widths]
     axes.barh(range(count), widths, height=0.62, color=colours)
     ends = np.maximum(widths if clear is None else np.maximum(widths, clear[:count]), 0)
-    for row, (size, end) in enumerate(zip(sizes, ends, strict=False)):
-        text = unit.difference(size).removesuffix(unit.label).strip().replace("-", "−")
+    for row, (text, end) in enumerate(zip(numbers(unit, widths), ends, strict=True)):
         axes.annotate(text, (end, row), (5, 0), textcoords="offset points", va="center")
     axes.axvline(0, color=palette.MUTED, linewidth=0.8)
     axes.update_datalim([(ends.max() + 0.14 * (ends.max() - min(0, widths.min())), 0)])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -27,6 +28,17 @@ _MOST_NAMES = 25
 
 def short(label: str, length: int = 34) -> str:
     return label if len(label) <= length else f"{label[: length - 1]}…"
+
+
+def numbers(unit: units.Unit, shown: Any, sign: str = "") -> list[str]:
+    """Differences in the unit shown, all to one last digit: the unit's own, unless that would hide them."""
+    greatest = np.abs(np.nan_to_num(shown)).max(initial=0) or 1.0
+    decimals = max(0, 2 - math.floor(math.log10(greatest)))
+    if unit.decimals is not None:
+        decimals = min(max(unit.decimals, decimals - 1), unit.decimals + 2)
+    values = np.round(np.asarray(shown, float), decimals) + 0.0
+    texts = [f"{value:{sign * bool(value)},.{decimals}f}" for value in values]
+    return [text.replace("-", "−") if "nan" not in text else "" for text in texts]
 
 
 def room(figure: Figure, row_height: float = 0.22) -> int:

@@ -10,10 +10,12 @@ import numpy as np
 from sklearn import linear_model
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.impute import SimpleImputer
+from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.neural_network import MLPRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVR
+from sklearn.utils import gen_batches
 
 from core.learners.base import Facts, Importances, Learner, Sample
 from core.progress import Progress
@@ -81,6 +83,14 @@ class SupportVectors(Scaled):
         fitted = SVR(**self.settings, max_iter=100_000).fit(x[kept], y[kept])
         progress.check()
         return fitted
+
+    def predict(self, x: np.ndarray) -> np.ndarray:
+        # The library's own predict takes one pair of rows at a time, which is several times slower.
+        fitted, scaled = self.regressor_, self.scaler_.transform(self.layout.one_hot(x))
+        values = np.full(len(x), fitted.intercept_[0])
+        for rows in gen_batches(len(x), 256) if len(fitted.support_) else ():
+            values[rows] += rbf_kernel(scaled[rows], fitted.support_vectors_, fitted._gamma) @ fitted.dual_coef_[0]
+        return self.mean_ + self.sd_ * values
 
     def facts(self) -> Facts | None:
         if self.rows_ <= self.most_rows:

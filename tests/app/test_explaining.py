@@ -16,7 +16,7 @@ from core.figures.spots import render_with_spots
 from core.progress import Progress
 from core.provenance import DEMO_MARK
 from tests.explained import law, lawful, subject_of, table_of, with_formula
-from tests.small_data import lab
+from tests.small_data import CS, lab, lab_rows
 
 LAB = ["explain", "--data", "lab", "--model", "lightgbm"]
 MIX = ["--set", "cement=400", "water=170", "sand=750"]
@@ -137,6 +137,19 @@ def test_the_command_explains_the_prediction_that_predict_prints(capsys):
     assert run([*LAB, *MIX, "--set", "age=900", "--units", "US"]) == 0
     text = capsys.readouterr().out
     assert "Contribution (psi)" in text and "Age is outside what was tested" in text
+
+
+def test_a_calibrated_model_is_explained_as_it_predicts(capsys, tmp_path):
+    datasets.add_dataset(lab(lab_rows().drop(columns="material_source")))
+    trials = lab_rows(mixes=4, seed=5).drop(columns="material_source")
+    trials.assign(compressive_strength=1.4 * trials[CS]).to_csv(tmp_path / "trials.csv", index=False)
+    calibration = ["--trials", str(tmp_path / "trials.csv")]
+    found = answer(capsys, *LAB, *MIX, *calibration)
+    predicted = answer(capsys, "predict", *LAB[1:], *MIX, *calibration)["results"][CS]["predicted"]
+    assert found["baseline"] + sum(found["contributions"].values()) == pytest.approx(predicted, abs=0.01)
+    plain, whole = answer(capsys, *LAB), answer(capsys, *LAB, *calibration)
+    assert whole["baseline"] == found["baseline"] > plain["baseline"] + 5
+    assert whole["importance"]["cement"] > 1.05 * plain["importance"]["cement"]
 
 
 def test_the_command_saves_figures_and_their_tables(tmp_path):

@@ -118,13 +118,13 @@ def _steps(main_window, name, model_id):
 
 
 def error():
-    """Against 40 times as many coalitions as a dataset-wide value has."""
+    """Against 50 times as many coalitions as a dataset-wide value has."""
     lines = []
     for model_id in LEADING:
         subject, count = subject_of(UHPC, model_id), 10
         model, starts = subject.model, shapley.background(subject.model)
         fine = np.array(
-            [shapley.shares(model, x, starts, 2880, 99, Progress()).mean(0) for x in subject.x[:count]]
+            [shapley.shares(model, x, starts, 2800, 99, Progress()).mean(0) for x in subject.x[:count]]
         )
         mixes = [subject.dataset.mix(row_id) for row_id in subject.tests.index[:count]]
         single = [list(shapley.explain_mix(model, one, Progress()).contributions.values()) for one in mixes]

@@ -167,8 +167,8 @@ def test_cancel_keeps_the_first_picture_and_continue_finishes(window, settle, qt
     qtbot.waitUntil(lambda: view.chart is not None, timeout=PATIENCE)
     window.status.cancel.click()
     settle(window)
-    assert len(view.chart.table) == 24
-    assert "24 of 60 tests" in page.overview.caveat.text()
+    assert len(view.chart.table) == 20
+    assert "20 of 60 tests" in page.overview.caveat.text()
     released.set()
     assert page.go_on.isVisible()
     page.go_on.click()

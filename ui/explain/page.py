@@ -152,7 +152,9 @@ class ExplainPage(QWidget):
         from app import findings, statements
 
         if question := self.asking.question:
-            self.error.setText(statements.error_text(question.subject.model, question.system))
+            model = question.subject.model
+            calibrated = ". Calibrated to your trials" * bool(model.trial_mixes)
+            self.error.setText(statements.error_text(model, question.system) + calibrated)
             self.caution.say(" ".join(findings.cautions(question.subject)))
 
     def _say_source(self) -> None:
