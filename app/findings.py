@@ -94,7 +94,9 @@ def range_rows(
     table, unit = range_table(summary, key, edges, system), units.shown(summary.subject.output.unit, system)
     sizes = numbers(unit, table.iloc[:, 2:].to_numpy(float).ravel(), "+")
     named = enumerate(table.iloc[:, :2].itertuples(index=False, name=None))
-    return list(table.columns), [[label, f"{count:,}", *sizes[3 * at : 3 * at + 3]] for at, (label, count) in named]
+    return list(table.columns), [
+        [label, f"{count:,}", *sizes[3 * at : 3 * at + 3]] for at, (label, count) in named
+    ]
 
 
 def _sentence(summary: Summary, key: str, system: units.System) -> str:

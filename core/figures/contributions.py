@@ -24,7 +24,11 @@ def contributions_table(summary: Summary, system: units.System) -> pd.DataFrame:
     scales = [Scale(subject, key, system) for key in summary.importance]
     columns = [
         ("Row id", summary.row_ids),
-        *((name, subject.tests[key][: len(summary)]) for key, name in _ORIGINS.items() if key in subject.tests),
+        *(
+            (name, subject.tests[key][: len(summary)])
+            for key, name in _ORIGINS.items()
+            if key in subject.tests
+        ),
         *((scale.title, scale.cells(summary.column(scale.key))) for scale in scales),
         (unit.titled("Baseline"), np.full(len(summary), unit.from_si(subject.baseline))),
         *(

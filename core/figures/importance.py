@@ -38,9 +38,7 @@ def importance_chart(summary: Summary, system: units.System) -> Chart:
 def interactions_chart(found: Interactions, system: units.System) -> Chart:
     subject, unit = found.subject, units.shown(found.subject.output.unit, system)
     if found.additive:
-        raise InputError(
-            "In this model no two inputs act together to speak of: their effects simply add up."
-        )
+        raise InputError("In this model no two inputs act together to speak of: their effects simply add up.")
     pairs = [[subject.inputs[key].label for key in pair] for pair in found.strength]
     sizes, title = np.array(list(found.strength.values())), unit.titled("Mean absolute interaction")
 

@@ -89,7 +89,9 @@ class SupportVectors(Scaled):
         fitted, scaled = self.regressor_, self.scaler_.transform(self.layout.one_hot(x))
         values = np.full(len(x), fitted.intercept_[0])
         for rows in gen_batches(len(x), 256) if len(fitted.support_) else ():
-            values[rows] += rbf_kernel(scaled[rows], fitted.support_vectors_, fitted._gamma) @ fitted.dual_coef_[0]
+            values[rows] += (
+                rbf_kernel(scaled[rows], fitted.support_vectors_, fitted._gamma) @ fitted.dual_coef_[0]
+            )
         return self.mean_ + self.sd_ * values
 
     def facts(self) -> Facts | None:

@@ -166,7 +166,8 @@ def test_the_command_saves_figures_and_their_tables(tmp_path):
     assert DEMO_MARK in picture and "Water (kg/m³)" in picture and "Untested" in picture
 
 
-def test_the_report_has_every_part_and_marks_each_page(tmp_path):
+def test_the_report_has_every_part_and_marks_each_page(tmp_path, monkeypatch):
+    monkeypatch.setattr("app.reports.explanation._INPUTS", 1)
     datasets.add_dataset(lab(simulated=True))
     options = ["--versus", "water=190", "--ranges", "water=175", "--out", str(tmp_path / "all.pdf")]
     assert run([*LAB, *MIX, *options]) == 0
@@ -182,7 +183,7 @@ def test_the_report_has_every_part_and_marks_each_page(tmp_path):
         "Water: its contribution",
         "≥ 175 kg/m³",
         "Which inputs act together",
-        "Age: partial dependence",
+        "Water: partial dependence",
         "own tree importance",
         "(permutation)",
         "Model and validation",

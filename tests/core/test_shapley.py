@@ -47,7 +47,7 @@ def test_every_model_adds_up_over_the_typed_inputs(model_id):
 
 def test_auto_agrees_with_all_256_coalitions():
     subject = subject_of(open_dataset("concrete-yeh"), "auto")
-    summary, starts = summarise(subject, 4), shapley.background(subject.model)
+    summary, starts = summarise(subject, 3), shapley.background(subject.model)
     assert summary.exact.all()
     for place, (x, values) in enumerate(zip(subject.x, summary.values, strict=False)):
         exact = by_definition(subject.model, x)

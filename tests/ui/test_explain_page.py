@@ -8,8 +8,11 @@ from PyQt5.QtCore import QPoint, Qt
 from app import datasets
 from app.settings import Settings
 from core.explanation.summary import Summary
+from core.figures.style import Chart, render
 from tests.small_data import CS, lab, lab_rows
 from tests.ui.conftest import PATIENCE
+
+BLANK = render(Chart("", lambda _: None, pd.DataFrame(), False), dpi=5)
 
 
 @pytest.fixture
@@ -112,7 +115,7 @@ def test_a_mix_sent_from_another_page_is_explained_at_once(open_window, settle):
     assert page.one_mix.waterfall.chart.simulated
 
 
-def test_ranges_are_edited_and_exported(window, page, visit, settle, qtbot, pick_file, tmp_path):
+def test_ranges_are_edited_and_exported(window, page, visit, settle, qtbot, pick_file, tmp_path, monkeypatch):
     tab = visit(page.dependence)
     tab.input.choose("water")
     settle(window)
@@ -127,6 +130,7 @@ def test_ranges_are_edited_and_exported(window, page, visit, settle, qtbot, pick
     ]
     assert not tab.problem.isVisible()
 
+    monkeypatch.setattr("app.reports.pdf.render", lambda *_: BLANK)  # the command's test draws the figures
     pick_file(tmp_path / "why.pdf")
     page.export.click()
     settle(window)
