@@ -75,7 +75,7 @@ class CurvePanel(QWidget):
         ticks = [[(math.log10(age), text) for age, text in age_ticks(curve)]] if is_age else None
         self.plot.getAxis("bottom").setTicks(ticks)
         ends = min(0, np.nanmin([low, value])), np.nanmax([high, value])
-        self.plot.setRange(xRange=x[[0, -1]], yRange=ends, padding=0.04)
+        self.plot.setRange(xRange=x[[0, -1]], yRange=ends, padding=0.07)
         self.plot.name_axes(curve.along.label, unit.titled(result.output.label))
         self.title.setText(f"AGAINST {curve.along.label.upper()}{', WITH ITS 90 % INTERVAL' * bounded}")
         self._unit.setText(unit.label)
