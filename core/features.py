@@ -36,8 +36,10 @@ class Features:
         self.numeric = [found for source in (*layout.derived, *raw) if (found := self._feature(source))]
         values = self._all(x)
         # A feature that is constant, or a copy of another here, would only dilute the rest.
-        _, first = np.unique(values.round(9), axis=1, return_index=True)
-        self._kept = np.array([place for place in sorted(first) if np.ptp(values[:, place]) > 1e-9], int)
+        first = {column.tobytes(): place for place, column in reversed(list(enumerate(values.round(9).T)))}
+        self._kept = np.array(
+            [place for place in sorted(first.values()) if np.ptp(values[:, place]) > 1e-9], int
+        )
         flags = [Feature(Derived(key="", sum={}))] * (values.shape[1] - len(self.numeric))
         self.kept = [(self.numeric + flags)[place] for place in self._kept]
         values = values[:, self._kept]

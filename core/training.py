@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -11,6 +13,7 @@ from core.holdout import choose_holdout, folds, group_numbers, study_numbers
 from core.intervals import MIN_MIXES, fit_spread
 from core.layout import Layout
 from core.learners.base import Sample, make_learner
+from core.materials import Output
 from core.model import Model, Validation
 from core.progress import Progress
 from core.recipe import Holdout, Recipe
@@ -40,10 +43,24 @@ def shortage(dataset: Dataset, target: str) -> str:
 def prepare(dataset: Dataset, target: str, rows: pd.DataFrame, holdout: Holdout) -> tuple[Layout, Sample]:
     """Some of a dataset's rows, as learners take them."""
     inputs = [item for item in dataset.inputs_for(target) if rows[item.key].notna().any()]
-    layout = Layout.of(rows, inputs, dataset.material.output(target), dataset.material.derived)
+    layout = Layout.of(
+        rows, inputs, _with_physics(dataset.material.output(target), rows), dataset.material.derived
+    )
     groups, mixes = group_numbers(dataset, rows, holdout), group_numbers(dataset, rows, "mix")
     y = rows[target].to_numpy(float)
     return layout, Sample(layout.matrix(rows), y, groups, mixes, study_numbers(dataset, rows))
+
+
+def _with_physics(output: Output, rows: pd.DataFrame) -> Output:
+    """No material file speaks for an output of the user's own, so its rows do."""
+    results = rows[output.key]
+    if output.low == -np.inf and results.min() >= 0:
+        output = replace(output, low=0.0)
+    if output.curve == "age" and "age" in rows and not output.direction("age"):
+        ranks = rows[["age", output.key]].rank()
+        if ranks.cov().iloc[0, 1] > 0:  # under attack by sulphate or heat, strength falls with time
+            output = replace(output, rises_with=(*output.rises_with, "age"))
+    return output
 
 
 def train(

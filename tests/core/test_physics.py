@@ -1,5 +1,6 @@
 """The declared directions, on random mixes within range, with and without trials that contradict them."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -7,12 +8,13 @@ import pandas as pd
 import pytest
 
 from core.calibration import LabEffects, calibrated
+from core.materials import Output
 from core.progress import Progress
 from core.recipe import Recipe
-from core.training import train
+from core.training import prepare, train
 from dao.catalogue import BUILT_IN
+from tests.small_data import CS, lab, lab_rows
 
-CS = "compressive_strength"
 CASES = [
     ("concrete-yeh", CS, "auto"),
     ("concrete-yeh", CS, "gp"),
@@ -73,3 +75,12 @@ def test_between_tested_ages_the_curve_has_no_steps():
     ages = pd.DataFrame({"age": np.geomspace(3, 90, 300)})
     curve = model.predict(random_mixes(model, 1).drop(columns="age").merge(ages, how="cross"))
     assert np.diff(curve).max() < 0.02 * np.ptp(curve)
+
+
+@pytest.mark.parametrize(("sign", "low", "direction"), [(1, 0, 1), (-1, -np.inf, 0)])
+def test_an_output_of_the_users_own_takes_its_physics_from_its_rows(sign, low, direction):
+    rows = lab_rows()
+    dataset = lab(rows.assign(bond=sign * rows[CS]))
+    own = dataset.material.extended(outputs=[Output(key="bond", label="Bond strength", curve="age")])
+    layout, _ = prepare(replace(dataset, material=own), "bond", dataset.rows, "mix")
+    assert (layout.output.low, layout.output.direction("age")) == (low, direction)
