@@ -109,7 +109,8 @@ def _steps(main_window, name, model_id):
     yield "First picture, and Cancel", lambda: start(first), first_picture
     yield "500 rows", lambda: start(second), lambda: drawn(500)
     yield "500 rows, cached", lambda: start(second), lambda: drawn(500)
-    for tab in (page.heat_map, page.dependence, page.interactions, page.partial, page.one_mix):
+    tabs = [page.heat_map, page.dependence, page.interactions, page.partial, page.one_mix]
+    for tab in tabs + [page.importance] * (name == YEH):  # it trains five times over
         yield (
             page.tabs.tabText(page.tabs.indexOf(tab)),
             lambda tab=tab: page.tabs.setCurrentWidget(tab),
