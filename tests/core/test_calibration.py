@@ -17,7 +17,7 @@ def trained(kind):
         factors = dict(zip(rows["study"].unique(), np.random.default_rng(0).normal(1, 0.2, 24), strict=True))
         rows[CS] *= rows["study"].map(factors)
     dataset = lab(rows if kind == "many studies" else rows.drop(columns="study"), published=True)
-    model = train(dataset, CS, Recipe("lightgbm"), Progress())
+    model = train(dataset, CS, Recipe("gp"), Progress())
     return model, LabEffects(model, Progress())
 
 
