@@ -46,8 +46,12 @@ class Offer:
     def extras(self) -> dict[str, str]:
         """The labels of the user's added ingredients that are no column of this data."""
         pantry, held = self.formula.pantry, self.formula.dataset.material.fields
+        listed = all_ingredients() | held
+        names = {item.label.casefold() for item in listed.values()}
         own = {
-            key: item.label for key, item in pantry.own.items() if key not in {**all_ingredients(), **held}
+            key: it.label
+            for key, it in pantry.own.items()
+            if key not in listed and it.label.casefold() not in names
         }
         return {} if self.formula.problem else own
 

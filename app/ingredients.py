@@ -9,12 +9,12 @@ import pandas as pd
 
 from core import units
 from core.dataset import Dataset
-from core.defaults import complete_mix
+from core.defaults import usual_value
 from core.design.formula import Formula
 from core.design.pantry import FACTORS, Pantry
 from core.design.quantities import catalogue
 from core.ingredients import Factor
-from core.materials import Mix
+from core.materials import Input, Mix, Value, is_blank
 from dao.shelves import Shelf
 
 _SHELF = Shelf("ingredients")
@@ -42,12 +42,16 @@ def mix_facts(dataset: Dataset, mix: Mix, system: units.System = "SI") -> MixFac
     formula = Formula.of(dataset, load_pantry())
     if formula.problem:
         return MixFacts({})
-    rows = pd.DataFrame([complete_mix(dataset, mix)[0]])
+    # Not `complete_mix`, which would take longer than all the rest at every keystroke.
+    rows = pd.DataFrame([{item.key: _given(dataset, item, mix) for item in dataset.inputs}])
     facts, masses, known = formula.facts(rows).iloc[0], formula.masses(rows).iloc[0], catalogue(formula)
     volume, whole = facts["volume"] or math.nan, "yd³" if system == "US" else "m³"
 
+    air = formula.airs(rows).iloc[0]
+    scale = (1 - air / 100) / (volume - air / 100 or math.nan)
+
     def per_volume(key: str, unit: str) -> str:
-        value = facts[key] / volume
+        value = facts[key] * scale
         return "unknown" if math.isnan(value) else units.shown(unit, system).text(value)
 
     figures = {
@@ -56,7 +60,7 @@ def mix_facts(dataset: Dataset, mix: Mix, system: units.System = "SI") -> MixFac
         "Density": per_volume("total_mass", "kg/m3"),
     }
     figures |= {item.label: per_volume(key, item.unit) for key, item in known.items() if item.kind == "total"}
-    notes = [f"With {units.plain(formula.airs(rows).iloc[0])} % air. Cost and GWP are for a full {whole}."]
+    notes = [f"With {units.plain(air)} % air. Cost and GWP are for a full {whole}."]
     factor: Factor
     for factor, name in FACTORS.items():
         unknown = masses.index[masses > 0].difference(list(formula.pantry.figures(factor)), sort=False)
@@ -66,8 +70,13 @@ def mix_facts(dataset: Dataset, mix: Mix, system: units.System = "SI") -> MixFac
     if abs(volume - 1) > _FULL:
         warning = (
             f"This mix fills {volume:.3f} {whole}, not 1. For the same proportions, "
-            f"multiply every mass by {1 / volume:.3f}."
+            f"multiply every mass by {scale:.3f}."
         )
-    elif masses.isna().all():
-        warning = "No masses have these ratios: check the shares of the binder, and that each has a density."
+    elif formula.practice.ratios and masses.isna().all():
+        warning = "These ratios give no masses: check for a blank, for shares over 100 %, and the densities."
     return MixFacts(figures, warning, tuple(notes))
+
+
+def _given(dataset: Dataset, item: Input, mix: Mix) -> Value:
+    value = mix.get(item.key, math.nan)
+    return usual_value(dataset, item) if is_blank(value) else value

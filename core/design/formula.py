@@ -68,7 +68,9 @@ class Formula:
             ]
             lacking = [it.label.lower() for it in needed if it.kind == "ingredient" and it.key not in held]
             return f"{name} does not give {' or '.join(lacking)}, so its masses are unknown." * bool(lacking)
-        volume = absolute_volume(self.dataset.used[self.by_mass], 0, self.densities).dropna()
+        # Taking an unknown density as that of water errs towards asking for it.
+        densities = dict.fromkeys(self.by_mass, 1000.0) | self.densities
+        volume = absolute_volume(self.dataset.used[self.by_mass], 0, densities).dropna()
         if len(volume) and volume.median() < _WHOLE:
             return f"{name} lists only part of each mix: {100 * volume.median():.0f} % of its volume."
         return ""
@@ -94,19 +96,23 @@ class Formula:
     def facts(self, rows: pd.DataFrame) -> pd.DataFrame:
         """What the masses add up to, as they are: `volume` says how much concrete that is."""
         masses = self.masses(rows)
-        binders = self.having_role("binder")
-        binder = masses[binders].sum(axis=1, skipna=False).replace(0, np.nan)
+        amounts = masses.to_numpy(float)
+
+        def summed(keys: list[str]) -> np.ndarray:
+            return amounts[:, [self.keys.index(key) for key in keys]].sum(axis=1) if keys else np.full(len(rows), np.nan)
+
+        binder = summed(self.having_role("binder"))
+        binder[binder == 0] = np.nan
         found = {
-            "volume": absolute_volume(masses, self.airs(rows), self.densities),
-            "total_mass": masses.sum(axis=1, skipna=False),
+            "volume": absolute_volume(masses, self.airs(rows), self.densities).to_numpy(),
+            "total_mass": summed(self.keys),
             "binder": binder,
-            "water_binder": masses[self.having_role("water")].sum(axis=1, skipna=False, min_count=1) / binder,
-            "cost": total(masses, self.pantry.figures("price")),
-            "gwp": total(masses, self.pantry.figures("gwp")),
+            "water_binder": summed(self.having_role("water")) / binder,
+            "cost": total(masses, self.pantry.figures("price")).to_numpy(),
+            "gwp": total(masses, self.pantry.figures("gwp")).to_numpy(),
         }
-        for key, added in self.additions.items():
-            found[key] = 100 * masses[added].sum(axis=1) / binder
-        return pd.DataFrame(found)
+        shares = {key: 100 * summed(added) / binder for key, added in self.additions.items()}
+        return pd.DataFrame(found | shares, rows.index)
 
     @cached_property
     def additions(self) -> dict[str, list[str]]:
@@ -132,7 +138,7 @@ class Formula:
             return " + ".join(label[0].lower() + label[1:] for label in labels)
 
         if not ratio.over:
-            return f"Volume of {named(ratio.of)} over the volume of the mix, air included"
+            return f"Volume of {named(ratio.of)} over the volume of all the ingredients"
         return f"Mass of {named(ratio.of)} over mass of {named(ratio.over)}"
 
     def _solved(self, rows: pd.DataFrame, given: pd.DataFrame) -> pd.DataFrame:
@@ -143,7 +149,7 @@ class Formula:
             key: rows[key].map(chosen[key]) if key in chosen else pd.Series(key, rows.index) for key in slots
         }
         bulk = np.column_stack([1 / names[key].map(self.densities).to_numpy(float) for key in slots])
-        known = np.nan_to_num(bulk)
+        known, filled = np.nan_to_num(bulk), 1 - self.airs(rows).to_numpy() / 100
         left, right = np.zeros((len(rows), len(slots), len(slots))), np.zeros((len(rows), len(slots)))
         for place, ratio in enumerate(ratios):
             value = rows[ratio.key].to_numpy(float) if ratio.key in rows else np.zeros(len(rows))
@@ -152,7 +158,7 @@ class Formula:
             if ratio.over:
                 left[:, place] = of - value[:, None] * over
             else:
-                left[:, place], right[:, place] = of * np.nan_to_num(bulk, nan=1.0), value
+                left[:, place], right[:, place] = of * np.nan_to_num(bulk, nan=1.0), value * filled
         left[:, -1], right[:, -1] = known, 1 - absolute_volume(given, self.airs(rows), self.densities)
         masses = np.full(right.shape, np.nan)
         sound = np.asarray(np.isfinite(left).all(axis=(1, 2)))

@@ -18,7 +18,7 @@ class Ratio:
 
     key: str
     of: tuple[str, ...]
-    over: tuple[str, ...] = ()  # none: by volume of the whole mix
+    over: tuple[str, ...] = ()  # none: by volume, of all the ingredients
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +32,7 @@ class Practice:
     wetting: tuple[str, ...] = ()
     essential: tuple[str, ...] = ()
     goals: dict[str, dict[str, Any]] = field(default_factory=dict)
+    required: dict[str, dict[str, float]] = field(default_factory=dict)
     ratios: tuple[Ratio, ...] = ()
     chosen: dict[str, dict[str, str]] = field(default_factory=dict)
     presets: tuple[Specification, ...] = ()

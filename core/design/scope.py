@@ -57,7 +57,7 @@ def scope_for(dataset: Dataset, spec: Specification, pantry: Pantry, system: uni
     gaps, known = find_gaps(formula, spec), catalogue(formula)
     notes = gaps.sentences(formula)
     if gaps.unweighable:
-        raise InputError(f"{notes[0]} Enter it in the table of ingredients.", gaps.unweighable[0])
+        raise InputError(f"{notes[0]} Enter it in the table of ingredients and prices.", gaps.unweighable[0])
     if formula.problem:
         notes.append(f"{formula.problem} So there is no yield, cost, GWP or batch sheet.")
     absent = {item.key for item in dataset.material.inputs} - set(known)
@@ -227,4 +227,6 @@ def weighable(item: Input, tested: pd.Series) -> float:
     if item.unit == "kg/m3":
         usual = float(np.nan_to_num(tested[tested > 0].median()))
         return 1.0 if usual >= 50 else 0.1 if size >= 2 else 0.01
-    return 10.0 ** math.floor(math.log10(size / 30)) if size else 1.0
+    step = 10.0 ** math.floor(math.log10(size / 30)) if size else 1.0
+    counted = not item.unit and (tested.dropna() % 1 == 0).all()  # such as a flag of 0 or 1
+    return max(step, 1.0) if counted else step

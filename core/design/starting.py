@@ -35,7 +35,8 @@ def first_specification(formula: Formula) -> Specification:
             same = rows[rows[along] == spec.fixed[along]] if along in spec.fixed else rows
             if low := 5.0 * ((same if len(same) else rows)[key].quantile(0.3) // 5):
                 spec = replace(spec, limits={key: Limit(low=float(low))} | spec.limits)
-    return spec
+    required = {key: Limit(**limit) for key, limit in formula.practice.required.items() if key in spec.goals}
+    return replace(spec, limits=spec.limits | required)
 
 
 def presets(formula: Formula) -> list[Specification]:

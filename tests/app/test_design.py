@@ -224,12 +224,12 @@ def test_the_facts_of_a_typed_mix():
     assert facts.figures == {
         "Water / binder": "0.633",
         "Yield": "0.920 m³",
-        "Density": "2,297 kg/m³",
-        "Cost": "71.9 USD/m³",
-        "GWP": "334 kg CO₂e/m³",
+        "Density": "2,301 kg/m³",
+        "Cost": "72.0 USD/m³",
+        "GWP": "335 kg CO₂e/m³",
     }
-    assert "fills 0.920 m³" in facts.warning
-    assert mix_facts(YEH, mix, "US").figures["Cost"] == "55.0 USD/yd³"
+    assert "fills 0.920 m³" in facts.warning and "by 1.089" in facts.warning
+    assert mix_facts(YEH, mix, "US").figures["Cost"] == "55.1 USD/yd³"
     assert not mix_facts(YEH, mix | {"sand": 1006.0}).warning
     save_pantry(load_pantry().having(replace(load_pantry().get("sand"), price=None)))
     assert mix_facts(YEH, mix).figures["Cost"] == "unknown"

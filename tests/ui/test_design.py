@@ -39,7 +39,7 @@ def type_in(qtbot):
 @pytest.fixture
 def design(window, page, type_in, settle):
     def press(generations=3):
-        type_in(page.panel.form.conditions.editors["generations"][0], str(generations))
+        type_in(page.panel.form.conditions.editors["#generations"][0], str(generations))
         page.panel.design.click()
         settle(window)
         return page.results.design
@@ -147,7 +147,7 @@ def test_a_result_never_stands_beside_another_specification(window, page, design
 
 
 def test_cancel_and_a_change_of_data_leave_no_result(window, page, type_in, settle, qtbot):
-    type_in(page.panel.form.conditions.editors["generations"][0], "1000")
+    type_in(page.panel.form.conditions.editors["#generations"][0], "1000")
     for stop in (window.workspace.worker.cancel, lambda: window.workspace.select_material("chloride")):
         page.panel.design.click()
         qtbot.waitUntil(lambda: "Generation" in page.state.text(), timeout=60_000)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import replace
 
 from PyQt5.QtWidgets import QDialog, QWidget
@@ -96,8 +96,8 @@ class Limits(Fields):
         low.setEnabled(item.kind != "time")
         self.add_row(item.key, label, low, high, self.unit(item), link)
 
-    def limits(self) -> dict[str, Limit]:
-        found = {key: Limit(*self.values(key)) for key in self.editors}
+    def limits(self, but: Container[str] = ()) -> dict[str, Limit]:
+        found = {key: Limit(*self.values(key)) for key in self.editors if key not in but}
         return {key: limit for key, limit in found.items() if limit != Limit()}
 
 

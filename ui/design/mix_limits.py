@@ -45,7 +45,7 @@ class Ingredients(Limits):
     def read(self, spec: Specification) -> Specification:
         none = {key: Limit(high=0) for key, box in self.available.items() if not box.isChecked()}
         chosen = {key: it.currentData() for key, it in self.choices.items() if it.currentData()}
-        return replace(spec, limits=spec.limits | self.limits() | none, fixed=spec.fixed | chosen)
+        return replace(spec, limits=spec.limits | self.limits(but=none) | none, fixed=spec.fixed | chosen)
 
     def _add_ingredient(self, offer: Offer, item: Input, limit: Limit) -> None:
         key, ends = item.key, offer.formula.dataset.survey.ranges[item.key]
@@ -101,16 +101,17 @@ class Conditions(Fields):
         self.heading("Search")
         airless = not formula.problem and formula.practice.air not in offer.quantities
         for field in (*[AIR] * airless, SEED, GENERATIONS):
-            editor = self.number(field.key, field, getattr(spec, field.key))
-            self.add_row(field.key, Text(field.label), editor, self.unit(field))
+            key = f"#{field.key}"  # apart from a condition of the user's own with the same name
+            editor = self.number(key, field, getattr(spec, field.key))
+            self.add_row(key, Text(field.label), editor, self.unit(field))
 
     def read(self, spec: Specification) -> Specification:
         fixed: dict[str, Value | None] = {
             key: self.choices[key].currentData() if key in self.choices else self.values(key)[0]
             for key in self._keys
         }
-        air = self.needed(AIR.key) if AIR.key in self.editors else self._air
-        seed, generations = int(self.needed(SEED.key)), int(self.needed(GENERATIONS.key))
+        air = self.needed("#air") if "#air" in self.editors else self._air
+        seed, generations = int(self.needed("#seed")), int(self.needed("#generations"))
         return replace(spec, fixed=spec.fixed | fixed, air=air, seed=seed, generations=generations)
 
     def _add_setting(self, offer: Offer, item: Input, value: Value | None) -> None:

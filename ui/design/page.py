@@ -142,9 +142,7 @@ class DesignPage(QWidget):
             return compare_with(design, scope, predictor, mix)
 
         if design:
-            self.workspace.worker.submit(
-                "design", work, lambda found: self.results.show_design(found, keep_choice=True)
-            )
+            self.workspace.worker.submit("design", work, self.results.take_current)
 
     def _keep_weights(self, weights: dict[str, float]) -> None:
         if self.panel.form:

@@ -33,6 +33,7 @@ class SpecificationPanel(QFrame):
         self.workspace = workspace
         self.offer: Offer | None = None
         self.form: SpecificationForm | None = None
+        self._readable = Specification()  # as it last was
         self.start, self.dropped, self.gaps = Chooser(), Banner("warning", closable=True), Banner("note")
         self.start.setAccessibleName("Start from")
         self.save, self.delete = button("Save…", self._save, "link"), button("Delete", self._delete, "link")
@@ -64,7 +65,7 @@ class SpecificationPanel(QFrame):
 
         def done(offer: Offer) -> None:
             self.offer = offer
-            self.show_specification((self.read() if same else None) or offer.first)
+            self.show_specification((self.read() or self._readable) if same else offer.first)
 
         self.workspace.worker.drop("design-offer")
         self.design.setEnabled(False)
@@ -126,6 +127,7 @@ class SpecificationPanel(QFrame):
         offer, spec = self.offer, self.read()
         self.changed.emit()
         if offer and spec:
+            self._readable = spec
             self.workspace.worker.submit(
                 "design-gaps", lambda _: offer.gaps(spec), self._say_gaps, lane="quick"
             )

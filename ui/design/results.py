@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -107,11 +107,15 @@ class DesignResults(QWidget):
         self.front.show_design(design, None, self.workspace.units)
         self.front.plot.getPlotItem().setOpacity(1)
 
-    def show_design(self, design: Design, keep_choice: bool = False) -> None:
-        self.design, self._picked = design, self._picked if keep_choice else None
-        self.view = self.view if keep_choice else None
+    def show_design(self, design: Design) -> None:
+        self.design, self.view, self._picked = design, None, None
         self.weights.offer(design)
         self._refresh()
+
+    def take_current(self, compared: Design) -> None:
+        if self.design:
+            self.design = replace(self.design, current=compared.current)
+            self._refresh()
 
     def forget(self) -> None:
         """What is on show no longer belongs to the specification."""

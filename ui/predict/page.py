@@ -121,7 +121,6 @@ class PredictPage(QWidget):
             self._say(str(error), "error")
             self.facts.show_mix(None)
             return
-        self.facts.show_mix(mix)
         if publish:
             workspace.mix = mix
         if predictor and mix:
@@ -133,6 +132,7 @@ class PredictPage(QWidget):
                 failed=self._refuse,
                 lane="quick",
             )
+        self.facts.show_mix(mix)
 
     def _say_state(self) -> None:
         workspace = self.workspace

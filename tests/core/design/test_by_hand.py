@@ -14,6 +14,7 @@ from core.design.topsis import closeness
 from core.errors import InputError
 from core.ingredients import Cited, Ingredient, Price, all_ingredients
 from core.materials import Input, get_material
+from core.mpc_batch import mix_from_masses
 from tests.designs import built_in
 
 MASSES = {"cement": 350, "fly_ash": 0, "water": 175, "sand": 800, "coarse_aggregate": 1000}
@@ -136,8 +137,11 @@ def test_mpc_ratios_become_masses():
     parts = {"dead_burnt_mgo": 60, "light_burnt_mgo": 8, "kdp": 17, "adp": 0, "fly_ash": 10, "silica_fume": 5}
     parts |= {"borax": 3.4, "water": 14, "sand": 100}
     litres = 68 / 3.6 + 17 / 2.34 + 10 / 2.565 + 5 / 2.2 + 3.4 / 1.73 + 14 / 0.997 + 100 / 2.648
-    expected = {key: part * 960 / litres for key, part in parts.items()} | {"steel_fibre": 157.4}
+    expected = {key: part * 960.4 / litres for key, part in parts.items()} | {"steel_fibre": 0.0196 * 7870}
     rows = pd.DataFrame([ratios, ratios | {"fly_ash_percent": 90, "silica_fume_percent": 20}])
     masses = Formula.of(built_in("mpc-demo"), Pantry()).masses(rows)
     assert masses.iloc[0].to_dict() == pytest.approx(expected)
+    weighed = masses.iloc[0].to_dict()
+    back = mix_from_masses(get_material("mpc"), weighed)
+    assert {key: back[key] for key in ratios} == pytest.approx(ratios)
     assert masses.iloc[1].isna().all()  # a binder cannot be 110 % additions
