@@ -99,7 +99,11 @@ class Formula:
         amounts = masses.to_numpy(float)
 
         def summed(keys: list[str]) -> np.ndarray:
-            return amounts[:, [self.keys.index(key) for key in keys]].sum(axis=1) if keys else np.full(len(rows), np.nan)
+            return (
+                amounts[:, [self.keys.index(key) for key in keys]].sum(axis=1)
+                if keys
+                else np.full(len(rows), np.nan)
+            )
 
         binder = summed(self.having_role("binder"))
         binder[binder == 0] = np.nan

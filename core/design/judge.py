@@ -10,6 +10,7 @@ import pandas as pd
 from scipy.special import ndtr, ndtri
 
 from core.curves import curve_points
+from core.design.law import Law
 from core.design.quantities import Quantity
 from core.design.result import Requirement
 from core.design.scope import Scope, weighable
@@ -26,7 +27,7 @@ _FIRST = 10  # the guards weigh this much more, so that the closest miss is a mi
 
 
 class Judge:
-    """Columns: a quantity's key, then `key#low`, `#high`, `#sd` (of the mean result) and `#far`."""
+    """Columns: a quantity's key, then `key#low`, `#high`, `#sd` (of the mean result), `#law` and `#far`."""
 
     def __init__(self, scope: Scope, predictor: Predictor) -> None:
         self.scope, self.models, practice = scope, predictor.models, scope.formula.practice
@@ -38,6 +39,7 @@ class Judge:
         self._z = float(ndtri(self.chance / 100))
         self.neighbourhood = Neighbourhood(scope)
         self.scatter = {key: repeat_scatter(scope.dataset, key) for key in self.models}
+        self.laws = {} if self.simulated else {key: Law(self.models[key]) for key in scope.targets}
         self.requirements = list(self._requirements())
         self.limited_workability = [
             key for key in practice.workability if any(it.key == key and it.least for it in self.requirements)
@@ -61,7 +63,7 @@ class Judge:
             [weighable(material.input(key), used[key]) for key in self.neighbourhood.wetting]
         )
 
-    def figures(self, rows: pd.DataFrame, also: Iterable[Quantity] = ()) -> pd.DataFrame:
+    def figures(self, rows: pd.DataFrame) -> pd.DataFrame:
         found: dict[str, object] = {NEAR: self.neighbourhood.distance(rows) / self.neighbourhood.radius}
         if not self.scope.formula.problem:
             facts = self.scope.formula.facts(rows)
@@ -69,7 +71,7 @@ class Judge:
         if self.guards_water:
             found[WETNESS] = self.neighbourhood.wetness(rows, self._steps)
         found |= dict(rows.items())
-        for item in (*self.asked, *also):
+        for item in self.asked:
             if item.output:
                 columns = self._time(item, rows) if item.kind == "time" else self._output(item, rows)
                 found |= {item.key + name: values for name, values in columns.items()}
@@ -82,11 +84,9 @@ class Judge:
 
     def margin(self, need: Requirement, figures: pd.DataFrame) -> np.ndarray:
         """What the prediction must have in hand for the model's error."""
-        return (
-            self._z * figures[f"{need.key}#sd"].to_numpy()
-            if need.assured and self._z
-            else np.zeros(len(figures))
-        )
+        if not need.assured:
+            return np.zeros(len(figures))
+        return self._doubt(need, figures) + (self._z * figures[f"{need.key}#sd"].to_numpy() if self._z else 0)
 
     def shortfall(self, need: Requirement, figures: pd.DataFrame) -> np.ndarray:
         """In the quantity's unit; negative where there is some to spare."""
@@ -94,7 +94,7 @@ class Judge:
 
     def chances(self, need: Requirement, figures: pd.DataFrame) -> np.ndarray:
         """In per cent, that the mean result meets the requirement."""
-        spare = need.sign * (figures[need.key].to_numpy(float) - need.required)
+        spare = need.sign * (figures[need.key].to_numpy(float) - need.required) - self._doubt(need, figures)
         return 100 * ndtr(spare / np.maximum(figures[f"{need.key}#sd"].to_numpy(), 1e-12))
 
     def guards(self, figures: pd.DataFrame) -> dict[str, np.ndarray]:
@@ -129,6 +129,14 @@ class Judge:
                     coded = least and assured and item.output in practice.specified
                     yield replace(need, required=self.scope.spec.rule.required(bound)) if coded else need
 
+    def _doubt(self, need: Requirement, figures: pd.DataFrame) -> np.ndarray:
+        """By how much the model is more hopeful than the law."""
+        return np.maximum(need.sign * (figures[need.key] - figures[f"{need.key}#law"]).to_numpy(float), 0)
+
+    def _estimate(self, target: str, rows: pd.DataFrame) -> tuple[Estimate, np.ndarray]:
+        found = self.models[target].estimate(rows)
+        return found, self.laws[target].opinion(rows, found.value) if self.laws else found.value
+
     def _mean_sd(self, target: str, found: Estimate) -> np.ndarray:
         """The model's sd is that of a single test. A mean is free of the scatter between repeats."""
         repeats = self.scatter[target] * found.value
@@ -136,9 +144,11 @@ class Judge:
 
     def _output(self, item: Quantity, rows: pd.DataFrame) -> dict[str, np.ndarray]:
         model = self.models[item.output]
-        found = model.estimate(rows if item.number is None else rows.assign(**{item.along: item.number}))
+        found, law = self._estimate(
+            item.output, rows if item.number is None else rows.assign(**{item.along: item.number})
+        )
         sd, far = self._mean_sd(item.output, found), found.distance / model.far
-        return {"": found.value, "#low": found.low, "#high": found.high, "#sd": sd, "#far": far}
+        return {"": found.value, "#low": found.low, "#high": found.high, "#sd": sd, "#law": law, "#far": far}
 
     def _time(self, item: Quantity, rows: pd.DataFrame) -> dict[str, np.ndarray]:
         """The first age on its curve from which the strength holds, with the design's chance."""
@@ -149,9 +159,9 @@ class Judge:
 
         def spare(places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             asked = rows.iloc[np.arange(len(places)) % count].assign(**{item.along: ages[places]})
-            found = model.estimate(asked)
+            found, law = self._estimate(item.output, asked)
             margin = self._z * self._mean_sd(item.output, found) if self._z else 0
-            return found.value - margin - level, found.distance / model.far
+            return np.minimum(found.value, law) - margin - level, found.distance / model.far
 
         coarse = np.unique(np.linspace(0, len(ages) - 1, _COARSE).astype(int))
         seen, distances = (part.reshape(-1, count) for part in spare(np.repeat(coarse, count)))

@@ -81,7 +81,7 @@ def catalogue(formula: Formula) -> dict[str, Quantity]:
         found.append(replace(output, along=along.key, number_unit=along.unit) if along else output)
     for output in list(found):
         if output.number_unit == "d" and dataset.material.output(output.key).direction(output.along) >= 0:
-            time = Quantity(key=f"time_to_{output.key}", label=f"Time to {output.label.lower()}", kind="time")
+            time = Quantity(key=f"time_to_{output.key}", label=f"Time to {output.word}", kind="time")
             if output.most:
                 facts = {"output": output.key, "along": output.along, "number_unit": output.unit}
                 found.append(replace(time, unit="d", positive=True, **facts))  # type: ignore[arg-type]

@@ -73,6 +73,11 @@ def notes(judge: Judge, design: Design, untested: list[str]) -> tuple[str, ...]:
                 f"between repeated tests (taken as {100 * judge.scatter[key]:.1f} %) is left out of the "
                 "model's error."
             )
+    if judge.laws and any(need.assured for need in judge.requirements):
+        found.append(
+            "A search favours mixes that the model overrates. So where a simple law like Abrams's expects "
+            "less of a mix than the model does, the margin and the chance go by the law."
+        )
     if scope.spec.rule.code != "mean":
         found.append(
             "The design code's figures are from secondary sources, and assume cylinders. "

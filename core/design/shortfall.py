@@ -51,7 +51,7 @@ def _missed(judge: Judge, need: Requirement, closest: pd.DataFrame, system: unit
         chance = math.floor(judge.chances(need, closest)[0])
         return (
             f"{text} The prediction alone meets it, with a chance of {chance} %. Trial mixes of your own "
-            "materials would narrow the interval; or design for a lower chance."
+            f"materials would narrow the interval{'; or design for a lower chance' * (chance >= 50)}."
         )
     if not item.output:
         return f"{text} Ease this limit, or the others that it works against."
@@ -90,10 +90,10 @@ def _broken_guards(judge: Judge, closest: pd.DataFrame, system: units.System) ->
 
 def _binding(judge: Judge, closest: pd.DataFrame) -> str:
     scope, held = judge.scope, []
-    steps = {variable.key: variable.step for variable in scope.variables}
+    reach = {it.key: max(it.step, (it.high - it.low) / 4) for it in scope.variables}
     for key, limit in scope.spec.limits.items():
         if key in closest and scope.quantities[key].kind == "ingredient" and limit != Limit():
             ends = [end for end in (limit.low or None, limit.high) if end is not None]
-            if any(abs(closest[key].iloc[0] - end) <= steps.get(key, 0) for end in ends):
+            if any(abs(closest[key].iloc[0] - end) <= reach.get(key, 0) for end in ends):
                 held.append(scope.quantities[key].word)
-    return f"It is at your limit on: {', '.join(held)}." if held else ""
+    return f"It is at or near your limit on: {', '.join(held)}." if held else ""

@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from app.statements import TextRows
     from core.design.result import Design
 
+_WIDEST = 420  # pixels, of the table beside the front
+
 
 @dataclass(frozen=True)
 class _View:
@@ -174,7 +176,9 @@ class DesignResults(QWidget):
         self.front.plot.getPlotItem().setOpacity(1)
         self.best.fill(*view.side_by_side)
         self.alone.fill(*view.alone)
-        self.alone.setFixedWidth(min(self.alone.horizontalHeader().length() + 18, 430))
+        excess = max(0, self.alone.horizontalHeader().length() - _WIDEST)
+        self.alone.setColumnWidth(0, self.alone.columnWidth(0) - excess)  # a label may be cut, never a figure
+        self.alone.setFixedWidth(self.alone.horizontalHeader().length() + 18)
         self.best.selectColumn(len(view.side_by_side[0]) - len(view.few) + view.few.index(chosen))
         self.margins.fill(*view.margins)
         self.margins.setFixedHeight(44 + self.margins.verticalHeader().length())

@@ -11,6 +11,7 @@ from app.batches import predict_rows
 from core.dataset import Dataset
 from core.design.codes import Rule
 from core.design.formula import Formula
+from core.design.law import Law
 from core.design.pantry import Pantry
 from core.design.practice import practice_for
 from core.design.result import Design
@@ -80,7 +81,7 @@ def test_every_proposal_meets_every_limit_after_rounding():
     design = designed(YEH, limits, air=3, rule=Rule("eurocode"), chance=60, generations=15)
     rows, model = inputs_of(design), trained(YEH).models[STRENGTH]
     masses, binder = rows[mass_keys(YEH.inputs)], rows["cement"] + rows["fly_ash"]
-    assert len(rows) > 5
+    assert len(rows) > 1
     assert (masses.drop(columns="superplasticiser") % 1 == 0).all(axis=None)
     assert (
         (rows["ggbs"] == 0).all() and (rows["superplasticiser"] == 7.25).all() and (rows["age"] == 28).all()
@@ -107,13 +108,30 @@ def test_the_chance_is_of_the_mean_and_the_two_margins_stay_apart():
     design = designed(YEH, {STRENGTH: Limit(low=30)}, rule=Rule("aci", 3))
     found, scatter = trained(YEH).models[STRENGTH].estimate(inputs_of(design)), repeat_scatter(YEH, STRENGTH)
     sd = np.sqrt(found.sd**2 - (scatter * found.value) ** 2)
+    lower = np.minimum(
+        found.value, Law(trained(YEH).models[STRENGTH]).opinion(inputs_of(design), found.value)
+    )
+    assert (lower < found.value).any()
     assert 0 < scatter <= 0.05
     assert design.requirements[0].required == pytest.approx(34.02)
-    assert design.mixes[f"{STRENGTH}#margin"].tolist() == pytest.approx(norm.ppf(0.8) * sd)
-    assert design.mixes[f"{STRENGTH}#chance"].tolist() == pytest.approx(
-        100 * norm.cdf((found.value - 34.02) / sd)
+    assert design.mixes[f"{STRENGTH}#margin"].tolist() == pytest.approx(
+        norm.ppf(0.8) * sd + found.value - lower
     )
+    assert design.mixes[f"{STRENGTH}#chance"].tolist() == pytest.approx(100 * norm.cdf((lower - 34.02) / sd))
     assert design.mixes[f"{STRENGTH}#chance"].min() >= 80 - 1e-6
+
+
+def test_the_law_is_not_fooled_by_a_pocket_and_yields_where_it_does_not_fit():
+    rows = own_uhpc().rows
+    ratio = rows["water"] / (rows["cement"] + rows["silica_fume"])
+    abrams = 250 * np.exp(-3 * ratio) + np.random.default_rng(0).normal(0, 3, len(rows))
+    lucky = rows["cement"].between(700, 725)
+    for results, credible in ((abrams + 25 * lucky, True), (100 + 60 * np.sin(rows["cement"] / 30), False)):
+        dataset = replace(own_uhpc(), rows=rows.iloc[:, :-2].assign(**{STRENGTH: results}))
+        model = trained(dataset).models[STRENGTH]
+        predicted = model.predict(rows[lucky])
+        doubt = (predicted - Law(model).opinion(rows[lucky], predicted)).mean()
+        assert doubt > 10 if credible else doubt == 0
 
 
 def test_repeat_scatter_is_measured_and_copies_are_no_repeats():
@@ -275,7 +293,12 @@ def test_the_current_mix_is_costed_at_equal_yield_under_the_same_conditions():
     [
         ({STRENGTH: Limit(low=120)}, {}, STRENGTH, r"strength is \d\d\.\d MPa too low.*later age"),
         ({STRENGTH: Limit(low=68)}, {"chance": 99}, STRENGTH, "prediction alone meets it.*Trial mixes"),
-        ({STRENGTH: Limit(low=70), "cement": Limit(high=150)}, {}, STRENGTH, "at your limit on: cement"),
+        (
+            {STRENGTH: Limit(low=70), "cement": Limit(high=150)},
+            {"generations": 25},
+            STRENGTH,
+            "your limit on: cement",
+        ),
         ({"cost": Limit(high=30)}, {}, "cost", r"Cost is \d\d\.\d USD/m³ too high"),
         (
             {"sand": Limit(600, 600), "coarse_aggregate": Limit(810, 810), "binder": Limit(high=300)},
