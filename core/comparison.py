@@ -64,6 +64,8 @@ def compare(
                 finished(Evaluation(recipe, tuple(folds[which][place] for place in range(len(plan.parts)))))
 
     members = {name for recipe in recipes for name in entry_for(recipe.model).members}
+    if any(recipe.model == "auto" for recipe in recipes):
+        members.add("gp")
     calls = [partial(run, which, place) for which, place in np.ndindex(done.shape)]
     with sharing([learner_class(name) for name in members]):
         in_parallel(calls, replace(progress, listener=None, _start=0.0, _width=1.0))
@@ -72,7 +74,7 @@ def compare(
 def _cost(recipe: Recipe, target: str) -> float:
     """Roughly, in fits of one learner."""
     entry = entry_for(recipe.model)
-    one = 100 if entry.slow else 1 + len(entry.members) ** 2
+    one = 1 + len(entry.members) ** 2 + 70 * entry.slow + 30 * (recipe.model == "auto")
     return one * (1 + (recipe.tunings[target].budget if target in recipe.tunings else 0))
 
 

@@ -34,7 +34,7 @@ def in_parallel(calls: Sequence[Callable[[Progress], T]], progress: Progress) ->
             shares[place] = share
             progress.report(sum(shares) / len(calls))
 
-        _inside.pool = True
+        _inside.pool = place < len(calls) - 1  # the last may spread out, as the other cores fall idle
         own = replace(progress, listener=note, _start=0.0, _width=1.0)
         own.check()
         result, _ = timed(lambda: calls[place](own), for_another_thread=True)

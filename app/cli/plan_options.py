@@ -39,11 +39,12 @@ def add_plan_options(parser: argparse.ArgumentParser, split: str) -> None:
 def plans_from(options: argparse.Namespace, dataset: Dataset, targets: Sequence[str]) -> list[Plan]:
     """Unless --target asked for it, an output that cannot be scored is passed over with a note."""
     from app.comparing import read_external
-    from app.reports.comparison import check_suffix
     from core.plan import make_plan
 
     scheme = Scheme(options.split, options.holdout, options.stratify, options.seed)
     if options.out:
+        from app.reports.comparison import check_suffix
+
         check_suffix(options.out)
     external = read_external(options.test, dataset) if options.test else None
     plans, problems = [], []

@@ -73,13 +73,13 @@ def save_study_sheets(sheets: dict[str, pd.DataFrame], about: Sequence[str], pla
     )
 
 
-def in_pairs(makers: Iterable[Callable[[], Chart]]) -> list[Block]:
+def in_pairs(makers: Iterable[Callable[[], Chart]], height: float = 2.7) -> list[Block]:
     """The charts that these results allow, two abreast."""
     charts = []
     for make in makers:
         with suppress(InputError):
             charts.append(make())
-    return [Figures(charts[place : place + 2]) for place in range(0, len(charts), 2)]
+    return [Figures(charts[place : place + 2], height) for place in range(0, len(charts), 2)]
 
 
 def _blocks(board: Board, chosen: str, system: units.System) -> list[Block]:
@@ -115,8 +115,8 @@ def _blocks(board: Board, chosen: str, system: units.System) -> list[Block]:
         ),
         Heading("In training" + ", and the spread over folds" * (len(plan.parts) > 1)),
         Table(*board.text_rows([*training[: 6 if len(plan.parts) > 1 else 3], board.time_column()])),
-        *in_pairs([figure("taylor")]),
-        *in_pairs([figure("radar"), figure("train-test")]),
+        *in_pairs([figure("taylor")], 3.8),
+        *in_pairs([figure("radar"), figure("train-test")], 3.2),
         *in_pairs(
             [
                 *map(figure, ["parity", "errors", "samples", *["coverage"] * one.intervals]),

@@ -74,7 +74,7 @@ def by_sample(plan: Plan, evaluation: Evaluation, system: units.System) -> Chart
         axes.vlines(place, measured, predicted, color=palette.MUTED, lw=0.7)
         axes.plot(place, measured, "o", ms=3, color=palette.INK, label="Measured")
         axes.plot(place, predicted, "D", ms=2.6, color=palette.VERMILION, label="Predicted")
-        xlabel = "Held-out test, in the order of the table" + f" (one in {step} shown)" * (step > 1)
+        xlabel = "Held-out test" + f" (one in {step} shown)" * (step > 1)
         axes.set(xlabel=xlabel, ylabel=unit.titled(plan.output.label))
         axes.grid(axis="y")
         figure.legend(loc="outside upper center", ncols=2)
@@ -109,10 +109,13 @@ def coverage(plan: Plan, evaluation: Evaluation, system: units.System) -> Chart:
         names = [
             f"{name}\n{unit.number(part.min())} to\n{unit.number(part.max())}" for name, part in parts.items()
         ]
-        bars = axes.bar(names, shares, 0.6, color=[palette.BLUE, *[palette.SKY] * 3])
+        bars = axes.bar(names, shares, 0.7, color=[palette.BLUE, *[palette.SKY] * 3])
         labels = [f"{share:.0f} %\nof {count:,}" for share, count in zip(shares, table["Tests"], strict=True)]
-        for label, colour in zip(axes.bar_label(bars, labels, label_type="center"), "wkkk", strict=True):
+        for label, colour in zip(
+            axes.bar_label(bars, labels, label_type="center", size=7), "wkkk", strict=True
+        ):
             label.set_color(colour)
+        axes.tick_params(axis="x", labelsize=7.5)
         axes.axhline(100 * LEVEL, color=palette.VERMILION, ls="--", lw=1.2, label="90 %, as promised")
         axes.set(ylim=(0, 100), ylabel="Inside the interval (%)")
         axes.set_xlabel(unit.titled(f"Predicted {plan.output.label.lower()}"))

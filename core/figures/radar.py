@@ -33,7 +33,7 @@ def radar_of_scores(plan: Plan, evaluations: Sequence[Evaluation]) -> Chart:
         axes = _radar(figure, shares)
         axes.set_ylim(max(0, 10 * np.floor(shares.min(axis=None) / 10) - 10), 100)
         axes.yaxis.set_major_formatter("{x:.0f} %")
-        figure.legend(loc="outside right center", title="Share of the best score", alignment="left")
+        _legend(figure, "Share of the best score")
 
     table = shares.add_suffix(" (% of the best)").reset_index(names="Model")
     return Chart("Scores beside the best", draw, table, plan.simulated)
@@ -48,10 +48,17 @@ def radar_of_models(plan: Plan, evaluations: Sequence[Evaluation], system: units
 
     def draw(figure: Figure) -> None:
         _radar(figure, found).set_ylim(0, 1.1 * found.max(axis=None) or 1)
-        figure.legend(loc="outside right upper", title=unit.titled("RMSE"), alignment="left")
+        _legend(figure, unit.titled("RMSE"))
 
     table = found.T.rename(columns=lambda side: unit.titled(f"{side} RMSE")).reset_index(names="Model")
     return Chart("RMSE in training and held out", draw, table, plan.simulated)
+
+
+def _legend(figure: Figure, title: str) -> None:
+    if figure.get_figwidth() > 1.4 * figure.get_figheight():
+        figure.legend(loc="outside right center", title=title, alignment="left")
+    else:
+        figure.legend(loc="outside upper center", title=title, ncols=2, fontsize=7, labelspacing=0.2)
 
 
 def _radar(figure: Figure, table: pd.DataFrame) -> Any:

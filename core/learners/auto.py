@@ -10,7 +10,7 @@ from scipy.optimize import nnls
 from sklearn.ensemble import ExtraTreesRegressor
 
 from core.holdout import folds
-from core.learners.base import Ensemble, Facts, Learner, Sample
+from core.learners.base import Ensemble, Facts, Learner, Sample, fitted_copy
 from core.learners.boosters import fit_catboost
 from core.learners.forests import forest_mean, grow
 from core.learners.gp import GaussianProcess
@@ -26,8 +26,9 @@ class Team(Learner):
     """The members, fitted together: the forest needs the process. Alone it predicts their mean."""
 
     def learn(self, sample: Sample, progress: Progress) -> None:
-        self.gp_ = gp = GaussianProcess(self.layout, self.seed)
-        gp.learn(sample, progress.part(0, 0.5))
+        gp = fitted_copy(GaussianProcess(self.layout, self.seed), sample, progress.part(0, 0.5))
+        assert isinstance(gp, GaussianProcess)
+        self.gp_ = gp
         values, rows = gp.features_.standardised(sample.x), len(sample.y)
         # Monotone constraints cripple a forest. This one learns the level of a mix at the average age and
         # water content, without its study's effect, and takes the way from there from the process.

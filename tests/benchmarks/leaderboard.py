@@ -1,6 +1,7 @@
 """The leaderboard on concrete-yeh, against a plain loop over the same models, folds and settings.
 
 python -m tests.benchmarks.leaderboard [MODEL ...]     every model, or these
+python -m tests.benchmarks.leaderboard window          the longest stall of the window meanwhile
 """
 
 import os
@@ -52,7 +53,23 @@ def timed(name, run, models):
     return found, wall, processor
 
 
+def window():
+    from tests.benchmarks.window import Driver
+
+    driver = Driver()
+    driver.settle()
+    driver.window.show_page("models")
+    tab = driver.window.page("models").compare
+    driver.settle()
+    tab.start.click()
+    seconds, stall = driver.settle()
+    print(f"{tab.table.rowCount()} models in {seconds:.0f} s; longest stall {1000 * stall:.0f} ms")
+    driver.window.close()
+
+
 def main(models):
+    if models == ["window"]:
+        return window()
     load_libraries()
     shared, wall, processor = timed("Leaderboard", leaderboard, models)
     _, repeat, _ = timed("Repeat", leaderboard, models)

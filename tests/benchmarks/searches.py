@@ -1,8 +1,8 @@
 """Each search against random search, at an equal budget over ten seeds.
 
-python -m tests.benchmarks.searches [functions] [concrete]
+python -m tests.benchmarks.searches [SEARCH ...]     every search, or these
 
-A cell is the mean best loss over random's, and in brackets the seeds on which the search did better.
+A cell is the mean best loss over random's (bold if it loses), then the seeds on which it did better.
 """
 
 import sys
@@ -33,33 +33,26 @@ def concrete(model, mixes):
     )
 
 
-def table(tasks, decimals):
+def table(tasks, searches):
     def results(search):
         return np.array([[task(search, seed) for seed in SEEDS] for task in tasks.values()])
 
     blind = results("random")
     print("| Search |", " | ".join(tasks), "|\n|---" + "|---" * len(tasks) + "|")
-    for search in [name for name in SEARCHES if name != "random"]:
+    for search in searches:
         own = results(search)
-        pairs = zip(own.mean(axis=1) / blind.mean(axis=1), (own < blind).sum(axis=1), strict=True)
-        cells = [
-            f"{'**' * int(ratio > 1)}{ratio:.{decimals}f}{'**' * int(ratio > 1)} ({wins})"
-            for ratio, wins in pairs
-        ]
+        ratios, wins = own.mean(axis=1) / blind.mean(axis=1), (own < blind).sum(axis=1)
+        cells = [f"{ratio:.3f} ({count})" for ratio, count in zip(ratios, wins, strict=True)]
+        cells = [f"**{cell}**" if ratio > 1 else cell for cell, ratio in zip(cells, ratios, strict=True)]
         print(f"| `{search}` |", " | ".join(cells), "|", flush=True)
 
 
 if __name__ == "__main__":
-    parts = sys.argv[1:] or ["functions", "concrete"]
-    if "functions" in parts:
-        functions = sphere, rosenbrock, rastrigin, ackley
-        table(
-            {
-                f"{one.__name__.title()} {budget}": known(one, budget)
-                for budget in (30, 100)
-                for one in functions
-            },
-            2,
-        )
-    if "concrete" in parts:
-        table({"`svr`": concrete("svr", 100), "`lightgbm`": concrete("lightgbm", 100)}, 3)
+    functions = sphere, rosenbrock, rastrigin, ackley
+    tasks = {
+        f"{one.__name__.title()}, {budget}": known(one, budget) for budget in (30, 100) for one in functions
+    }
+    table(
+        tasks | {"SVR, 30": concrete("svr", 100)},
+        sys.argv[1:] or [name for name in SEARCHES if name != "random"],
+    )
