@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import hashlib
 from dataclasses import dataclass, fields
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -64,6 +65,7 @@ class LabEffects:
 
     def __init__(self, model: Model, progress: Progress) -> None:
         found = model.validation
+        self.sizes: Sizes
         self._features = Features(model.layout, model.x)
         self.spread = found.predicted.std() or 1.0
         self.error = within = found.scores["rmse"] or 1.0
@@ -193,7 +195,11 @@ def calibrated(model: Model, effects: LabEffects, trials: pd.DataFrame) -> Calib
     ingredients = [item for item in inputs if item.kind == "ingredient"] or inputs
     mixes = mix_numbers(trials[[item.key for item in ingredients]], ingredients)
     identity = hashlib.sha256(model.identity.encode() + x.tobytes() + measured.tobytes()).hexdigest()
-    changes = {"holds_for": "your materials", "trial_mixes": len(set(mixes)), "identity": identity}
+    changes: dict[str, Any] = {
+        "holds_for": "your materials",
+        "trial_mixes": len(set(mixes)),
+        "identity": identity,
+    }
     kept = {field.name: getattr(model, field.name) for field in fields(Model)}
     return CalibratedModel(
         **kept | changes, correction=Correction(effects, x, predicted, measured - predicted, mixes)

@@ -90,6 +90,11 @@ class PredictPage(QWidget):
         if self.form and (ratios := ask_batch_masses(self, self.workspace.material)):
             self.form.set_mix(ratios)
             self._update()
+            unheld = [key for key in ratios if key not in self.form.editors and ratios[key]]
+            if labels := ", ".join(self.workspace.material.input(key).label for key in unheld):
+                self.workspace.worker.refused.emit(
+                    f"Not in this dataset, so the prediction ignores it: {labels}."
+                )
 
     def _reset(self) -> None:
         if self.form:
