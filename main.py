@@ -3,15 +3,16 @@
 import multiprocessing
 import sys
 
+from app.startup import prepare_for_qt, provide_streams
+
 
 def main() -> int:
     multiprocessing.freeze_support()
+    provide_streams()
     if len(sys.argv) > 1:
         from app.cli import run
 
-        return run(sys.argv[1:])
-
-    from app.startup import prepare_for_qt
+        return run(sys.argv[1:], _check_window)
 
     problem = prepare_for_qt()
     if problem:
@@ -21,6 +22,17 @@ def main() -> int:
     from ui.application import run_window
 
     return run_window()
+
+
+def _check_window() -> None:
+    from app.self_test import require
+
+    problem = prepare_for_qt()
+    require(not problem, problem)
+
+    from ui.self_test import open_every_page
+
+    open_every_page()
 
 
 if __name__ == "__main__":

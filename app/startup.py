@@ -26,6 +26,13 @@ XCB_PACKAGES = {
 }
 
 
+def provide_streams() -> None:
+    """A windowed build has no stdout or stderr, and libraries write to both without asking."""
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, Path(os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115
+
+
 def prepare_for_qt() -> str:
     """Why the window cannot open, or "". Qt itself would abort without naming the cause."""
     if sys.platform == "win32":

@@ -7,7 +7,7 @@ import importlib
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NoReturn
 
 from core import __version__
@@ -24,6 +24,7 @@ COMMANDS = (
     "explain",
     "design",
     "ingredients",
+    "self_test",
 )
 
 
@@ -32,12 +33,14 @@ class _Parser(argparse.ArgumentParser):
         raise InputError(f"{message} (see '{self.prog} --help')")
 
 
-def run(arguments: Sequence[str]) -> int:
+def run(arguments: Sequence[str], check_window: Callable[[], None] | None = None) -> int:
+    """`check_window` is for the self-test, which may not import the window itself."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8")  # a redirected stream on Windows could not print 水泥
     parser = _Parser(prog="mixwright", description="Without a command, mixwright opens its window.")
     parser.add_argument("--version", action="version", version=f"Mixwright {__version__}")
+    parser.set_defaults(check_window=check_window)
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
     for name in COMMANDS:
         importlib.import_module(f"app.cli.{name}").register(commands)

@@ -1,0 +1,57 @@
+"""mixwright self-test"""
+
+from __future__ import annotations
+
+import argparse
+import time
+import traceback
+from typing import TYPE_CHECKING, Any
+
+from app.cli.console import note
+from core.learners.registry import LEARNERS, entry_for
+
+if TYPE_CHECKING:
+    from app.self_test import Step
+
+
+def register(commands: Any) -> None:
+    parser = commands.add_parser("self-test", help="check this installation, without touching your data")
+    part = parser.add_mutually_exclusive_group()
+    part.add_argument(
+        "--model", action="extend", nargs="+", default=[], metavar="ID", help="these models, rather than all"
+    )
+    part.add_argument("--window", action="store_true", help="check the window and its pages instead")
+    parser.set_defaults(run=_self_test)
+
+
+def _self_test(options: argparse.Namespace) -> None:
+    from app.cli import run
+    from app.self_test import SelfTest, scratch_home
+
+    for model in options.model:
+        entry_for(model)
+    if options.window:
+        steps = [("Open the window and every page", options.check_window)]
+    else:
+        steps = list(SelfTest(run).steps(list(dict.fromkeys(options.model or LEARNERS))))
+    with scratch_home():
+        passed = sum(map(_passes, steps))
+    print(f"{passed} of {len(steps)} steps passed.")
+    if passed < len(steps):
+        raise SystemExit(1)
+
+
+def _passes(step: Step) -> bool:
+    from app.self_test import CheckFailed
+
+    (name, take), start, problem = step, time.monotonic(), None
+    try:
+        take()
+    except CheckFailed as error:
+        problem = str(error)
+    except Exception:
+        problem = traceback.format_exc()
+    print(f"{'ok' if problem is None else 'FAILED':6}  {name} ({time.monotonic() - start:.1f} s)", flush=True)
+    if problem:
+        note(problem.rstrip())
+    return problem is None
