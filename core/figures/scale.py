@@ -6,6 +6,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
+from unicodedata import east_asian_width
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -27,7 +28,9 @@ _MOST_NAMES = 25
 
 
 def short(label: str, length: int = 34) -> str:
-    return label if len(label) <= length else f"{label[: length - 1]}…"
+    """Cut to a width in Latin letters, of which a Chinese character takes two."""
+    widths = np.cumsum([0, *(1 + (east_asian_width(letter) in "WF") for letter in label)])
+    return label if widths[-1] <= length else f"{label[: (widths < length).sum() - 1]}…"
 
 
 def numbers(unit: units.Unit, shown: Any, sign: str = "") -> list[str]:

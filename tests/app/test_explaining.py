@@ -64,7 +64,9 @@ def test_a_pair_of_weak_inputs_can_be_asked_for():
 
 
 def test_sentences_speak_of_the_model_in_the_units_shown():
-    summary = explaining.summary_of(with_formula(lawful(), lambda x: -6.0 * (x[:, 0] > 50)), Progress(), 100)
+    summary = explaining.summary_of(
+        with_formula(lawful(), lambda x: 40 - 6.0 * (x[:, 0] > 50)), Progress(), 100
+    )
     (metric,), (us,) = (findings.sentences(summary, system) for system in ("SI", "US"))
     words = r"In this model, a at or above (\d+) {} lowers the prediction by about ([\d.]+) {}, .*"
     for text, units, truth in ((metric, ("kg/m³", "MPa"), (50, 6)), (us, ("lb/yd³", "psi"), (84, 870))):

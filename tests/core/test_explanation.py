@@ -42,7 +42,7 @@ def test_the_trend_follows_the_formula_and_the_colour_is_the_partner():
 def test_a_pattern_is_read_from_the_numbers(formula, what, gap):
     rows = lawful().dataset.rows
     subject = subject_of(table_of(rows.assign(a=rows["a"].round(-1))), "linear")
-    found = pattern(summarise(with_formula(subject, lambda x: formula(x[:, 0]))), "a", "SI")
+    found = pattern(summarise(with_formula(subject, lambda x: 40 + formula(x[:, 0]))), "a", "SI")
     assert (found and found.what, found and found.gap) == (what, pytest.approx(gap))
 
 
