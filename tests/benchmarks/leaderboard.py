@@ -1,7 +1,7 @@
 """The leaderboard on concrete-yeh, against a plain loop over the same models, folds and settings.
 
 python -m tests.benchmarks.leaderboard [MODEL ...]     every model, or these
-python -m tests.benchmarks.leaderboard window          the longest stall of the window meanwhile
+python -m tests.benchmarks.leaderboard window [MODEL ...]     the window's longest stall meanwhile
 """
 
 import os
@@ -53,13 +53,14 @@ def timed(name, run, models):
     return found, wall, processor
 
 
-def window():
+def window(models):
     from tests.benchmarks.window import Driver
 
     driver = Driver()
     driver.settle()
     driver.window.show_page("models")
     tab = driver.window.page("models").compare
+    tab.models.tick(*models)
     driver.settle()
     tab.start.click()
     seconds, stall = driver.settle()
@@ -68,8 +69,8 @@ def window():
 
 
 def main(models):
-    if models == ["window"]:
-        return window()
+    if models[0] == "window":
+        return window(models[1:] or list(LEARNERS))
     load_libraries()
     shared, wall, processor = timed("Leaderboard", leaderboard, models)
     _, repeat, _ = timed("Repeat", leaderboard, models)
