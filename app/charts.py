@@ -4,22 +4,26 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from app.reports.journal import save_for_paper
+from app.reports.methods import Methods
 from core.errors import InputError
 from core.figures.style import Chart, render
-from core.provenance import DEMO_MARK
+from core.progress import Progress
 from dao.files import replacing
 from dao.table_output import TABLE_SUFFIXES, write_table
 
 PICTURE_SUFFIXES = (".png", ".svg", ".pdf")
 
 
-def save_chart(chart: Chart, path: Path) -> None:
+def save_chart(chart: Chart, path: Path, methods: Methods | None = None, progress: Progress | None = None) -> None:
     suffix = path.suffix.lower()
     if suffix in TABLE_SUFFIXES:
-        write_table(chart.table.assign(note=DEMO_MARK) if chart.simulated else chart.table, path)
+        write_table(chart.numbers, path)
+    elif suffix == ".zip":
+        save_for_paper([chart], methods, path, progress or Progress())
     elif suffix in PICTURE_SUFFIXES:
         with replacing(path) as scratch:
             scratch.write_bytes(render(chart, suffix[1:], dpi=300))
     else:
-        endings = ", ".join(PICTURE_SUFFIXES + TABLE_SUFFIXES)
+        endings = ", ".join([*PICTURE_SUFFIXES, *TABLE_SUFFIXES, ".zip"])
         raise InputError(f"Cannot save a figure as {path.name}: end the name with one of {endings}.")

@@ -19,10 +19,11 @@ from dao.table_output import write_table
 def save_prediction(
     prediction: Prediction, path: Path, progress: Progress, levels: Mapping[str, float] = {}
 ) -> None:
-    """As a report, or as one row like those of a batch."""
-    if path.suffix.lower() == ".pdf":
-        save_report(prediction_report(prediction, progress, levels), path)
-        return
+    save_report(prediction_report(prediction, progress.part(0, 0.6), levels), path, progress.part(0.6, 1))
+
+
+def save_row(prediction: Prediction, path: Path) -> None:
+    """One row like those of a batch, in SI units."""
     row = dict(prediction.mix)
     for key, result in prediction.results.items():
         row |= {f"{key}_predicted": result.value, f"{key}_low": result.low, f"{key}_high": result.high}

@@ -20,6 +20,9 @@ class Settings:
     use_trials: bool = True
     folder: str = ""  # where file dialogs open
     geometry: str = ""
+    project: str = ""  # these three are for reports
+    engineer: str = ""
+    paper: str = "A4"  # or "Letter"
 
     @classmethod
     def load(cls) -> Settings:

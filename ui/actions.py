@@ -12,6 +12,7 @@ from core import __version__
 from ui.importing import ask_template, start_import
 from ui.importing.arrivals import Arrivals
 from ui.pages import PAGES
+from ui.report_settings import ReportSettings
 
 if TYPE_CHECKING:
     from ui.window import MainWindow
@@ -30,6 +31,8 @@ def add_menus(window: MainWindow) -> None:
     _add(file, "&Paste a table", arrivals.paste, "Ctrl+V")
     _add(file, "Save &template…", workspace.template_requested.emit)
     file.addMenu(recent)
+    file.addSeparator()
+    _add(file, "Report &settings…", lambda: ReportSettings(workspace, window))
     file.addSeparator()
     _add(file, "&Quit", window.close, "Ctrl+Q")
     for number, (key, (title, _)) in enumerate(PAGES.items(), start=1):

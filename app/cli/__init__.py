@@ -10,6 +10,7 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import NoReturn
 
+from app import commands as repeating
 from core import __version__
 from core.errors import Cancelled, InputError
 
@@ -44,6 +45,7 @@ def run(arguments: Sequence[str], check_window: Callable[[], None] | None = None
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
     for name in COMMANDS:
         importlib.import_module(f"app.cli.{name}").register(commands)
+    token = repeating.typed.set(tuple(arguments))
     try:
         options = parser.parse_args(arguments)
         options.run(options)
@@ -56,4 +58,6 @@ def run(arguments: Sequence[str], check_window: Callable[[], None] | None = None
         return 130
     except BrokenPipeError:  # as after `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    finally:
+        repeating.typed.reset(token)
     return 0

@@ -17,7 +17,7 @@ from core.provenance import DEMO_MARK
 if TYPE_CHECKING:
     from core.dataset import Dataset
 
-_SUFFIXES = (".pdf", ".xlsx", ".csv", ".png", ".svg")
+_SUFFIXES = (".pdf", ".xlsx", ".csv", ".png", ".svg", ".zip")
 
 
 def register(commands: Any) -> None:
@@ -31,7 +31,7 @@ def register(commands: Any) -> None:
     parser.add_argument("--input", **many, metavar="KEY", help="the one or two inputs of a figure")
     parser.add_argument("--ranges", **many, metavar="KEY=A,B", help="where dosage ranges part: water=160,190")
     parser.add_argument("--rows", type=int, default=ROWS, metavar="N", help=f"tests to explain ({ROWS})")
-    parser.add_argument("--out", type=Path, metavar="FILE", help="a .pdf report, or a figure or its table")
+    parser.add_argument("--out", type=Path, metavar="FILE", help="a .pdf or .xlsx report, or a figure or its table")
     parser.set_defaults(run=_explain)
 
 
@@ -134,13 +134,14 @@ def _save(question: Question, figure: str | None, path: Path) -> None:
     from app.exhibits import exhibit
     from app.reports.document import REPORT_SUFFIXES, save_report
     from app.reports.explanation import explanation_report
+    from app.reports.methods import explanation_methods
 
     with progress_bar() as progress:
         if not figure and path.suffix.lower() in REPORT_SUFFIXES:
             save_report(explanation_report(question, progress), path)
         else:
             usual = "comparison" if question.other else "waterfall" if question.mix else "beeswarm"
-            save_chart(exhibit(figure or usual, question, progress), path)
+            save_chart(exhibit(figure or usual, question, progress), path, explanation_methods(question))
     note(f"Saved {path}")
 
 
@@ -150,7 +151,7 @@ def _print_figure(question: Question, figure: str, as_json: bool) -> None:
 
     with progress_bar() as progress:
         chart = exhibit(figure, replace(question, system="SI") if as_json else question, progress)
-    table = chart.table.assign(note=DEMO_MARK) if chart.simulated else chart.table
+    table = chart.numbers
     if as_json:
         print_json(table.to_dict("records"))
     else:

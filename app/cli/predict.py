@@ -89,10 +89,14 @@ def _one(options: argparse.Namespace, dataset: Dataset) -> None:
 
 
 def _save(prediction: Prediction, path: Path) -> None:
-    from app.predicting import save_prediction
+    from app.predicting import save_prediction, save_row
+    from dao.table_output import TABLE_SUFFIXES
 
-    with progress_bar() as progress:
-        save_prediction(prediction, path, progress)
+    if path.suffix.lower() in TABLE_SUFFIXES:
+        save_row(prediction, path)
+    else:
+        with progress_bar() as progress:
+            save_prediction(prediction, path, progress)
     note(f"Saved {path}")
 
 

@@ -2,16 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
 from pathlib import Path
 
+import pandas as pd
+
+from app.reports.journal import save_for_paper
+from app.reports.letterhead import letterhead
+from app.reports.methods import Methods
+from core import __version__
 from core.dataset import Dataset
 from core.errors import InputError
 from core.figures.style import Chart
+from core.progress import Progress
 from dao.files import replacing
 
-REPORT_SUFFIXES = (".pdf",)
+REPORT_SUFFIXES = (".pdf", ".xlsx", ".zip")  # a zip holds its figures, for a paper
+WARNING_FILL, ZEBRA_FILL = "#FDF0D5", "#F3F5F7"
 
 
 @dataclass(frozen=True)
@@ -47,6 +56,26 @@ class Report:
     subtitle: str
     blocks: Sequence[Block]
     simulated: bool
+    methods: Methods | None = None
+    sheets: Mapping[str, pd.DataFrame] = field(default_factory=dict)  # unrounded numbers, for Excel alone
+    mixes: pd.DataFrame | None = None  # Excel's first sheet, so that the file can be read as mixes again
+
+    @property
+    def body(self) -> list[Block]:
+        blocks = [block for block in self.blocks if not isinstance(block, Words) or block.text]
+        if methods := self.methods:
+            blocks += [Heading("Methods"), Words(methods.paragraph)]
+            blocks += [Heading("References"), Words("\n".join(methods.references))] * bool(methods.references)
+            blocks += [Heading("To repeat this run"), Words(methods.command)] * bool(methods.command)
+        return blocks
+
+    @property
+    def charts(self) -> list[Chart]:
+        return [chart for block in self.blocks if isinstance(block, Figures) for chart in block.charts]
+
+
+def footer() -> str:
+    return f"Mixwright {__version__} · {date.today()} · Not a test certificate"
 
 
 def data_blocks(dataset: Dataset) -> list[Block]:
@@ -63,12 +92,22 @@ def data_blocks(dataset: Dataset) -> list[Block]:
     return [Heading("Data"), *(Words(line) for line in lines if line)]
 
 
-def save_report(report: Report, path: Path) -> None:
+def check_suffix(path: Path, suffixes: Sequence[str] = REPORT_SUFFIXES) -> None:
+    if path.suffix.lower() not in suffixes:
+        raise InputError(f"Cannot save the report as {path.name}: end the name with {' or '.join(suffixes)}.")
+
+
+def save_report(report: Report, path: Path, progress: Progress | None = None) -> None:
+    from app.reports.excel import write_excel
     from app.reports.pdf import pdf_bytes
 
-    if path.suffix.lower() not in REPORT_SUFFIXES:
-        raise InputError(
-            f"Cannot save a report as {path.name}: end the name with {' or '.join(REPORT_SUFFIXES)}."
-        )
-    with replacing(path) as scratch:
-        scratch.write_bytes(pdf_bytes(report))
+    check_suffix(path)
+    progress = progress or Progress()
+    match path.suffix.lower():
+        case ".xlsx":
+            write_excel(report, letterhead(), path, progress)
+        case ".zip":
+            save_for_paper(report.charts, report.methods, path, progress)
+        case _:
+            with replacing(path) as scratch:
+                scratch.write_bytes(pdf_bytes(report, letterhead(), progress))

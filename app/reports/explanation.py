@@ -10,6 +10,7 @@ from functools import partial
 from app import exhibits, explaining, findings, mix_findings, statements
 from app.questions import Question
 from app.reports.document import Block, Figures, Heading, Report, Table, Words, data_blocks
+from app.reports.methods import explanation_methods
 from app.reports.prediction import model_blocks
 from core.errors import InputError
 from core.explanation.patterns import in_sentence
@@ -54,7 +55,7 @@ def explanation_report(question: Question, progress: Progress) -> Report:
     ]
     parts = subject.dataset.name, subject.predictor.recipe.label, f"{date.today():%d %B %Y}"
     title = f"What moves the {in_sentence(subject.output.label)}"
-    return Report(title, " · ".join(parts), blocks, subject.simulated)
+    return Report(title, " · ".join(parts), blocks, subject.simulated, explanation_methods(question))
 
 
 def _figures(makers: Iterable[Callable[[], Chart]], height: float, across: int = 1) -> list[Block]:

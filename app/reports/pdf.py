@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import io
 import re
-from datetime import date
+from collections.abc import Iterator
 from functools import cache
+from itertools import count
 from typing import Any
 from xml.sax.saxutils import escape
 
@@ -18,13 +19,17 @@ from reportlab.lib.units import inch, mm
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.ttfonts import TTFont
 
-from app.reports.document import Block, Figures, Heading, Report, Table, Words
+from app.reports.document import WARNING_FILL, ZEBRA_FILL, Block, Figures, Heading, Report, Table, Words, footer
+from app.reports.letterhead import Letterhead
 from core import __version__, palette
 from core.figures.style import chinese_font, render
+from core.progress import Progress
 from core.provenance import DEMO_MARK
 
 _MARGIN = 17 * mm
 _PADDING = 4
+_FLUSH = [(side, (0, 0), (-1, -1), 0) for side in ("LEFTPADDING", "RIGHTPADDING")]
+_TOP = ("VALIGN", (0, 0), (-1, -1), "TOP")
 _CHINESE = re.compile("[\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef]+")
 _BODY = ParagraphStyle("body", fontName="Text", fontSize=8.5, leading=12, textColor=palette.INK, spaceAfter=4)
 _CELL = _BODY.clone("cell", fontSize=8, leading=10, spaceAfter=0)
@@ -40,31 +45,31 @@ _HEADING = _BOLD.clone(
     spaceAfter=3,
     keepWithNext=True,
 )
-_WARNING = _BODY.clone("warning", backColor="#FDF0D5", borderPadding=3, spaceBefore=5, spaceAfter=7)
+_WARNING = _BODY.clone("warning", backColor=WARNING_FILL, borderPadding=3, spaceBefore=5, spaceAfter=7)
 
 
-def pdf_bytes(report: Report) -> bytes:
+def pdf_bytes(report: Report, head: Letterhead, progress: Progress) -> bytes:
     _register_fonts()
     content = io.BytesIO()
     margins = dict.fromkeys(("leftMargin", "rightMargin", "topMargin", "bottomMargin"), _MARGIN)
     document = platypus.SimpleDocTemplate(
         content,
-        pagesize=pagesizes.A4,
+        pagesize=pagesizes.LETTER if head.letter else pagesizes.A4,
         title=report.title,
         author="",
         creator=f"Mixwright {__version__}",
         **margins,
     )
-    story = [_paragraph(report.title, _TITLE), _paragraph(report.subtitle, _SUBTITLE)]
-    story += [_flowable(block, document.width - 12) for block in report.blocks]
+    story, inner = [_head(report, head, document.width - 12)], document.width - 12
+    numbers = count(1)
+    for block, _ in progress.each(report.body):
+        story += _flowables(block, inner, numbers)
 
     def frame(canvas: Any, _: Any) -> None:
         width, height = document.pagesize
         canvas.setFont("Text", 7)
         canvas.setFillColor(palette.MUTED)
-        canvas.drawString(
-            _MARGIN + 6, 10 * mm, f"Mixwright {__version__} · {date.today()} · Not a test certificate"
-        )
+        canvas.drawString(_MARGIN + 6, 10 * mm, footer())
         canvas.drawRightString(width - _MARGIN - 6, 10 * mm, f"Page {canvas.getPageNumber()}")
         if report.simulated:
             canvas.setFillColor(palette.DEMO)
@@ -87,48 +92,71 @@ def _register_fonts() -> None:
 
 
 def _paragraph(text: str, style: ParagraphStyle) -> platypus.Paragraph:
-    markup = escape(text).replace("\n", "<br/>")
+    markup = re.sub("  +", lambda gap: "&nbsp;" * len(gap[0]), escape(text)).replace("\n", "<br/>")
     if chinese_font():
         markup = _CHINESE.sub(r'<font name="Chinese">\g<0></font>', markup)
     return platypus.Paragraph(markup, style)
 
 
-def _flowable(block: Block, width: float) -> Any:
+def _head(report: Report, head: Letterhead, width: float) -> platypus.Table:
+    words = [_paragraph(report.title, _TITLE), _paragraph(report.subtitle, _SUBTITLE)]
+    words += [_paragraph(head.line, _BODY)] * bool(head.line)
+    size = head.logo_size(45 * mm, 15 * mm) if head.logo else (0, 0)
+    logo = platypus.Image(io.BytesIO(head.logo), *size) if head.logo else ""
+    style = [*_FLUSH, _TOP, ("LINEBELOW", (0, 0), (-1, 0), 0.8, palette.BLUE), ("ALIGN", (1, 0), (1, 0), "RIGHT")]
+    return platypus.Table([[words, logo]], [width - size[0] - 8, size[0] + 8], style=style, spaceAfter=6)
+
+
+def _flowables(block: Block, width: float, numbers: Iterator[int]) -> list[Any]:
     match block:
         case Heading():
-            return _paragraph(block.text, _HEADING)
+            return [_paragraph(block.text, _HEADING)]
         case Words():
-            return _paragraph(block.text, _WARNING if block.warning else _BODY)
+            return [_paragraph(block.text, _WARNING if block.warning else _BODY)]
         case Table():
-            return _table(block, width)
+            return [_table(part, width) for part in _parts(block, width)]
         case Figures():
             each = width / len(block.charts)
             pictures = [render(chart, "png", (each / inch, block.height), 250) for chart in block.charts]
             cells = [
                 [
-                    _paragraph(chart.title, _BOLD),
+                    _paragraph(f"Figure {next(numbers)}. {chart.title}", _BOLD),
                     platypus.Image(io.BytesIO(picture), each, block.height * inch),
                 ]
                 for chart, picture in zip(block.charts, pictures, strict=True)
             ]
-            flush = [(side, (0, 0), (-1, -1), 0) for side in ("LEFTPADDING", "RIGHTPADDING")]
-            return platypus.Table(
-                [cells], each, style=[*flush, ("VALIGN", (0, 0), (-1, -1), "TOP")], spaceBefore=4
-            )
+            return [platypus.Table([cells], each, style=[*_FLUSH, _TOP], spaceBefore=4)]
+
+
+def _measure(text: str) -> float:
+    wide = sum(map(len, _CHINESE.findall(text))) * _CELL.fontSize / 2
+    return pdfmetrics.stringWidth(text, "Bold", _CELL.fontSize) + wide + 2 * _PADDING + 1
+
+
+def _least(table: Table, width: float) -> list[float]:
+    """The room for each column's longest word."""
+    return [
+        min(width / 3, max(_measure(word) for cell in cells for word in ["", *cell.split()]))
+        for cells in zip(table.header, *table.rows, strict=True)
+    ]
+
+
+def _parts(table: Table, width: float) -> Iterator[Table]:
+    """A table too wide for the page goes on below, with its first column repeated."""
+    least, groups = _least(table, width), [[0]]
+    for place in range(1, len(least)):
+        if sum(least[taken] for taken in groups[-1]) + least[place] >= width:
+            groups.append([0])
+        groups[-1].append(place)
+    for places in groups:
+        header, *rows = ([row[place] for place in places] for row in (table.header, *table.rows))
+        yield Table(header, rows, sum(place < table.left for place in places))
 
 
 def _table(table: Table, width: float) -> platypus.Table:
-    def measure(text: str) -> float:
-        wide = sum(map(len, _CHINESE.findall(text))) * _CELL.fontSize / 2
-        return pdfmetrics.stringWidth(text, "Bold", _CELL.fontSize) + wide + 2 * _PADDING + 1
-
     # Each column gets room for its longest word, and a share of the rest by how much more it could use.
-    columns = list(zip(table.header, *table.rows, strict=True))
-    least = [
-        min(width / 3, max(measure(word) for cell in cells for word in ["", *cell.split()]))
-        for cells in columns
-    ]
-    wanted = [min(width, max(map(measure, cells))) for cells in columns]
+    columns, least = list(zip(table.header, *table.rows, strict=True)), _least(table, width)
+    wanted = [min(width, max(map(_measure, cells))) for cells in columns]
     if sum(wanted) > width > sum(least):
         share = (width - sum(least)) / (sum(wanted) - sum(least))
         wanted = [low + share * (high - low) for low, high in zip(least, wanted, strict=True)]
@@ -143,8 +171,8 @@ def _table(table: Table, width: float) -> platypus.Table:
     cells += [list(map(_paragraph, row, styles[_CELL])) for row in table.rows]
     style = [
         ("LINEBELOW", (0, 0), (-1, 0), 0.6, palette.MUTED),
-        ("ROWBACKGROUNDS", (0, 1), (-1, -1), [colors.white, "#F3F5F7"]),
-        ("VALIGN", (0, 0), (-1, -1), "TOP"),
+        ("ROWBACKGROUNDS", (0, 1), (-1, -1), [colors.white, ZEBRA_FILL]),
+        _TOP,
         *((f"{side}PADDING", (0, 0), (-1, -1), _PADDING) for side in ("LEFT", "RIGHT")),
         *((f"{side}PADDING", (0, 0), (-1, -1), 2) for side in ("TOP", "BOTTOM")),
     ]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from datetime import date
 from itertools import zip_longest
@@ -9,6 +10,7 @@ from itertools import zip_longest
 from app import statements
 from app.ingredients import mix_facts
 from app.reports.document import Block, Figures, Heading, Report, Table, Words, data_blocks
+from app.reports.methods import prediction_methods
 from core import units
 from core.figures.curve import curve_chart
 from core.figures.waterfall import waterfall
@@ -26,14 +28,14 @@ def prediction_report(prediction: Prediction, progress: Progress, levels: Mappin
             result.output.label,
             statements.audience_text(result.model).capitalize(),
             statements.figure_text(result, system),
-            statements.bounds_text(result, system),
+            *("none" if math.isnan(end) else units.shown(result.output.unit, system).text(end) for end in (result.low, result.high)),
         ]
         for result in prediction.results.values()
     ]
     outside = statements.outside_text(prediction)
     blocks: list[Block] = [
         Heading("Predicted results"),
-        Table(["Output", "Interval holds for", "Prediction", "90 % interval"], results, left=2),
+        Table(["Output", "Interval holds for", "Prediction", "90 % interval from", "to"], results, left=2),
         Words(
             outside or "The mix is inside the data: in every tested range, and near tested mixes.",
             bool(outside),
@@ -48,7 +50,7 @@ def prediction_report(prediction: Prediction, progress: Progress, levels: Mappin
         blocks += _output_blocks(prediction, key, levels.get(key), part)
     blocks += [*data_blocks(dataset), *model_blocks(prediction.predictor, system)]
     subtitle = f"{dataset.material.label} · {date.today():%d %B %Y}"
-    return Report("Prediction for a mix", subtitle, blocks, dataset.provenance.simulated)
+    return Report("Prediction for a mix", subtitle, blocks, dataset.provenance.simulated, prediction_methods(prediction))
 
 
 def model_blocks(predictor: Predictor, system: units.System) -> list[Block]:

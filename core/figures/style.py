@@ -38,6 +38,11 @@ class Chart:
     table: pd.DataFrame  # the numbers behind it, in the units shown
     simulated: bool
 
+    @property
+    def numbers(self) -> pd.DataFrame:
+        """The table as it is exported."""
+        return self.table.assign(note=DEMO_MARK) if self.simulated else self.table
+
 
 @cache
 def chinese_font() -> font_manager.FontEntry | None:

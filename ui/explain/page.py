@@ -17,7 +17,8 @@ from ui.explain.mix_tabs import ComparisonTab, MixTab
 from ui.explain.model_tabs import ImportanceTab, InteractionsTab, PartialTab
 from ui.explain.summary_tabs import DependenceTab, HeatMapTab, OverviewTab, SummaryTab
 from ui.explain.tab import Asking, Tab
-from ui.widgets.files import export
+from ui.widgets.chart_view import MakeMethods
+from ui.widgets.files import REPORT_KINDS, export
 from ui.widgets.inputs import Chooser, button
 from ui.widgets.layout import card, column, holding, row
 from ui.widgets.text import Banner, Text, set_role
@@ -209,16 +210,21 @@ class ExplainPage(QWidget):
         self._left = 0
         self.asking.change(rows=self.asking.question.rows + ROWS)
 
-    def _export(self) -> None:
-        from app.reports.document import REPORT_SUFFIXES, save_report
+    def methods(self) -> MakeMethods:
+        from app.reports.methods import explanation_methods
 
+        question = self.asking.question
+        return lambda: explanation_methods(question) if question else None
+
+    def _export(self) -> None:
         question = self.asking.question
         assert question
 
         def write(path: Path, progress: Progress) -> None:
+            from app.reports.document import save_report
             from app.reports.explanation import explanation_report
 
-            save_report(explanation_report(question, progress), path)
+            save_report(explanation_report(question, progress.part(0, 0.7)), path, progress.part(0.7, 1))
 
         stem = f"explanation-{question.subject.dataset.name}"
-        export(self.workspace, self, "Export report", stem, REPORT_SUFFIXES, write)
+        export(self.workspace, self, "Export report", stem, REPORT_KINDS, write)

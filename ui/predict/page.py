@@ -14,7 +14,7 @@ from ui.design.mix_facts import MixFactsPanel
 from ui.importing import ask_batch_masses
 from ui.predict.form import MixForm
 from ui.predict.results import Results
-from ui.widgets.files import export
+from ui.widgets.files import REPORT_KINDS, export
 from ui.widgets.inputs import button
 from ui.widgets.layout import card, column, holding, row, scrolling
 from ui.widgets.text import Text, set_role
@@ -180,5 +180,5 @@ class PredictPage(QWidget):
             save_prediction(prediction, path, progress, levels)
 
         export(
-            self.workspace, self, "Export report", f"prediction-{prediction.dataset.name}", (".pdf",), write
+            self.workspace, self, "Export report", f"prediction-{prediction.dataset.name}", REPORT_KINDS, write
         )

@@ -10,7 +10,7 @@ from PyQt5.QtWidgets import QFrame, QTabWidget, QWidget
 
 from core.progress import Progress
 from ui.predict.curve_plot import CurvePanel
-from ui.widgets.chart_view import ChartView
+from ui.widgets.chart_view import ChartView, MakeMethods
 from ui.widgets.layout import column, empty, holding, row
 from ui.widgets.text import Banner, Text, set_role
 from ui.widgets.text_table import TextTable
@@ -82,6 +82,12 @@ class Results(QWidget):
         self.workspace.worker.drop("nearest")
         if not self._fading.isActive():
             self._fading.start(100)
+
+    def methods(self) -> MakeMethods:
+        from app.reports.methods import prediction_methods
+
+        prediction = self.prediction
+        return lambda: prediction_methods(prediction) if prediction else None
 
     def _fade(self, faded: bool) -> None:
         self._fading.stop()

@@ -17,10 +17,12 @@ from ui.widgets.inputs import button
 from ui.workspace import Workspace
 
 if TYPE_CHECKING:
+    from app.reports.methods import Methods
     from core.figures.spots import Spots
     from core.figures.style import Chart
 
 MakeChart = Callable[[Progress], "Chart"]
+MakeMethods = Callable[[], "Methods | None"]
 _DPI = 96
 
 
@@ -30,23 +32,39 @@ def add_save_button(
     """A button in the plot's corner that saves it as a picture or as its numbers."""
 
     def save() -> None:
-        make = current()
+        make, methods = current(), _methods_behind(plot, workspace)
 
         def write(path: Path, progress: Progress) -> None:
             from app.charts import save_chart
 
             assert make
-            save_chart(make(progress), path)
+            save_chart(make(progress), path, methods() if path.suffix.lower() == ".zip" else None, progress)
 
         if make:
-            export(workspace, plot, "Save figure", "figure", (".png", ".svg", ".pdf", ".csv"), write)
+            export(workspace, plot, "Save figure", "figure", (".png", ".svg", ".pdf", ".csv", ".zip"), write)
 
     made = button("Save…", save, "link")
-    made.setToolTip("Save as PNG, SVG, PDF or CSV")
+    made.setToolTip("Save as PNG, SVG, PDF or CSV, or for a paper")
     corner = QVBoxLayout(plot)
     corner.setContentsMargins(0, 0, 2, 0)
     corner.addWidget(made, alignment=Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignLeft)
     return made
+
+
+def _methods_behind(plot: QWidget, workspace: Workspace) -> MakeMethods:
+    """The nearest widget around a plot that has `methods` knows how it came about. Else it shows data."""
+    owner, dataset = plot, workspace.dataset
+    while owner is not None:
+        if hasattr(owner, "methods"):
+            return owner.methods()
+        owner = owner.parentWidget()
+
+    def of_data() -> Methods | None:
+        from app.reports.methods import data_methods
+
+        return data_methods(dataset) if dataset else None
+
+    return of_data
 
 
 class ChartView(QWidget):

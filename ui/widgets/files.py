@@ -18,7 +18,10 @@ _KINDS = {
     ".csv": "CSV table",
     ".png": "PNG picture",
     ".svg": "SVG drawing",
+    ".zip": "For a paper: column widths, vector and 600 dpi, methods",
+    ".sqlite": "Mixwright backup",
 }
+REPORT_KINDS = (".pdf", ".xlsx", ".zip")
 
 
 def ask_open(workspace: Workspace, parent: QWidget, title: str, filters: str) -> Path | None:

@@ -1,0 +1,159 @@
+"""A report as an Excel workbook: the pages of the PDF on one sheet, then the numbers behind them."""
+
+from __future__ import annotations
+
+import io
+import re
+import textwrap
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from xlsxwriter.image import Image
+
+from app.reports.document import WARNING_FILL, ZEBRA_FILL, Block, Figures, Heading, Report, Table, Words, footer
+from app.reports.letterhead import Letterhead
+from core import __version__, palette, units
+from core.figures.style import render
+from core.progress import Progress
+from core.provenance import DEMO_MARK
+from dao.workbook_output import add_table, workbook
+
+_NUMBER = re.compile(r"([+−-]?)((?:0|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d*)(?:\.(\d+))?)(?: ([^\d\s\"][^\d\"]*))?")
+_UNITS = {unit.label for unit in units.UNITS.values()}
+_WIDTH = 104  # characters, which is a page's width
+_PIXELS = 7  # of a character
+_LINE = 13.5  # points
+_DPI = 200
+
+
+def write_excel(report: Report, head: Letterhead, path: Path, progress: Progress) -> None:
+    def marked(table: pd.DataFrame) -> pd.DataFrame:
+        return table.assign(Note=DEMO_MARK) if report.simulated else table
+
+    with workbook(path) as book:
+        book.set_properties({"title": report.title, "comments": f"Mixwright {__version__}"})
+        if report.mixes is not None:
+            add_table(book, "Mixes", report.mixes, progress.part(0, 0.6))
+        sheet = _ReportSheet(book, [block for block in report.body if isinstance(block, Table)])
+        sheet.head(report, head)
+        for block, _ in progress.part(0.6, 0.9).each(report.body):
+            sheet.add(block)
+        numbers = {f"Figure {number}": chart.table for number, chart in enumerate(report.charts, 1)}
+        for name, table in {**report.sheets, **numbers}.items():
+            add_table(book, name, marked(table))
+        for page in book.worksheets():
+            page.set_paper(1 if head.letter else 9)
+            page.fit_to_pages(1, 0)
+            page.set_header(f"&C&B{DEMO_MARK}" * report.simulated)
+            page.set_footer(f"&L&8{footer()}&R&8Page &P of &N")
+
+
+def number_in(text: str, any_unit: bool) -> tuple[float, str] | None:
+    """A printed figure as a number, with the Excel format that prints it as it was."""
+    found = _NUMBER.fullmatch(text)
+    if not found or len(found[2]) > 15 or (found[4] and not any_unit and found[4] not in _UNITS):
+        return None
+    sign, digits, decimals, unit = found.groups("")
+    code = ("#,##0" if "," in digits else "0") + f".{'0' * len(decimals)}" * bool(decimals)
+    code += f'" {unit}"' * bool(unit)
+    value = float(digits.replace(",", "")) * (-1 if sign in ("-", "−") else 1)
+    return value, f"+{code};-{code}" if sign == "+" else code
+
+
+class _ReportSheet:
+    def __init__(self, book: Any, tables: Sequence[Table]) -> None:
+        self.book, self.page, self.row, self.figures = book, book.add_worksheet("Report"), 0, 0
+        self._looks: dict[str, Any] = {}
+        widths = [12.0] * max([2, *(len(table.header) for table in tables)])
+        for table in tables:
+            for place, cells in enumerate(zip(*table.rows, strict=True)):
+                widths[place] = max(widths[place], min(max(map(len, cells)) + 2, 24 if place else 36))
+        self.widths = [width * max(1, _WIDTH / sum(widths)) for width in widths]
+        for place, width in enumerate(self.widths):
+            self.page.set_column(place, place, width)
+        self.page.hide_gridlines(2)
+
+    def head(self, report: Report, head: Letterhead) -> None:
+        if report.simulated:
+            self._line(DEMO_MARK, bold=True, font_color="white", bg_color=palette.DEMO, align="center")
+        if head.logo:
+            self._picture(head.logo, 0, head.logo_size(170, 56)[0], "Logo")
+            self.page.set_row_pixels(self.row, 62)
+            self.row += 1
+        self._line(report.title, bold=True, font_size=17)
+        for text, colour in ((report.subtitle, palette.MUTED), (head.line, palette.INK)):
+            if text:
+                self._line(text, font_color=colour)
+
+    def add(self, block: Block) -> None:
+        match block:
+            case Heading():
+                self.row += 1
+                self._line(block.text, bold=True, font_size=12, font_color=palette.BLUE)
+            case Words():
+                self._line(block.text, **{"bg_color": WARNING_FILL} if block.warning else {})
+            case Table():
+                self._cells(block.header, block, bold=True, bottom=1)
+                for number, cells in enumerate(block.rows):
+                    self._cells(cells, block, **{"bg_color": ZEBRA_FILL} if number % 2 else {})
+                self.row += 1
+            case Figures():
+                each = _WIDTH * _PIXELS / len(block.charts)
+                names = [
+                    f"Figure {self.figures + number}. {chart.title}"
+                    for number, chart in enumerate(block.charts, 1)
+                ]
+                self._line("      ".join(names), bold=True)
+                for place, chart in enumerate(block.charts):
+                    picture = render(chart, "png", (each / 96, block.height), _DPI)
+                    self._picture(picture, place * each, each, chart.title)
+                self.page.set_row(self.row, block.height * 72 + 8)  # one row, so no page breaks inside it
+                self.row, self.figures = self.row + 1, self.figures + len(block.charts)
+
+    def _picture(self, png: bytes, left: float, width: float, description: str) -> None:
+        image = Image(io.BytesIO(png))
+        scale = width / (image.width * 96 / image.x_dpi)
+        options = {"x_offset": int(left), "x_scale": scale, "y_scale": scale, "description": description}
+        self.page.insert_image(self.row, 0, image, options)
+
+    def _line(self, text: str, **look: Any) -> None:
+        self.page.merge_range(self.row, 0, self.row, len(self.widths) - 1, "", self._look(**look))
+        self.page.write_string(self.row, 0, text, self._look(**look))
+        size = look.get("font_size", 10) / 10
+        self._next_row(_lines(text, sum(self.widths) / size) * size)
+
+    def _cells(self, cells: Sequence[str], table: Table, **look: Any) -> None:
+        """A table's last column of words takes the rest of the page."""
+        lines, last = 1, len(self.widths) - 1
+        for place, text in enumerate(cells):
+            words = place < table.left
+            own, width = look | {"align": "left" if words else "right"}, self.widths[place]
+            if words and place == len(cells) - 1 < last:
+                self.page.merge_range(self.row, place, self.row, last, "", self._look(**own))
+                width = sum(self.widths[place:])
+            names = cells is table.header or (words and not place and len(table.rows) > 1)
+            if not names and (number := number_in(text, any_unit=not words)):
+                self.page.write_number(self.row, place, number[0], self._look(**own, num_format=number[1]))
+            elif text:
+                self.page.write_string(self.row, place, text, self._look(**own))
+            else:
+                self.page.write_blank(self.row, place, None, self._look(**own))
+            lines = max(lines, _lines(text, width))
+        self._next_row(lines)
+
+    def _next_row(self, lines: float) -> None:
+        self.page.set_row(self.row, min(lines * _LINE + 3, 409))  # Excel does not fit merged cells itself
+        self.row += 1
+
+    def _look(self, **more: Any) -> Any:
+        if repr(more) not in self._looks:
+            usual = {"text_wrap": True, "valign": "top", "font_size": 10, "font_color": palette.INK}
+            self._looks[repr(more)] = self.book.add_format(usual | more)
+        return self._looks[repr(more)]
+
+
+def _lines(text: str, width: float) -> int:
+    doubled = re.sub("[\u2e80-\uffef]", "mm", text)
+    return sum(len(textwrap.wrap(line, int(width))) or 1 for line in doubled.split("\n"))

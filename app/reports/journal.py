@@ -1,0 +1,37 @@
+"""Figures for a paper: each at three column widths, with its numbers and the methods, in one zip."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from app.reports.methods import Methods
+from core.figures.style import Chart, render
+from core.progress import Progress
+from core.provenance import DEMO_MARK
+from dao.files import replacing
+from dao.table_output import csv_text
+
+SIZES = ((90, 75), (140, 95), (190, 115))  # mm: one column, one and a half, and two
+DPI = 600
+
+
+def save_for_paper(charts: Sequence[Chart], methods: Methods | None, path: Path, progress: Progress) -> None:
+    names = [f"figure-{number}" for number in range(1, len(charts) + 1)]
+    sections = {
+        "Figures": [f"{name}: {chart.title}" for name, chart in zip(names, charts, strict=True)],
+        "Methods": [methods.paragraph] if methods else [],
+        "References": methods.references if methods else [],
+        "Command": [methods.command] if methods and methods.command else [],
+    }
+    parts = [DEMO_MARK] * any(chart.simulated for chart in charts)
+    parts += ["\n".join([title, *lines]) for title, lines in sections.items() if lines]
+    with replacing(path) as scratch, ZipFile(scratch, "w", ZIP_DEFLATED) as archive:
+        archive.writestr("methods.txt", "\n\n".join(parts) + "\n")
+        for (name, chart), part in progress.each(list(zip(names, charts, strict=True))):
+            archive.writestr(f"{name}.csv", csv_text(chart.numbers).encode("utf-8-sig"))
+            for (width, height), _ in part.each(SIZES):
+                for kind in ("pdf", "png"):
+                    picture = render(chart, kind, (width / 25.4, height / 25.4), DPI)
+                    archive.writestr(f"{name}-{width}mm.{kind}", picture)

@@ -1,0 +1,117 @@
+"""A methods paragraph, its references, and the command that repeats the run."""
+
+from __future__ import annotations
+
+import tomllib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+import resources
+from app import commands, statements
+from app.questions import ROWS, Question
+from core import __version__, units
+from core.dataset import Dataset
+from core.learners.registry import LEARNERS
+from core.predictor import Prediction, Predictor
+from core.provenance import DEMO_MARK
+from core.recipe import HOLDOUT_TEXT
+from core.shapley import BACKGROUND
+
+
+@dataclass(frozen=True)
+class Methods:
+    paragraph: str
+    references: Sequence[str]
+    command: str = ""  # empty for what only the window does
+
+    def adding(self, text: str, cited: Iterable[str] = ()) -> Methods:
+        """`cited` are keys of resources/references.toml."""
+        references = dict.fromkeys([*self.references, *(_known()["works"][key] for key in cited)])
+        return replace(self, paragraph=f"{self.paragraph} {text}".strip(), references=list(references))
+
+    def repeated_by(self, words: Iterable[str]) -> Methods:
+        return replace(self, command=commands.command(words))
+
+
+def data_methods(dataset: Dataset) -> Methods:
+    source = dataset.provenance
+    kind = "simulated rows" if source.simulated else "measured tests"
+    text = (
+        f"The analysis was made with Mixwright {__version__} on the dataset {dataset.name} "
+        f"({len(dataset.used):,} {kind} of {dataset.mixes.nunique():,} mixes)."
+    )
+    cited = [source.citation] * bool(source.citation and not source.simulated)
+    return Methods(f"{DEMO_MARK}. " * source.simulated + text, cited)
+
+
+def works_of(model_ids: Iterable[str]) -> list[str]:
+    named = [name for model in model_ids for name in (model, *LEARNERS[model].members)]
+    return [key for name in named for key in _known()["models"].get(name, ["scikit-learn"])]
+
+
+def model_methods(predictor: Predictor, system: units.System) -> Methods:
+    recipe = predictor.recipe
+    what = _known()["descriptions"].get(recipe.model, LEARNERS[recipe.model].label)
+    lines = [f"The model was {what}, with seed {recipe.seed}.", *statements.tuning_lines(predictor)]
+    for model in predictor.models.values():
+        found, unit = model.validation, units.shown(model.output.unit, system)
+        lines.append(
+            f"For {model.output.label.lower()}, cross-validation with {HOLDOUT_TEXT[found.holdout]} gave an "
+            f"RMSE of {unit.difference(found.scores['rmse'])} and an R² of {found.scores['r2']:.2f}."
+        )
+    if any(model.spread for model in predictor.models.values()):
+        lines.append("The 90 % intervals were set from the held-out errors, and widen away from the data.")
+    if any(model.trial_mixes for model in predictor.models.values()):
+        lines += [statements.calibration_text(predictor), "The command needs those trials as a sheet."]
+    return data_methods(predictor.dataset).adding(" ".join(lines), works_of([recipe.model]))
+
+
+def model_options(predictor: Predictor, system: units.System) -> list[str]:
+    words = ["--data", predictor.dataset.name, "--model", predictor.recipe.key]
+    words += ["--trials", "trials.csv"] * any(model.trial_mixes for model in predictor.models.values())
+    return words + ["--units", "US"] * (system == "US")
+
+
+def prediction_methods(prediction: Prediction) -> Methods:
+    predictor, system = prediction.predictor, prediction.system
+    mix = commands.pairs(prediction.mix, predictor.dataset.material, system)
+    found = model_methods(predictor, system).adding(_SHAPLEY, ["shap"])
+    return found.repeated_by(["predict", *model_options(predictor, system), "--set", *mix, *_OUT])
+
+
+def explanation_methods(question: Question) -> Methods:
+    subject, system, material = question.subject, question.system, question.subject.dataset.material
+    predictor = replace(subject.predictor, models={subject.target: subject.model})
+    ranges = [
+        f"{key}={','.join(commands.as_typed(material.fields[key], edge, system) for edge in edges)}"
+        for key, edges in question.edges.items()
+    ]
+    options: Mapping[str, Sequence[str]] = {
+        "--target": [subject.target],
+        "--rows": [str(question.rows)] * (question.rows != ROWS),
+        "--input": list(dict.fromkeys(question.pair or filter(None, (question.key, question.second)))),
+        "--ranges": ranges,
+        "--set": commands.pairs(question.mix or {}, material, system),
+        "--versus": commands.pairs(question.other or {}, material, system),
+    }
+    words = [word for name, values in options.items() if values for word in (name, *values)]
+    text = (
+        f"{_SHAPLEY} Summaries cover {min(question.rows, len(subject.tests)):,} tests. Partial dependence is "
+        "the mean prediction with one or two inputs set to each value in turn."
+    )
+    found = model_methods(predictor, system).adding(text, ["shap", "friedman"])
+    return found.repeated_by(["explain", *model_options(predictor, system), *words, *_OUT])
+
+
+_OUT = ("--out", "report.pdf")
+_SHAPLEY = (
+    "Contributions are Shapley values (SHAP) of the whole model over the inputs as typed, against a "
+    f"background of up to {BACKGROUND} rows of the data."
+)
+
+
+@cache
+def _known() -> dict[str, Any]:
+    return tomllib.loads((resources.FOLDER / "references.toml").read_text("utf-8"))
