@@ -15,7 +15,9 @@ from dao.table_output import TABLE_SUFFIXES, write_table
 PICTURE_SUFFIXES = (".png", ".svg", ".pdf")
 
 
-def save_chart(chart: Chart, path: Path, methods: Methods | None = None, progress: Progress | None = None) -> None:
+def save_chart(
+    chart: Chart, path: Path, methods: Methods | None = None, progress: Progress | None = None
+) -> None:
     suffix = path.suffix.lower()
     if suffix in TABLE_SUFFIXES:
         write_table(chart.numbers, path)

@@ -6,6 +6,7 @@ import re
 import shlex
 from collections.abc import Iterable
 from contextvars import ContextVar
+from pathlib import Path
 
 from core import units
 from core.materials import Field, Material, Mix, Value, is_blank
@@ -15,7 +16,9 @@ typed: ContextVar[tuple[str, ...]] = ContextVar("typed", default=())
 
 
 def command(words: Iterable[str]) -> str:
-    return " ".join(map(_quoted, ("mixwright", *(typed.get() or words))))
+    return " ".join(
+        map(_quoted, ("mixwright", *(map(_without_folder, typed.get()) if typed.get() else words)))
+    )
 
 
 def pairs(mix: Mix, material: Material, system: units.System) -> list[str]:
@@ -27,6 +30,11 @@ def as_typed(item: Field, value: Value, system: units.System) -> str:
     if is_blank(value):
         return ""
     return value if isinstance(value, str) else units.plain(units.shown(item.unit, system).from_si(value), 12)
+
+
+def _without_folder(word: str) -> str:
+    """A report is passed on, and need not tell where its author keeps things."""
+    return Path(word).name if Path(word).is_absolute() else word
 
 
 def _quoted(word: str) -> str:

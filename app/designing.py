@@ -8,6 +8,7 @@ from typing import Any
 
 from app import statements
 from app.ingredients import load_pantry
+from app.reports.design_methods import with_methods
 from app.reports.document import Words, data_blocks
 from core import units
 from core.dataset import Dataset
@@ -130,7 +131,7 @@ def design_mix(
     audiences = dict.fromkeys(statements.audience_text(predictor.models[key]) for key in scope.targets)
     whom = [f"The intervals hold for {' or '.join(audiences)}."] * (not found.simulated)
     return replace(
-        designer.compared(found, current),
+        with_methods(designer.compared(found, current), scope, predictor),
         cautions=(*found.cautions, *whom),
         sources=_sources(predictor, scope.targets),
     )

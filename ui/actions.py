@@ -27,11 +27,13 @@ def add_menus(window: MainWindow) -> None:
     workspace.template_requested.connect(lambda: ask_template(workspace, window))
     workspace.download_requested.connect(lambda name: _get_published(window, name))
     workspace.lab_requested.connect(lambda: _open_lab(window))
+    workspace.batch_requested.connect(lambda: _open_batch(window))
     _add(file, "&Import a table…", workspace.import_requested.emit, "Ctrl+O")
     _add(file, "&Paste a table", arrivals.paste, "Ctrl+V")
     _add(file, "Save &template…", workspace.template_requested.emit)
     file.addMenu(recent)
     file.addSeparator()
+    _add(file, "Predict a s&heet of mixes…", workspace.batch_requested.emit, "Ctrl+B")
     _add(file, "Report &settings…", lambda: ReportSettings(workspace, window))
     file.addSeparator()
     _add(file, "&Quit", window.close, "Ctrl+Q")
@@ -61,6 +63,15 @@ def _open_lab(window: MainWindow) -> None:
 
     if window.workspace.dataset or not window.workspace.dataset_name:  # not while it loads
         LabDialog(window.workspace, window)
+
+
+def _open_batch(window: MainWindow) -> None:
+    from ui.batch.dialog import BatchDialog
+
+    if dataset := window.workspace.dataset:
+        BatchDialog(window.workspace, dataset, window)
+    else:
+        window.workspace.said.emit("To predict a sheet, first choose a dataset to learn from.")
 
 
 def _list_recent(window: MainWindow, menu: QMenu) -> None:

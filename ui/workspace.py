@@ -36,6 +36,8 @@ class Workspace(QObject):
     template_requested = pyqtSignal()
     download_requested = pyqtSignal(str)
     lab_requested = pyqtSignal()
+    batch_requested = pyqtSignal()
+    history_changed = pyqtSignal()
     mix_requested = pyqtSignal()  # `mix` was set by another page than Predict
     said = pyqtSignal(str)  # a line for the status bar
 

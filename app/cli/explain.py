@@ -31,7 +31,9 @@ def register(commands: Any) -> None:
     parser.add_argument("--input", **many, metavar="KEY", help="the one or two inputs of a figure")
     parser.add_argument("--ranges", **many, metavar="KEY=A,B", help="where dosage ranges part: water=160,190")
     parser.add_argument("--rows", type=int, default=ROWS, metavar="N", help=f"tests to explain ({ROWS})")
-    parser.add_argument("--out", type=Path, metavar="FILE", help="a .pdf or .xlsx report, or a figure or its table")
+    parser.add_argument(
+        "--out", type=Path, metavar="FILE", help="a .pdf or .xlsx report, or a figure or its table"
+    )
     parser.set_defaults(run=_explain)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -24,16 +25,16 @@ def register(commands: Any) -> None:
     mixes = parser.add_mutually_exclusive_group(required=True)
     add_set_option(mixes)
     mixes.add_argument("--mixes", type=Path, metavar="FILE", help="a sheet with a mix on each row")
-    parser.add_argument(
-        "--out", type=Path, metavar="FILE", help="a .csv or .xlsx table; for --set also a .pdf"
-    )
+    parser.add_argument("--out", type=Path, metavar="FILE", help="a .csv or .xlsx table, or a .pdf report")
     parser.set_defaults(run=_predict)
 
 
 def _predict(options: argparse.Namespace) -> None:
-    suffixes = (".csv", ".xlsx") if options.mixes else (".csv", ".xlsx", ".pdf")
+    suffixes = (".csv", ".xlsx", ".pdf", ".zip")
     if options.out and options.out.suffix.lower() not in suffixes:
         raise InputError(f"--out {options.out.name}: end the name with {' or '.join(suffixes)}.")
+    if options.out and not options.out.parent.is_dir():
+        raise InputError(f"--out {options.out}: there is no folder {options.out.parent}.")
     for source in filter(None, (options.mixes, options.trials, Path(options.data))):
         if options.out and options.out.exists() and source.exists() and options.out.samefile(source):
             raise InputError(f"--out would overwrite {source.name}. Choose another name.")
@@ -41,24 +42,33 @@ def _predict(options: argparse.Namespace) -> None:
 
 
 def _sheet(options: argparse.Namespace, dataset: Dataset) -> None:
-    from app.batches import predict_sheet
-    from app.importing import read_mixes
-    from dao.table_output import csv_text, write_table
+    from app.batch_results import agreement_cautions, agreement_rows, read_sheet, results_for
+    from app.reports.batch import save_batch
+    from dao.table_output import csv_text
 
-    sheet = read_mixes(options.mixes, dataset, measured=False)
+    with progress_bar() as progress:
+        sheet = read_sheet(options.mixes, dataset, progress.part(0, 1, "Reading the sheet"), options.units)
     predictor = predictor_from(options, dataset, targets_from(options, dataset))
     with progress_bar() as progress:
-        batch = predict_sheet(predictor, sheet, progress)
-    for line in (*batch.notes, *predictor.skipped.values()):
-        note(line)
-    if options.out:
-        write_table(batch.table, options.out)
+        results = results_for(predictor, sheet, progress.part(0, 0.8, "Predicting"), options.units)
+        if options.out:
+            save_batch(results, options.out, progress.part(0.8, 1, "Saving"))
     if options.json:
-        print_json(batch.table.to_dict("records"))
+        table = replace(results.batch, system="SI").table()
+        print_json(
+            table.map(lambda cell: cell.isoformat() if hasattr(cell, "isoformat") else cell).to_dict(
+                "records"
+            )
+        )
     elif not options.out:
-        print(csv_text(batch.table), end="")
-    refused = f" The note of each of the other {batch.refused:,} says why not." if batch.refused else ""
-    note(f"Predicted {len(batch.table) - batch.refused:,} of {len(batch.table):,} rows.{refused}")
+        print(csv_text(results.batch.table()), end="")
+    header, rows = agreement_rows(results)
+    scores = [
+        f"{label} against the sheet: {', '.join(map(' '.join, zip(header[1:], cells, strict=True)))}."
+        for label, *cells in rows
+    ]
+    for line in (*results.batch.notes, *scores, *agreement_cautions(results), results.batch.summary):
+        note(line)
 
 
 def _one(options: argparse.Namespace, dataset: Dataset) -> None:

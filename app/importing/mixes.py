@@ -10,12 +10,13 @@ import pandas as pd
 
 from app.importing import memory
 from app.importing.source import Source
+from core import units
 from core.dataset import Dataset
 from core.errors import InputError
 from core.importing import wording
 from core.importing.cells import tidy
 from core.importing.grid import written
-from core.importing.mapping import Choices, Mapping, Use
+from core.importing.mapping import Choices, Mapping, Use, is_choice
 from core.importing.propose import propose
 from core.importing.rows import spread_over_ages
 from core.importing.table import Column, Table
@@ -31,22 +32,26 @@ class MixSheet:
     notes: tuple[str, ...]
     sheet_rows: pd.Series  # each row's number in the sheet
     simulated: bool  # the sheet bears the mark of demo data
+    numbers: pd.DataFrame  # for each column of quantities, the cells of `original` that are plain numbers
+    has_results: bool
 
 
 def read_mixes(
-    source: Path | str, dataset: Dataset, progress: Progress | None = None, measured: bool = True
+    source: Path | str | Source, dataset: Dataset, progress: Progress | None = None, measured: bool = True, system: units.System = "SI"
 ) -> MixSheet:
     """`source` is a file or pasted text.
 
     With a column of results for each age, a row recurs for each age that it was tested at. Where the
     results are of no interest, `measured=False` leaves them unread, and every row stands once.
     """
-    table = Source(source).table(Choices(), progress or Progress(), every_row=not measured)
-    mapping = _mapping(table, dataset, measured)
+    source = source if isinstance(source, Source) else Source(source)
+    table = source.table(Choices(), progress or Progress(), every_row=not measured)
+    proposed, answered = _proposed(table, dataset, system)
+    mapping = _mapping(table, dataset, proposed, measured)
     values = Values(table, mapping)
     frame = spread_over_ages(values)
     frame = frame[[key for key in frame if key in dataset.material.fields]]
-    notes = [*wording.mapping_notes(table, mapping), *values.notes]
+    notes = [*answered, *wording.mapping_notes(table, mapping), *values.notes]
     for item in dataset.material.inputs:
         if item.kind == "ingredient" and not item.is_choice and item.key in frame and item.usual is not None:
             blank = frame[item.key].isna()
@@ -58,6 +63,13 @@ def read_mixes(
     notes += wording.row_notes("Result left out", lost, 20) + wording.row_notes("Left out", table.skipped, 20)
     places = frame.index.to_numpy()
     original = {_title(table, column): _as_written(column.cells.raw[places]) for column in table.columns}
+    numbers = {
+        _title(table, column): np.where(
+            (column.cells.units == "") & np.isnan(column.cells.spreads), column.cells.numbers, np.nan
+        )[places]
+        for column in table.columns
+        if (item := proposed.fields.get(proposed.uses[column.index].key)) and not is_choice(item)
+    }
     return MixSheet(
         pd.DataFrame(original),
         frame.reset_index(drop=True),
@@ -65,15 +77,43 @@ def read_mixes(
         tuple(notes),
         pd.Series(table.rows[places]),
         table.simulated,
+        pd.DataFrame(numbers),
+        any(use.role == "result" for use in proposed.uses.values()),
     )
 
 
-def _mapping(table: Table, dataset: Dataset, measured: bool) -> Mapping:
-    material = dataset.material
-    choices = memory.with_memory(table, material, Choices())
-    mapping = propose(table, material, choices)
-    read = [column for column in table.columns if mapping.uses[column.index].key in material.fields]
-    keyed = all(column.header == mapping.uses[column.index].key for column in read)  # and so in SI units
+def _proposed(table: Table, dataset: Dataset, system: units.System) -> tuple[Mapping, list[str]]:
+    """For a user of US units, numbers without a unit that look like US ones are taken as such."""
+    choices, notes = memory.with_memory(table, dataset.material, Choices()), []
+    mapping = propose(table, dataset.material, choices)
+    while system == "US":
+        plausible = {"lb/yd3", "psi"} | (set() if _keyed(table, dataset, mapping) else {"F", "in"})
+        found = [
+            (question, answer)
+            for question in mapping.questions
+            for answer in question.answers
+            if plausible & set(answer.units.values())
+            and all(mapping.uses[index].assumed for index in question.columns)
+            and choices.answered(answer) != choices
+        ]
+        if not found:
+            break
+        question, answer = found[0]
+        headers = "; ".join(column.header for column in table.columns if column.index in question.columns)
+        notes.append(f"Without a unit, and taken as {answer.label}, as you work in US units: {headers}.")
+        choices = choices.answered(answer)
+        mapping = propose(table, dataset.material, choices)
+    return mapping, notes
+
+
+def _keyed(table: Table, dataset: Dataset, mapping: Mapping) -> bool:
+    """Whether the headers are the keys themselves, which stand for SI units."""
+    keys = [(column.header, mapping.uses[column.index].key) for column in table.columns]
+    return all(header == key for header, key in keys if key in dataset.material.fields)
+
+
+def _mapping(table: Table, dataset: Dataset, mapping: Mapping, measured: bool) -> Mapping:
+    material, keyed = dataset.material, _keyed(table, dataset, mapping)
     uses = {
         index: Use("id")
         if (use.role == "result" and not measured)

@@ -15,8 +15,6 @@ from core import units
 from core.design.batch import VOLUMES, Order, weigh_out
 from core.design.result import Design
 from core.errors import InputError
-from core.provenance import DEMO_MARK
-from dao.table_output import Printed, write_sheets
 
 BATCH_SUFFIXES = (".pdf", ".xlsx")
 _SIGNATURES = (
@@ -86,13 +84,6 @@ def batch_sheet(design: Design, index: int, order: Order, system: units.System =
 
 def save_batch_sheet(sheet: BatchSheet, path: Path) -> None:
     subtitle = f"{sheet.title} · {date.today():%d %B %Y}"
-    if path.suffix.lower() == ".xlsx":
-        ratios = [f"{label} {value}: {basis}." for label, value, basis in sheet.ratios]
-        below = (*sheet.cautions, *ratios, *sheet.notes, "", _SIGNATURES)
-        mark = DEMO_MARK * sheet.simulated
-        above = [*filter(None, (mark, "Batch sheet", subtitle, sheet.summary))]
-        write_sheets({"Batch sheet": Printed(sheet.table.assign(Weighed=""), above, below, mark)}, path)
-        return
     header, rows = sheet.text
     blocks: list[Block] = [
         Heading(sheet.summary),

@@ -1,8 +1,8 @@
-"""A comparison of models, as a PDF to read or a workbook of its numbers."""
+"""The report of a comparison of models."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import date
 from functools import partial
@@ -13,6 +13,7 @@ import pandas as pd
 from app.leaderboard import Board, wilcoxon_text
 from app.model_figures import FIGURES
 from app.reports.document import Block, Figures, Heading, Report, Table, Words, data_blocks, save_report
+from app.reports.methods import OUT, Methods, data_methods, works_of
 from core import units
 from core.errors import InputError
 from core.evaluation import Evaluation
@@ -21,56 +22,54 @@ from core.figures.style import Chart
 from core.metrics import scores
 from core.plan import Plan
 from core.progress import Progress
-from core.provenance import DEMO_MARK
-from dao.table_output import write_sheets
-
-SUFFIXES = (".pdf", ".xlsx")
-
-
-def check_suffix(path: Path) -> None:
-    if path.suffix.lower() not in SUFFIXES:
-        raise InputError(f"Cannot save the report as {path.name}: end the name with .pdf or .xlsx.")
 
 
 def save_comparison(boards: Sequence[Board], system: units.System, path: Path, chosen: str = "") -> None:
     """A board for each output. The figures of one model are of the `chosen` recipe, or else of the best."""
-    check_suffix(path)
     boards = [board for board in boards if board.ranked]
-    plan = boards[0].plan
-    if path.suffix.lower() == ".pdf":
-        blocks = [block for board in boards for block in _blocks(board, chosen, system)]
-        save_study_report("Comparison of models", plan, blocks, path)
-        return
-    sheets: dict[str, pd.DataFrame] = {}
+    blocks, sheets = [], {}
     for number, board in enumerate(boards, 1):
-        sheets |= {
-            name + f" {number}" * (len(boards) > 1): table for name, table in _sheets(board, system).items()
-        }
-    about = [
-        f"Sheets {number}: " * (len(boards) > 1) + text
-        for number, board in enumerate(boards, 1)
-        for text in (plan_line(board.plan), board.plan.warning, *board.remarks, wilcoxon_text(board.plan))
-        if text
-    ]
-    save_study_sheets(sheets, about, plan, path)
+        ending = f" {number}" * (len(boards) > 1)
+        sheets |= {name + ending: table for name, table in _sheets(board, system).items()}
+        blocks += _blocks(board, chosen, system)
+    if len(boards) > 1 and path.suffix.lower() == ".xlsx":
+        named = (f"{number}: {board.plan.output.label.lower()}" for number, board in enumerate(boards, 1))
+        blocks.insert(0, Words(f"The sheets of numbers are numbered by output. {'; '.join(named)}."))
+    methods = comparison_methods(boards, system)
+    save_report(study_report("Comparison of models", boards[0].plan, blocks, methods, sheets), path)
+
+
+def comparison_methods(boards: Sequence[Board], system: units.System) -> Methods:
+    plan, recipes = boards[0].plan, [one.recipe for one in boards[0].ranked]
+    lines = [f"Models: {', '.join(recipe.label for recipe in recipes)}."]
+    lines += [text for board in boards for text in (plan_line(board.plan), board.plan.warning) if text]
+    methods = data_methods(plan.dataset).adding(" ".join(lines), works_of(one.model for one in recipes))
+    if len(recipes) > 1:
+        methods = methods.adding(wilcoxon_text(plan), ["wilcoxon", "holm"])
+    words = ["--model", *(one.key for one in recipes), "--target", *(board.plan.target for board in boards)]
+    return methods.repeated_by(["evaluate", *plan_options(plan, system), *words, *OUT])
+
+
+def plan_options(plan: Plan, system: units.System) -> list[str]:
+    scheme, external = plan.scheme, plan.external
+    how = (
+        ["--test", external.provenance.source_file or external.name]
+        if external
+        else ["--split", scheme.split]
+    )
+    words = ["--data", plan.dataset.name, *how, "--holdout", plan.holdout, "--seed", str(scheme.seed)]
+    return words + ["--stratify"] * scheme.stratified + ["--units", "US"] * (system == "US")
 
 
 def plan_line(plan: Plan) -> str:
     return f"{plan.output.label}. {plan.text}. Seed {plan.scheme.seed}."
 
 
-def save_study_report(title: str, plan: Plan, blocks: Sequence[Block], path: Path) -> None:
+def study_report(
+    title: str, plan: Plan, blocks: Sequence[Block], methods: Methods, sheets: Mapping[str, pd.DataFrame]
+) -> Report:
     subtitle = f"{plan.dataset.material.label} · {plan.dataset.name} · {date.today():%d %B %Y}"
-    save_report(Report(title, subtitle, [*blocks, *data_blocks(plan.dataset)], plan.simulated), path)
-
-
-def save_study_sheets(sheets: dict[str, pd.DataFrame], about: Sequence[str], plan: Plan, path: Path) -> None:
-    data = [block.text for block in data_blocks(plan.dataset) if isinstance(block, Words)]
-    sheets = sheets | {"About": pd.DataFrame({"About": [*about, *data]})}
-    write_sheets(
-        {name: table.assign(Note=DEMO_MARK) if plan.simulated else table for name, table in sheets.items()},
-        path,
-    )
+    return Report(title, subtitle, [*blocks, *data_blocks(plan.dataset)], plan.simulated, methods, sheets)
 
 
 def in_pairs(makers: Iterable[Callable[[], Chart]], height: float = 2.7) -> list[Block]:

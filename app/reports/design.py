@@ -9,27 +9,27 @@ import numpy as np
 import pandas as pd
 
 from app import design_text
+from app.batches import ENDS, in_units
+from app.reports.design_methods import design_methods
 from app.reports.document import Block, Figures, Heading, Report, Table, Words, save_report
 from core import units
 from core.design.result import Design
 from core.figures.design import course_chart, first_axes, front_chart, parallel_chart
 from core.provenance import DEMO_MARK
-from dao.table_output import Printed, write_sheets, write_table
+from dao.table_output import write_table
 
-DESIGN_SUFFIXES = (".pdf", ".xlsx", ".csv")
+DESIGN_SUFFIXES = (".pdf", ".xlsx", ".csv", ".zip")
 
 
 def save_design(design: Design, path: Path, system: units.System = "SI", chosen: int | None = None) -> None:
-    if path.suffix.lower() == ".pdf":
-        save_report(design_report(design, system, chosen), path)
-    elif path.suffix.lower() == ".xlsx":
-        write_sheets(_sheets(design, system), path)
+    if path.suffix.lower() == ".csv":
+        write_table(design_table(design, system), path)
     else:
-        write_table(design_table(design), path)
+        save_report(design_report(design, system, chosen), path)
 
 
-def design_table(design: Design) -> pd.DataFrame:
-    """A mix on each row, best first, in SI units. It can be read back as a sheet of mixes to predict."""
+def design_table(design: Design, system: units.System = "SI") -> pd.DataFrame:
+    """A mix on each row, best first. It can be read back as a sheet of mixes to predict."""
     ranked = design.ranked.reset_index(drop=True)
     columns: dict[str, object] = {item.key: ranked[item.key] for item in design.inputs}
     outputs = [item for item in design.quantities.values() if item.kind == "output" and item.key in ranked]
@@ -38,7 +38,10 @@ def design_table(design: Design) -> pd.DataFrame:
             columns[f"{item.key}_{theirs}"] = ranked[item.key + ours].round(4)
     priced = [item for item in design.quantities.values() if item.kind == "total"]
     said = [f"{DEMO_MARK}."] * design.simulated + list(design.cautions)
-    note = pd.Series(" ".join(said + [f"{item.label} is in {item.unit}." for item in priced]), ranked.index)
+    note = pd.Series(
+        " ".join(said + [f"{it.label} is in {units.shown(it.unit, system).label}." for it in priced]),
+        ranked.index,
+    )
     for item in outputs:
         note[ranked[item.key].isna()] += f" {item.label} is blank: it was not tested in mixes like this."
     columns |= {"outside_data": "", "note": note}
@@ -48,7 +51,11 @@ def design_table(design: Design) -> pd.DataFrame:
     for need in design.requirements:
         if (name := need.column("chance")) in ranked:
             columns[name.replace("#", "_")] = ranked[name].round(1)
-    return pd.DataFrame(columns | design.spec.extras)
+    held = {key: item.unit for key, item in design.quantities.items()} | dict.fromkeys(
+        design.spec.extras, "kg/m3"
+    )
+    held |= {f"{item.key}_{end}": item.unit for item in outputs for end in ENDS}
+    return in_units(pd.DataFrame(columns | design.spec.extras), held, system)
 
 
 def design_report(design: Design, system: units.System = "SI", chosen: int | None = None) -> Report:
@@ -78,19 +85,7 @@ def design_report(design: Design, system: units.System = "SI", chosen: int | Non
         table, sources = design_text.ingredient_rows(design)
         blocks += [Heading("Ingredients"), Table(*table), Words("\n".join(sources))]
     blocks += [Heading("Data and model"), *map(Words, design.sources)]
-    return Report("Mix design", f"{design.material} · {date.today():%d %B %Y}", blocks, design.simulated)
-
-
-def _sheets(design: Design, system: units.System) -> dict[str, pd.DataFrame | Printed]:
-    def framed(header: list[str], rows: list[list[str]]) -> pd.DataFrame:
-        return pd.DataFrame(rows, columns=header)
-
-    mark = DEMO_MARK * design.simulated
-    title = (mark or f"Mix design · {design.material}",)
-    table, sources = design_text.ingredient_rows(design)
-    asked = framed(*design_text.specification_rows(design, system))
-    return {
-        "Mixes": design_table(design),
-        "Specification": Printed(asked, title, (*design.cautions, *design.notes, *design.sources), mark),
-        "Ingredients": Printed(framed(*table), title, sources, mark),
-    }
+    subtitle, methods = f"{design.material} · {date.today():%d %B %Y}", design_methods(design, chosen)
+    return Report(
+        "Mix design", subtitle, blocks, design.simulated, methods, mixes=design_table(design, system)
+    )

@@ -12,7 +12,17 @@ from typing import Any
 import pandas as pd
 from xlsxwriter.image import Image
 
-from app.reports.document import WARNING_FILL, ZEBRA_FILL, Block, Figures, Heading, Report, Table, Words, footer
+from app.reports.document import (
+    WARNING_FILL,
+    ZEBRA_FILL,
+    Block,
+    Figures,
+    Heading,
+    Report,
+    Table,
+    Words,
+    footer,
+)
 from app.reports.letterhead import Letterhead
 from core import __version__, palette, units
 from core.figures.style import render

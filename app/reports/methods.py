@@ -19,6 +19,8 @@ from core.provenance import DEMO_MARK
 from core.recipe import HOLDOUT_TEXT
 from core.shapley import BACKGROUND
 
+OUT = ("--out", "report.pdf")
+
 
 @dataclass(frozen=True)
 class Methods:
@@ -78,7 +80,7 @@ def prediction_methods(prediction: Prediction) -> Methods:
     predictor, system = prediction.predictor, prediction.system
     mix = commands.pairs(prediction.mix, predictor.dataset.material, system)
     found = model_methods(predictor, system).adding(_SHAPLEY, ["shap"])
-    return found.repeated_by(["predict", *model_options(predictor, system), "--set", *mix, *_OUT])
+    return found.repeated_by(["predict", *model_options(predictor, system), "--set", *mix, *OUT])
 
 
 def explanation_methods(question: Question) -> Methods:
@@ -102,10 +104,9 @@ def explanation_methods(question: Question) -> Methods:
         "the mean prediction with one or two inputs set to each value in turn."
     )
     found = model_methods(predictor, system).adding(text, ["shap", "friedman"])
-    return found.repeated_by(["explain", *model_options(predictor, system), *words, *_OUT])
+    return found.repeated_by(["explain", *model_options(predictor, system), *words, *OUT])
 
 
-_OUT = ("--out", "report.pdf")
 _SHAPLEY = (
     "Contributions are Shapley values (SHAP) of the whole model over the inputs as typed, against a "
     f"background of up to {BACKGROUND} rows of the data."

@@ -19,7 +19,17 @@ from reportlab.lib.units import inch, mm
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.ttfonts import TTFont
 
-from app.reports.document import WARNING_FILL, ZEBRA_FILL, Block, Figures, Heading, Report, Table, Words, footer
+from app.reports.document import (
+    WARNING_FILL,
+    ZEBRA_FILL,
+    Block,
+    Figures,
+    Heading,
+    Report,
+    Table,
+    Words,
+    footer,
+)
 from app.reports.letterhead import Letterhead
 from core import __version__, palette
 from core.figures.style import chinese_font, render
@@ -103,7 +113,12 @@ def _head(report: Report, head: Letterhead, width: float) -> platypus.Table:
     words += [_paragraph(head.line, _BODY)] * bool(head.line)
     size = head.logo_size(45 * mm, 15 * mm) if head.logo else (0, 0)
     logo = platypus.Image(io.BytesIO(head.logo), *size) if head.logo else ""
-    style = [*_FLUSH, _TOP, ("LINEBELOW", (0, 0), (-1, 0), 0.8, palette.BLUE), ("ALIGN", (1, 0), (1, 0), "RIGHT")]
+    style = [
+        *_FLUSH,
+        _TOP,
+        ("LINEBELOW", (0, 0), (-1, 0), 0.8, palette.BLUE),
+        ("ALIGN", (1, 0), (1, 0), "RIGHT"),
+    ]
     return platypus.Table([[words, logo]], [width - size[0] - 8, size[0] + 8], style=style, spaceAfter=6)
 
 

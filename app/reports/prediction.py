@@ -28,7 +28,10 @@ def prediction_report(prediction: Prediction, progress: Progress, levels: Mappin
             result.output.label,
             statements.audience_text(result.model).capitalize(),
             statements.figure_text(result, system),
-            *("none" if math.isnan(end) else units.shown(result.output.unit, system).text(end) for end in (result.low, result.high)),
+            *(
+                "none" if math.isnan(end) else units.shown(result.output.unit, system).text(end)
+                for end in (result.low, result.high)
+            ),
         ]
         for result in prediction.results.values()
     ]
@@ -50,7 +53,9 @@ def prediction_report(prediction: Prediction, progress: Progress, levels: Mappin
         blocks += _output_blocks(prediction, key, levels.get(key), part)
     blocks += [*data_blocks(dataset), *model_blocks(prediction.predictor, system)]
     subtitle = f"{dataset.material.label} · {date.today():%d %B %Y}"
-    return Report("Prediction for a mix", subtitle, blocks, dataset.provenance.simulated, prediction_methods(prediction))
+    return Report(
+        "Prediction for a mix", subtitle, blocks, dataset.provenance.simulated, prediction_methods(prediction)
+    )
 
 
 def model_blocks(predictor: Predictor, system: units.System) -> list[Block]:

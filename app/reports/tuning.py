@@ -1,34 +1,27 @@
-"""A search and its result, as a PDF to read or a workbook of its trials."""
+"""The report of a search and its result."""
 
 from __future__ import annotations
 
 from functools import partial
 from pathlib import Path
 
-import pandas as pd
-
 from app.leaderboard import Board
-from app.reports.comparison import check_suffix, in_pairs, plan_line, save_study_report, save_study_sheets
-from app.reports.document import Block, Heading, Table, Words
+from app.reports.comparison import in_pairs, plan_line, plan_options, study_report
+from app.reports.document import Block, Heading, Table, Words, save_report
+from app.reports.methods import OUT, Methods, data_methods, works_of
 from app.tuning import Tuned
 from core import units
 from core.figures import trials
-from core.learners.registry import tuned_learners
+from core.learners.registry import LEARNERS, tuned_learners
+from core.searches.registry import SEARCHES
 
 
 def save_tuning(tuned: Tuned, system: units.System, path: Path) -> None:
-    check_suffix(path)
     plan, study, names = tuned.plan, tuned.study, tuned_learners(tuned.study.model)
     board = Board.of(plan, [one for one in (tuned.scored, tuned.untuned) if one])
     lines = [plan_line(plan), *board.remarks, tuned.search_text(system), tuned.verdict_text(system)]
     header, settings = tuned.settings_rows()
     convergence = trials.convergence(plan, study, system)
-    if path.suffix.lower() == ".xlsx":
-        sheets = {"Best settings": pd.DataFrame(settings, columns=header), "Scores": board.numbers(system)}
-        sheets["Convergence"] = convergence.table
-        sheets |= {name: trials.trial_table(plan, study, name, system) for name in names}
-        save_study_sheets(sheets, list(filter(None, [tuned.name, plan.warning, *lines])), plan, path)
-        return
     columns = [
         board.column(key, system) for key in ("r2", "rmse", "mse", "mae", "mape", "correlation", "sd_ratio")
     ]
@@ -43,4 +36,17 @@ def save_tuning(tuned: Tuned, system: units.System, path: Path) -> None:
     for name in names:
         blocks += in_pairs([partial(trials.heat_map, plan, study, name, None, system)])
         blocks += in_pairs([partial(trials.parallel_coordinates, plan, study, name, system)])
-    save_study_report(f"Tuning: {tuned.name}", plan, blocks, path)
+    sheets = {"Scores": board.numbers(system)}
+    sheets |= {name: trials.trial_table(plan, study, name, system) for name in names}
+    save_report(
+        study_report(f"Tuning: {tuned.name}", plan, blocks, tuning_methods(tuned, system), sheets), path
+    )
+
+
+def tuning_methods(tuned: Tuned, system: units.System) -> Methods:
+    plan, study = tuned.plan, tuned.study
+    what = f"{LEARNERS[study.model].label} was tuned. Search: {SEARCHES[study.search].label}."
+    text = " ".join([plan_line(plan), what, tuned.search_text(system), tuned.verdict_text(system)])
+    words = ["--model", study.model, "--search", study.search, "--budget", str(study.budget)]
+    methods = data_methods(plan.dataset).adding(text, works_of([study.model]))
+    return methods.repeated_by(["tune", *plan_options(plan, system), *words, "--target", plan.target, *OUT])

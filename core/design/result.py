@@ -61,6 +61,9 @@ class Design:
     cautions: tuple[str, ...] = ()  # to be read before using a mix
     notes: tuple[str, ...] = ()
     sources: tuple[str, ...] = ()  # the data and the model
+    methods: str = ""
+    references: tuple[str, ...] = ()
+    options: tuple[str, ...] = ()  # of the command that repeats it, without the objectives
 
     @cached_property
     def ranked(self) -> pd.DataFrame:

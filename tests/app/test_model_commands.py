@@ -78,8 +78,9 @@ def test_exports_hold_the_scores_and_mark_simulated_data(mixwright, tmp_path):
     assert list(sheets["Leaderboard"]["RMSE (MPa)"]) == pytest.approx([one["rmse"] for one in found])
     error = sheets["Predictions"]["Predicted, Ridge (MPa)"] - lab_rows()[CS]
     assert error.abs().mean() == pytest.approx(found[0]["mae"])
+    report = sheets.pop("Report")
+    assert DEMO_MARK in report and report[DEMO_MARK].str.startswith("=demo").any()
     assert DEMO_MARK in err and all((sheet["Note"] == DEMO_MARK).all() for sheet in sheets.values())
-    assert sheets["About"]["About"].str.startswith("=demo").any()
 
     mixwright(*arguments, tmp_path / "a.pdf", data="=demo")
     pages = [page.extract_text() for page in PdfReader(tmp_path / "a.pdf").pages]

@@ -81,7 +81,7 @@ def test_every_figure_draws_and_the_comparison_exports(window, page, compare, se
     pick_file(tmp_path / "scores.xlsx")
     page.compare.export.click()
     settle(window)
-    assert list(pd.read_excel(tmp_path / "scores.xlsx", engine="calamine")["Model"]) == names(
+    assert list(pd.read_excel(tmp_path / "scores.xlsx", "Leaderboard", engine="calamine")["Model"]) == names(
         page.compare.table
     )
 

@@ -16,7 +16,7 @@ from core.progress import Progress
 from ui.design.front_plot import FrontPlot
 from ui.design.weights import Weights
 from ui.pages import PAGES
-from ui.widgets.chart_view import ChartView
+from ui.widgets.chart_view import ChartView, MakeMethods
 from ui.widgets.files import export
 from ui.widgets.inputs import button
 from ui.widgets.layout import column, holding, row, scrolling
@@ -128,6 +128,12 @@ class DesignResults(QWidget):
         for chart in (self.parallel, self.course):
             chart.grey_out()
 
+    def methods(self) -> MakeMethods:
+        from app.reports.design_methods import design_methods
+
+        view = self.view
+        return lambda: design_methods(view.design, view.chosen) if view else None
+
     def pick(self, index: int) -> None:
         self._picked = index
         self._refresh()
@@ -219,7 +225,7 @@ class DesignResults(QWidget):
 
     def _export(self) -> None:
         if view := self.view:
-            stem, suffixes = f"design-{view.design.dataset}", (".pdf", ".xlsx", ".csv")
+            stem, suffixes = f"design-{view.design.dataset}", (".pdf", ".xlsx", ".csv", ".zip")
             export(self.workspace, self, "Export design", stem, suffixes, _writer(view))
 
 

@@ -12,7 +12,8 @@ from core.progress import Progress
 from ui.models.board_table import BoardTable
 from ui.models.figure_panel import OF_ALL, OF_ONE, FigurePanel
 from ui.models.model_list import ModelList
-from ui.widgets.files import export
+from ui.widgets.chart_view import MakeMethods
+from ui.widgets.files import REPORT_KINDS, export
 from ui.widgets.inputs import Chooser, button
 from ui.widgets.layout import column, holding, row
 from ui.widgets.text import Banner, Text, tooltip
@@ -153,6 +154,12 @@ class CompareTab(QWidget):
         if one := self.table.chosen:
             self.use_requested.emit(one.recipe)
 
+    def methods(self) -> MakeMethods:
+        from app.reports.comparison import comparison_methods
+
+        board, system = self.board, self.workspace.units
+        return lambda: comparison_methods([board], system) if board and board.ranked else None
+
     def _export(self) -> None:
         board, one, system = self.board, self.table.chosen, self.workspace.units
         if board is None or one is None:
@@ -164,4 +171,4 @@ class CompareTab(QWidget):
             save_comparison([board], system, path, one.recipe.key)
 
         stem = f"{board.plan.dataset.name} models"
-        export(self.workspace, self, "Export the comparison", stem, (".xlsx", ".pdf"), write)
+        export(self.workspace, self, "Export the comparison", stem, REPORT_KINDS, write)

@@ -15,7 +15,8 @@ from core.progress import Progress
 from core.searches.registry import DEFAULT_BUDGET, DEFAULT_SEARCH, FEWEST_TRIALS, MOST_TRIALS, SEARCHES
 from ui.models.plan_bar import Counter, named
 from ui.models.search_view import SearchView
-from ui.widgets.files import export
+from ui.widgets.chart_view import MakeMethods
+from ui.widgets.files import REPORT_KINDS, export
 from ui.widgets.inputs import Chooser, button
 from ui.widgets.layout import column, holding, row
 from ui.widgets.text import Banner, Text
@@ -192,6 +193,12 @@ class TuneTab(QWidget):
             self.problem.say("")
             self.save_requested.emit(self.tuned.recipe, self.name.text(), use)
 
+    def methods(self) -> MakeMethods:
+        from app.reports.tuning import tuning_methods
+
+        tuned, system = self.tuned, self.workspace.units
+        return lambda: tuning_methods(tuned, system) if tuned else None
+
     def _export(self) -> None:
         tuned, system = self.tuned, self.workspace.units
         if tuned is None:
@@ -202,4 +209,4 @@ class TuneTab(QWidget):
 
             save_tuning(tuned, system, path)
 
-        export(self.workspace, self, "Export the search", tuned.name, (".xlsx", ".pdf"), write)
+        export(self.workspace, self, "Export the search", tuned.name, REPORT_KINDS, write)

@@ -33,6 +33,8 @@ class PredictPage(QWidget):
         self.facts = MixFactsPanel(workspace)
         self.predict = button("Predict", self._predict, "primary")
         self.export = button("Export report…", self._export)
+        self.batch = button("A sheet…", workspace.batch_requested.emit)
+        self.batch.setToolTip("Predict a whole sheet of mixes, opened or pasted")
         self.reset = button("Reset", self._reset, "link")
         self.reset.setToolTip("Go back to a typical mix of the dataset")
         self.masses = button("Batch masses…", self._ask_masses, "link")
@@ -59,7 +61,7 @@ class PredictPage(QWidget):
         self.tools = row(
             Text("Mixing Proportions", "heading", wrap=False), None, self.masses, self.reset, spacing=2
         )
-        buttons = row((self.predict, 1), self.export)
+        buttons = row((self.predict, 1), self.batch, self.export, spacing=5)
         panel = card(column(self.tools, (self._form_area, 1), self.facts, buttons, spacing=6, margin=10))
         panel.setFixedWidth(392)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -113,7 +115,7 @@ class PredictPage(QWidget):
         workspace, predictor = self.workspace, self.workspace.predictor
         workspace.worker.drop("predict")
         self.export.setEnabled(False)
-        for widget in (self.predict, self.reset):
+        for widget in (self.predict, self.reset, self.batch):
             widget.setEnabled(self.form is not None and not workspace.training)
         self._right.setCurrentIndex(
             int(bool(predictor and self.results.cards and self._right.currentIndex()))
@@ -180,5 +182,10 @@ class PredictPage(QWidget):
             save_prediction(prediction, path, progress, levels)
 
         export(
-            self.workspace, self, "Export report", f"prediction-{prediction.dataset.name}", REPORT_KINDS, write
+            self.workspace,
+            self,
+            "Export report",
+            f"prediction-{prediction.dataset.name}",
+            REPORT_KINDS,
+            write,
         )
