@@ -45,16 +45,19 @@ class Results:
 def read_sheet(source: Path | str, dataset: Dataset, progress: Progress, system: units.System) -> Sheet:
     """Results that cannot be read stop no prediction."""
     opened = Source(source)
-    mixes = read_mixes(opened, dataset, progress, measured=False)
+    mixes = read_mixes(opened, dataset, progress, measured=False, system=system)
+    if not mixes.has_results:
+        return Sheet(opened.name, mixes, None)
     try:
-        tests = read_mixes(opened, dataset, progress.part(1, 1))
+        tests = read_mixes(opened, dataset, progress.part(1, 1), system=system)
     except InputError as error:
         return Sheet(opened.name, replace(mixes, notes=(*mixes.notes, f"Not compared. {error}")), None)
     return Sheet(opened.name, replace(mixes, notes=tuple(dict.fromkeys(mixes.notes + tests.notes))), tests)
 
 
 def results_for(predictor: Predictor, sheet: Sheet, progress: Progress, system: units.System) -> Results:
-    batch, agreements = predict_sheet(predictor, sheet.mixes, progress.part(0, 0.9), system), []
+    batch = predict_sheet(predictor, sheet.mixes, progress.part(0, 0.9), system)
+    agreements: list[Agreement] = []
     if sheet.tests and sheet.tests.values.columns.intersection(list(predictor.models)).size:
         rows, _, problems = checked_rows(predictor.dataset, sheet.tests)
         rows = rows.set_axis(sheet.tests.sheet_rows)[(problems == "").to_numpy()]

@@ -35,12 +35,15 @@ class Batch:
     notes: list[str]
     system: units.System  # of its sentences and its table
 
-    def table(self) -> pd.DataFrame:
-        """The user's rows, order and columns, then ours."""
+    def table(self, typed: bool = False) -> pd.DataFrame:
+        """The user's rows, order and columns, then ours. `typed` reads the quantities of a text file."""
+        theirs = self.sheet.original.copy()
+        for name, numbers in self.sheet.numbers.items() if typed else ():
+            theirs[name] = theirs[name].mask(numbers.notna(), numbers)
         models = self.predictor.models
         held = {f"{key}_{end}": model.output.unit for key, model in models.items() for end in ENDS}
         ours = in_units(self.figures, held, self.system)
-        theirs = self.sheet.original.rename(columns=lambda name: _free(name, ours, self.sheet.original))
+        theirs = theirs.rename(columns=lambda name: _free(name, ours, self.sheet.original))
         return pd.concat([theirs, ours], axis=1)
 
     @property

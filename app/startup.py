@@ -60,6 +60,9 @@ def load_libraries() -> None:
         "app.charts",
         "app.reports.explanation",
         "app.designing",
+        "app.history.saving",
+        "app.reports.batch",
+        "app.reports.history",
     ):
         importlib.import_module(module)
     for model_id in LEARNERS:

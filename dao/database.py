@@ -59,16 +59,12 @@ class Database:
 
     def damaged(self, sign: str) -> InputError:
         return InputError(
-            f"The store {self.path} is damaged ({sign}), and is left as it is. Put a backup in its place, "
+            f"The store {self.path} is damaged ({sign}), and is left as it is. Restore a backup (File menu), "
             "or move it away to start with an empty one."
         )
 
     def _migrate(self) -> None:
-        config = Config()
-        config.set_main_option(
-            "script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%")
-        )
-        known = [script.revision for script in ScriptDirectory.from_config(config).walk_revisions()]
+        config, known = migrations()
         with self.transaction() as connection:
             current = MigrationContext.configure(connection).get_current_revision()
             if current is not None and current not in known:
@@ -84,6 +80,13 @@ class Database:
             if current != known[0]:
                 config.attributes["connection"] = connection
                 command.upgrade(config, "head")
+
+
+def migrations() -> tuple[Config, list[str]]:
+    """Alembic's settings, and the schema versions that this release knows, newest first."""
+    config = Config()
+    config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
+    return config, [script.revision for script in ScriptDirectory.from_config(config).walk_revisions()]
 
 
 def _configure(connection: Any, _record: Any) -> None:

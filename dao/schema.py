@@ -77,3 +77,17 @@ saved = Table(
     Column("name", String, primary_key=True),
     Column("content", JSON, nullable=False),
 )
+
+# No key leads from here to a dataset: changing or deleting one must never change a saved figure.
+history = Table(
+    "history",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", String, nullable=False),
+    Column("saved", String, nullable=False),  # ISO 8601, in local time with its offset
+    Column("fingerprint", String, nullable=False, unique=True),
+    Column("facts", JSON, nullable=False),  # see app/history/entries.py
+    Column("measured", JSON, nullable=False),
+    Column("content", JSON, nullable=False),
+    sqlite_autoincrement=True,
+)

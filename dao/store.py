@@ -26,6 +26,10 @@ CACHED_DATASETS = 3
 UNDO_STEPS = 30
 
 
+def store_path() -> Path:
+    return home() / "mixwright.sqlite"
+
+
 class Store:
     _instance: ClassVar[Store | None] = None
     _creating: ClassVar = threading.Lock()
@@ -38,11 +42,21 @@ class Store:
 
     @classmethod
     def instance(cls) -> Store:
-        path = home() / "mixwright.sqlite"
+        path = store_path()
         with cls._creating:
             if cls._instance is None or cls._instance.database.path != path:
                 cls._instance = cls(path)
             return cls._instance
+
+    @classmethod
+    def forget_instance(cls) -> None:
+        """After the file was replaced: its cached datasets are those of another store."""
+        with cls._creating:
+            cls._instance = None
+
+    def read(self, name: str) -> Dataset:
+        """A stored dataset, without caching it or counting it as used."""
+        return self._read(name, None)[1]
 
     def list_datasets(self) -> list[DatasetInfo]:
         query = _current(datasets.c.name, datasets.c.material, revisions.c.provenance, revisions.c.row_count)

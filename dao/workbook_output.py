@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import datetime
 import io
 import math
 import numbers
@@ -25,7 +24,7 @@ def workbook(path: Path) -> Iterator[Any]:
     """An XlsxWriter workbook, which takes the place of `path` once it is complete."""
     content = io.BytesIO()
     with replacing(path) as scratch:
-        book = xlsxwriter.Workbook(content, {"in_memory": True, "remove_timezone": True})
+        book = xlsxwriter.Workbook(content, {"in_memory": True})
         yield book
         book.close()
         scratch.write_bytes(content.getvalue())
@@ -34,7 +33,6 @@ def workbook(path: Path) -> Iterator[Any]:
 def add_table(book: Any, name: str, table: pd.DataFrame, progress: Progress | None = None) -> Any:
     """A sheet with a header row, and nothing else to keep a script from reading it."""
     page, bold = book.add_worksheet(name), book.add_format({"bold": True, "bottom": 1})
-    day, moment = (book.add_format({"num_format": code}) for code in ("yyyy-mm-dd", "yyyy-mm-dd hh:mm"))
     for place, _ in (progress or Progress()).each(range(table.shape[1])):
         header, column = str(table.columns[place]), table.iloc[:, place]
         cells = column.astype(object).where(column.notna(), "").tolist()
@@ -44,9 +42,6 @@ def add_table(book: Any, name: str, table: pd.DataFrame, progress: Progress | No
                 page.write_boolean(row, place, cell)
             elif isinstance(cell, float | numbers.Real) and math.isfinite(cell):
                 page.write_number(row, place, cell)
-            elif isinstance(cell, datetime.date):
-                timed = isinstance(cell, datetime.datetime) and cell.time() != datetime.time()
-                page.write_datetime(row, place, cell, moment if timed else day)
             elif cell != "":
                 page.write_string(row, place, str(cell))
         longest = max(8 if isinstance(cell, float) else len(str(cell)) for cell in [header, *cells[:200]])

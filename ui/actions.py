@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from PyQt5.QtWidgets import QAction, QMenu, QMessageBox
 
 from core import __version__
+from ui.history.backup import ask_backup, ask_restore
 from ui.importing import ask_template, start_import
 from ui.importing.arrivals import Arrivals
 from ui.pages import PAGES
@@ -35,6 +36,9 @@ def add_menus(window: MainWindow) -> None:
     file.addSeparator()
     _add(file, "Predict a s&heet of mixes…", workspace.batch_requested.emit, "Ctrl+B")
     _add(file, "Report &settings…", lambda: ReportSettings(workspace, window))
+    file.addSeparator()
+    _add(file, "&Back up everything…", lambda: ask_backup(workspace, window))
+    _add(file, "R&estore a backup…", lambda: ask_restore(workspace, window))
     file.addSeparator()
     _add(file, "&Quit", window.close, "Ctrl+Q")
     for number, (key, (title, _)) in enumerate(PAGES.items(), start=1):

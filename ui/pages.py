@@ -7,4 +7,5 @@ PAGES = {
     "models": ("Models", "ui.models.page:ModelsPage"),
     "explain": ("Explain", "ui.explain.page:ExplainPage"),
     "design": ("Design", "ui.design.page:DesignPage"),
+    "history": ("History", "ui.history.page:HistoryPage"),
 }

@@ -19,6 +19,8 @@ from ui.top_bar import TopBar
 from ui.widgets.text import Banner
 from ui.workspace import Workspace
 
+_OWN_MARKS = ("home", "history")  # these show other data than the chosen, and mark it themselves
+
 
 class MainWindow(QMainWindow):
     def __init__(self, settings: Settings) -> None:
@@ -86,5 +88,5 @@ class MainWindow(QMainWindow):
 
     def _mark_demo(self) -> None:
         info = self.workspace.info(self.workspace.dataset_name)
-        shown = info and info.provenance.simulated and self.workspace.settings.page != "home"
+        shown = info and info.provenance.simulated and self.workspace.settings.page not in _OWN_MARKS
         self.demo.say(DEMO_MARK if shown else "")

@@ -53,6 +53,11 @@ class Worker(QObject):
     def idle(self) -> bool:
         return not self._jobs
 
+    @property
+    def keeping(self) -> bool:
+        """Whether an import, an edit or an export is under way."""
+        return any(job.keep for job in self._jobs)
+
     def submit(
         self,
         kind: str,

@@ -26,6 +26,7 @@ COMMANDS = (
     "design",
     "ingredients",
     "self_test",
+    "backup",
 )
 
 

@@ -34,7 +34,7 @@ def _predict(options: argparse.Namespace) -> None:
     if options.out and options.out.suffix.lower() not in suffixes:
         raise InputError(f"--out {options.out.name}: end the name with {' or '.join(suffixes)}.")
     if options.out and not options.out.parent.is_dir():
-        raise InputError(f"--out {options.out}: there is no folder {options.out.parent}.")
+        raise InputError(f"Cannot write {options.out}: there is no folder {options.out.parent}.")
     for source in filter(None, (options.mixes, options.trials, Path(options.data))):
         if options.out and options.out.exists() and source.exists() and options.out.samefile(source):
             raise InputError(f"--out would overwrite {source.name}. Choose another name.")
@@ -54,12 +54,7 @@ def _sheet(options: argparse.Namespace, dataset: Dataset) -> None:
         if options.out:
             save_batch(results, options.out, progress.part(0.8, 1, "Saving"))
     if options.json:
-        table = replace(results.batch, system="SI").table()
-        print_json(
-            table.map(lambda cell: cell.isoformat() if hasattr(cell, "isoformat") else cell).to_dict(
-                "records"
-            )
-        )
+        print_json(replace(results.batch, system="SI").table().to_dict("records"))
     elif not options.out:
         print(csv_text(results.batch.table()), end="")
     header, rows = agreement_rows(results)

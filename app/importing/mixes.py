@@ -37,7 +37,11 @@ class MixSheet:
 
 
 def read_mixes(
-    source: Path | str | Source, dataset: Dataset, progress: Progress | None = None, measured: bool = True, system: units.System = "SI"
+    source: Path | str | Source,
+    dataset: Dataset,
+    progress: Progress | None = None,
+    measured: bool = True,
+    system: units.System = "SI",
 ) -> MixSheet:
     """`source` is a file or pasted text.
 
@@ -68,7 +72,7 @@ def read_mixes(
             (column.cells.units == "") & np.isnan(column.cells.spreads), column.cells.numbers, np.nan
         )[places]
         for column in table.columns
-        if (item := proposed.fields.get(proposed.uses[column.index].key)) and not is_choice(item)
+        if (read := proposed.fields.get(proposed.uses[column.index].key)) and not is_choice(read)
     }
     return MixSheet(
         pd.DataFrame(original),

@@ -63,7 +63,7 @@ def _report(results: Results, printed: bool) -> Report:
     blocks += [Heading("How the sheet was read"), Words("\n".join(batch.notes))] * bool(batch.notes)
     blocks += [*data_blocks(predictor.dataset), *model_blocks(predictor, batch.system)]
     subtitle = f"{results.name} · {predictor.dataset.material.label} · {date.today():%d %B %Y}"
-    table = None if printed else batch.table()
+    table = None if printed else batch.table(typed=True)
     return Report(
         "Predictions for a sheet of mixes",
         subtitle,

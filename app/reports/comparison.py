@@ -27,7 +27,7 @@ from core.progress import Progress
 def save_comparison(boards: Sequence[Board], system: units.System, path: Path, chosen: str = "") -> None:
     """A board for each output. The figures of one model are of the `chosen` recipe, or else of the best."""
     boards = [board for board in boards if board.ranked]
-    blocks, sheets = [], {}
+    blocks, sheets = list[Block](), dict[str, pd.DataFrame]()
     for number, board in enumerate(boards, 1):
         ending = f" {number}" * (len(boards) > 1)
         sheets |= {name + ending: table for name, table in _sheets(board, system).items()}

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping
 from datetime import date
 from itertools import zip_longest
+
+import pandas as pd
 
 from app import statements
 from app.ingredients import mix_facts
@@ -28,17 +29,14 @@ def prediction_report(prediction: Prediction, progress: Progress, levels: Mappin
             result.output.label,
             statements.audience_text(result.model).capitalize(),
             statements.figure_text(result, system),
-            *(
-                "none" if math.isnan(end) else units.shown(result.output.unit, system).text(end)
-                for end in (result.low, result.high)
-            ),
+            statements.bounds_text(result, system),
         ]
         for result in prediction.results.values()
     ]
     outside = statements.outside_text(prediction)
     blocks: list[Block] = [
         Heading("Predicted results"),
-        Table(["Output", "Interval holds for", "Prediction", "90 % interval from", "to"], results, left=2),
+        Table(["Output", "Interval holds for", "Prediction", "90 % interval"], results, left=2),
         Words(
             outside or "The mix is inside the data: in every tested range, and near tested mixes.",
             bool(outside),
@@ -54,7 +52,12 @@ def prediction_report(prediction: Prediction, progress: Progress, levels: Mappin
     blocks += [*data_blocks(dataset), *model_blocks(prediction.predictor, system)]
     subtitle = f"{dataset.material.label} · {date.today():%d %B %Y}"
     return Report(
-        "Prediction for a mix", subtitle, blocks, dataset.provenance.simulated, prediction_methods(prediction)
+        "Prediction for a mix",
+        subtitle,
+        blocks,
+        dataset.provenance.simulated,
+        prediction_methods(prediction),
+        {"Results": _numbers(prediction)},
     )
 
 
@@ -75,6 +78,18 @@ def model_blocks(predictor: Predictor, system: units.System) -> list[Block]:
                 Table([f"{facts.title}, {model.output.label.lower()}", *facts.header[1:]], facts.rows)
             )
     return blocks
+
+
+def _numbers(prediction: Prediction) -> pd.DataFrame:
+    rows = []
+    for result in prediction.results.values():
+        unit = units.shown(result.output.unit, prediction.system)
+        rows.append(
+            [result.output.label, unit.label, *map(unit.from_si, (result.value, result.low, result.high))]
+        )
+    return pd.DataFrame(
+        rows, columns=["Output", "Unit", "Prediction", "90 % interval, low", "90 % interval, high"]
+    )
 
 
 def _mix_table(prediction: Prediction) -> Table:

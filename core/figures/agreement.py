@@ -35,7 +35,7 @@ def agreement_chart(agreement: Agreement, system: units.System, simulated: bool)
         for label, (chosen, colour, marker) in groups.items():
             if few:
                 axes.vlines(measured[chosen], low[chosen], high[chosen], color=colour, lw=0.8, alpha=0.4)
-            look = {"ms": 4 if few else 2.5, "mew": 0, "alpha": 1 if few else 0.5}
+            look: dict = {"ms": 4 if few else 2.5, "mew": 0, "alpha": 1 if few else 0.5}
             dots = axes.plot(measured[chosen], value[chosen], marker, color=colour, label=label, **look)
             dots[0].set_rasterized(len(value) > _MANY)
         axes.set(xlabel=unit.titled(f"Measured {output.label.lower()}"), ylabel=unit.titled("Predicted"))

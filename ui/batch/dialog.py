@@ -30,7 +30,7 @@ from ui.widgets.text import Banner, Text
 from ui.workspace import Workspace
 
 _INVITATION = (
-    "Open a sheet with a header row and one mix on each row, or copy one in your spreadsheet and paste it.\n\n"
+    "Open a sheet with a header and one mix on each row, or copy one in your spreadsheet and paste it.\n\n"
     "Your rows and columns come back as they are, with the predictions beside them.\n"
     "If the sheet has measured results, you also see how the predictions did."
 )

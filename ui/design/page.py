@@ -14,8 +14,9 @@ from core.errors import InputError
 from core.progress import Progress
 from ui.design.panel import SpecificationPanel
 from ui.design.results import DesignResults
+from ui.history.keeping import keep_design
 from ui.widgets.inputs import button
-from ui.widgets.layout import card, column, row
+from ui.widgets.layout import card, column, holding, row
 from ui.widgets.text import Banner, Text, set_role
 from ui.workspace import Workspace
 
@@ -41,7 +42,9 @@ class DesignPage(QWidget):
         self._waiting = False  # for the model
         self.compare = button("Update current mix", self._compare, "link")
         self.compare.setToolTip("Take the mix that is now on the Predict form as the current mix")
-        self.results.tabs.setCornerWidget(self.compare)
+        self.keep = button("Save to History", self._keep, "link")
+        self.keep.setToolTip("Save the design again, with these weights and this mix chosen")
+        self.results.tabs.setCornerWidget(holding(row(self.keep, self.compare, spacing=0)))
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.trials = button("Enter trial mixes…", workspace.lab_requested.emit)
         self._right = QStackedWidget()
@@ -114,15 +117,20 @@ class DesignPage(QWidget):
     def _show_progress(self, scope: Scope, design: Design) -> None:
         if scope is self._scope:
             self.state.say(f"Generation {len(design.history)} of {design.spec.generations}")
-            self.compare.hide()
+            self.results.tabs.cornerWidget().hide()
             self._right.setCurrentWidget(self.results)
             self.results.show_progress(design)
 
     def _show(self, design: Design) -> None:
         self.state.say("")
-        self.compare.show()
+        self.results.tabs.cornerWidget().show()
         self._right.setCurrentWidget(self.results)
         self.results.show_design(design)
+        keep_design(self.workspace, design)
+
+    def _keep(self) -> None:
+        if view := self.results.view:
+            keep_design(self.workspace, view.design, view.chosen)
 
     def _compare(self) -> None:
         design, scope, predictor, mix = (

@@ -9,8 +9,10 @@ from PyQt5.QtCore import Qt
 from PyQt5.QtWidgets import QStackedWidget, QWidget
 
 from core.errors import InputError
+from core.materials import Mix
 from core.progress import Progress
 from ui.design.mix_facts import MixFactsPanel
+from ui.history.keeping import keep_prediction
 from ui.importing import ask_batch_masses
 from ui.predict.form import MixForm
 from ui.predict.results import Results
@@ -46,6 +48,13 @@ class PredictPage(QWidget):
                 button("Save a template…", workspace.template_requested.emit),
                 None,
             )
+        )
+        self.keep = button(
+            "Save to History", lambda: keep_prediction(workspace, self.results.prediction), "link"
+        )
+        self.results.tabs.setCornerWidget(self.keep)
+        self._asked: Mix | None = (
+            None  # by Predict, whose result is saved; not what merely follows the typing
         )
         self._arrange()
         workspace.dataset_changed.connect(self._build_form)
@@ -110,6 +119,7 @@ class PredictPage(QWidget):
     def _predict(self) -> None:
         self.workspace.train()
         self._update()
+        self._asked = self.workspace.mix
 
     def _update(self, publish: bool = True) -> None:
         workspace, predictor = self.workspace, self.workspace.predictor
@@ -166,6 +176,9 @@ class PredictPage(QWidget):
         self._right.setCurrentWidget(self.results)
         self.results.show_prediction(prediction)
         self.export.setEnabled(True)
+        if self._asked and repr(self._asked) == repr(self.workspace.mix):  # a blank equals no other
+            keep_prediction(self.workspace, prediction)
+        self._asked = None
 
     def _refuse(self, error: InputError) -> None:
         assert self.form
@@ -175,6 +188,7 @@ class PredictPage(QWidget):
     def _export(self) -> None:
         prediction, levels = self.results.prediction, self.results.curve.asked()
         assert prediction
+        keep_prediction(self.workspace, prediction)
 
         def write(path: Path, progress: Progress) -> None:
             from app.predicting import save_prediction

@@ -57,3 +57,14 @@ def upgrade() -> None:
         sa.Column("name", sa.String, primary_key=True),
         sa.Column("content", sa.JSON, nullable=False),
     )
+    op.create_table(
+        "history",
+        sa.Column("id", sa.Integer, primary_key=True),
+        sa.Column("name", sa.String, nullable=False),
+        sa.Column("saved", sa.String, nullable=False),
+        sa.Column("fingerprint", sa.String, nullable=False, unique=True),
+        sa.Column("facts", sa.JSON, nullable=False),
+        sa.Column("measured", sa.JSON, nullable=False),
+        sa.Column("content", sa.JSON, nullable=False),
+        sqlite_autoincrement=True,
+    )

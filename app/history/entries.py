@@ -1,0 +1,139 @@
+"""A saved prediction or design. It is plain values, and needs neither its dataset nor its model."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+from core import units
+from core.design.result import Design
+from core.errors import InputError
+from core.materials import Field, Mix, Value
+from core.recipe import Recipe
+from dao import history
+
+LONGEST_NAME = 120
+
+
+@dataclass(frozen=True, kw_only=True)
+class Line:
+    """An input or a result, in SI units. None is a blank."""
+
+    key: str
+    label: str
+    unit: str
+    value: Value | None
+    low: float | None = None
+    high: float | None = None
+    testable: bool = False  # a result that a lab can measure on the mix as it is saved
+
+    def typed(self, system: units.System) -> str:
+        item = Field(key=self.key, label=self.label, unit=self.unit)
+        return item.text("" if self.value is None else self.value, system)
+
+    def figure(self, system: units.System) -> str:
+        if not isinstance(self.value, int | float):
+            return "–"
+        return (
+            units.duration(self.value)
+            if self.unit == "d"
+            else units.shown(self.unit, system).text(self.value)
+        )
+
+    def interval(self, system: units.System) -> str:
+        unit = units.shown(self.unit, system)
+        return (
+            ""
+            if self.low is None or self.high is None
+            else f"{unit.number(self.low)} to {unit.text(self.high)}"
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Facts:
+    """Sentences are kept in both systems of units."""
+
+    kind: Literal["prediction", "design"]
+    material: str
+    material_label: str
+    dataset: str
+    revision: int
+    fingerprint: str  # of the dataset's content
+    simulated: bool
+    recipe: dict[str, Any]
+    model: str  # its label
+    audience: str  # whom the intervals hold for
+    inputs: Sequence[Line]  # of a design, those of the chosen mix
+    results: Sequence[Line]
+    warnings: dict[str, list[str]]
+    remarks: dict[str, list[str]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entry:
+    id: int
+    name: str
+    saved: str
+    facts: Facts
+    measured: dict[str, dict[str, Any]] = field(
+        default_factory=dict
+    )  # by output: its value, and its trial's id
+
+    @property
+    def when(self) -> str:
+        return self.saved[:16].replace("T", " ")
+
+    @property
+    def mix(self) -> Mix:
+        return {line.key: math.nan if line.value is None else line.value for line in self.facts.inputs}
+
+    @property
+    def recipe(self) -> Recipe:
+        return Recipe.from_plain(self.facts.recipe)
+
+    def matches(self, query: str) -> bool:
+        return all(word in self._words for word in query.casefold().split())
+
+    @cached_property
+    def _words(self) -> str:
+        facts = self.facts
+        used = [f"{line.label} {line.typed('SI')} {line.typed('US')}" for line in facts.inputs if line.value]
+        about = self.name, self.when, facts.kind, facts.material_label, facts.dataset, facts.model
+        flags = "demo" * facts.simulated, "measured" * bool(self.measured)
+        return " ".join([*about, *flags, *used]).casefold()
+
+
+def all_entries() -> list[Entry]:
+    """Newest first."""
+    found = []
+    for row in history.read_all():
+        lines = {name: [Line(**line) for line in row["facts"][name]] for name in ("inputs", "results")}
+        facts = Facts(**row.pop("facts") | lines)
+        found.append(Entry(**row, facts=facts))
+    return found
+
+
+def content_of(entry: Entry) -> dict[str, Any]:
+    """What only its report needs."""
+    return history.read(entry.id, "content")
+
+
+def design_of(entry: Entry) -> tuple[Design, int]:
+    """With the mix that was chosen."""
+    content = content_of(entry)
+    return Design.from_plain(content["design"]), content["chosen"]
+
+
+def rename(entry: Entry, name: str) -> None:
+    name = " ".join(name.split())
+    if not name or len(name) > LONGEST_NAME or not name.isprintable():
+        raise InputError(f"A name has 1 to {LONGEST_NAME} characters, all of them printable.")
+    history.change(entry.id, name=name)
+
+
+def delete(entries: Sequence[Entry]) -> None:
+    """Their measured results stay among the trials."""
+    history.remove([entry.id for entry in entries])

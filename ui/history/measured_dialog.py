@@ -1,0 +1,72 @@
+"""Entering what was measured on a saved mix."""
+
+from __future__ import annotations
+
+import math
+
+from PyQt5.QtWidgets import QDialog, QGridLayout, QWidget
+
+from app.history import measuring
+from app.history.entries import Entry
+from core import units
+from core.errors import InputError
+from ui.widgets.inputs import NumberEdit, button
+from ui.widgets.layout import column, row
+from ui.widgets.text import Banner, Text
+from ui.workspace import Workspace
+
+
+class MeasuredDialog(QDialog):
+    def __init__(self, workspace: Workspace, entry: Entry, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Measured result")
+        self.workspace, self.entry, system = workspace, entry, workspace.units
+        self.editors = {item.key: NumberEdit(item, system) for item in measuring.testable(entry)}
+        self.message, self.save = Banner("error"), button("Save", self._save, "primary")
+        grid = QGridLayout()
+        for place, line in enumerate(line for line in entry.facts.results if line.testable):
+            editor = self.editors[line.key]
+            editor.set_value(entry.measured.get(line.key, {}).get("value", math.nan))
+            editor.setFixedWidth(80)
+            grid.addWidget(Text(units.shown(line.unit, system).titled(line.label), wrap=False), place, 0)
+            grid.addWidget(editor, place, 1)
+            grid.addWidget(Text(f"predicted {line.figure(system)}", "muted", wrap=False), place, 2)
+        when = "".join(f", at {it.typed(system)}" for it in entry.facts.inputs if it.key in ("age", "cycles"))
+        lead = (
+            f"Type what your lab measured on this very mix{when}. It becomes a trial, and calibrates later "
+            "predictions of this material. The saved prediction stays as it is.\n\n"
+            "For another age or a changed mix, use My lab."
+        )
+        buttons = row(None, button("Cancel", self.reject), self.save)
+        self.setLayout(
+            column(
+                Text(entry.name, "heading"), Text(lead), grid, self.message, buttons, spacing=12, margin=14
+            )
+        )
+        self.save.setDefault(True)
+        self.setMinimumWidth(460)
+        self.open()
+
+    def _save(self) -> None:
+        workspace, entry = self.workspace, self.entry
+        try:
+            results = {key: editor.value() for key, editor in self.editors.items()}
+        except InputError as error:
+            self.message.say(error)
+            return
+
+        def done(_: object) -> None:
+            self.accept()
+            workspace.history_changed.emit()
+            if workspace.material.id == entry.facts.material:
+                workspace.recalibrate()
+            off = " Calibration is switched off in My lab." * (not workspace.settings.use_trials)
+            workspace.said.emit(f"Your trials are up to date.{off}")
+
+        workspace.worker.submit(
+            "trials",
+            lambda _: measuring.enter_results(entry, results),
+            done,
+            failed=self.message.say,
+            keep=True,
+        )

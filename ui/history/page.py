@@ -1,0 +1,184 @@
+"""The History page: what was saved on the left, and the selected entries side by side on the right."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PyQt5.QtCore import QItemSelectionModel, Qt
+from PyQt5.QtGui import QKeySequence, QShowEvent
+from PyQt5.QtWidgets import QHeaderView, QLineEdit, QShortcut, QStackedWidget, QWidget
+
+from app.history import entries, text
+from app.history.entries import Entry
+from app.statements import TextRows
+from core.progress import Progress
+from core.provenance import DEMO_MARK
+from ui.history.backup import ask_backup, ask_restore
+from ui.history.measured_dialog import MeasuredDialog
+from ui.history.reopening import Reopener
+from ui.widgets.files import confirm, export
+from ui.widgets.inputs import button
+from ui.widgets.layout import card, column, holding, row, scrolling
+from ui.widgets.text import Banner, Text
+from ui.widgets.text_table import TextTable
+from ui.workspace import Workspace
+
+_EMPTY = (
+    "Nothing is saved yet.\n\nEach time you press Predict or Design, the result is kept here "
+    "with its inputs, dataset and model."
+)
+_HINT = "Hold Ctrl and click to compare entries side by side."
+
+
+class HistoryPage(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.workspace = workspace
+        self.entries: list[Entry] = []  # all of them
+        self.listed: list[Entry] = []
+        self.search, self.name = QLineEdit(), QLineEdit()
+        self.table, self.details, self.count = TextTable(left=4), TextTable(), Text(role="muted")
+        self.demo, self.warnings, self.problem = Banner("demo"), Banner("warning"), Banner("error")
+        self.remarks, self.invitation = Text(role="muted"), Text(role="muted")
+        self.reopen, self.measure = (
+            button("Reopen", self._reopen, "primary"),
+            button("Measured result…", self._measure),
+        )
+        self.export, self.delete = button("Export…", self._export), button("Delete", self._delete)
+        self.reopener = Reopener(workspace, self, self.problem.say)
+        self._named: Entry | None = None  # whose name is in the field
+        self._arrange()
+        self.search.textChanged.connect(self._list)
+        self.name.editingFinished.connect(self._rename)
+        self.table.selectionModel().selectionChanged.connect(self._describe)
+        self.table.activated.connect(self._reopen)
+        QShortcut(QKeySequence.StandardKey.Find, self).activated.connect(self.search.setFocus)
+        workspace.history_changed.connect(self._load)
+        workspace.units_changed.connect(self._list)
+        self._describe()
+
+    def _arrange(self) -> None:
+        self.search.setPlaceholderText("Search names, datasets, dates and ingredients")
+        self.search.setClearButtonEnabled(True)
+        self.search.setAccessibleName("Search")
+        self.name.setAccessibleName("Name")
+        self.name.setMaxLength(entries.LONGEST_NAME)
+        self.table.horizontalHeader().setResizeContentsPrecision(50)
+        self.details.horizontalHeader().setMaximumSectionSize(190)
+        self.details.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
+        self.details.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        store = (
+            button("Back up everything…", lambda: ask_backup(self.workspace, self), "link"),
+            button("Restore…", lambda: ask_restore(self.workspace, self), "link"),
+        )
+        top = row(Text("History", "heading", wrap=False), (self.search, 1), spacing=16)
+        listing = card(column(top, (self.table, 1), row((self.count, 1), *store, spacing=2), margin=10))
+        self._naming = holding(row(Text("Name", wrap=False), (self.name, 1)))
+        body = scrolling(holding(column(self.warnings, self.details, self.remarks, None)))
+        actions = row(self.reopen, self.measure, None, self.export, self.delete, spacing=5)
+        self._right = QStackedWidget()
+        self._right.addWidget(card(column(self.invitation, margin=40)))
+        self._right.addWidget(
+            card(column(self.demo, self._naming, (body, 1), self.problem, actions, margin=10))
+        )
+        self.setLayout(row((listing, 11), (self._right, 10), margin=8))
+
+    def showEvent(self, event: QShowEvent | None) -> None:
+        self._load()
+
+    @property
+    def selected(self) -> list[Entry]:
+        """Oldest first."""
+        places = sorted((cell.row() for cell in self.table.selectionModel().selectedRows()), reverse=True)
+        return [self.listed[place] for place in places]
+
+    def _load(self) -> None:
+        def loaded(found: list[Entry]) -> None:
+            if found[:1] and found[0].id not in {entry.id for entry in self.entries}:
+                self.table.clearSelection()  # so that the newest comes into view
+            self.entries = found
+            self._list()
+
+        if self.isVisible():
+            self.workspace.worker.submit("history-load", lambda _: entries.all_entries(), loaded)
+
+    def _list(self) -> None:
+        known, query, system = self.entries, self.search.text(), self.workspace.units
+
+        def work(_: Progress) -> tuple[list[Entry], TextRows]:
+            found = [entry for entry in known if entry.matches(query)]
+            return found, text.list_rows(found, system)
+
+        self.workspace.worker.submit("history-list", work, lambda found: self._show(*found), lane="quick")
+
+    def _show(self, listed: list[Entry], rows: TextRows) -> None:
+        before, self.listed = {entry.id for entry in self.selected}, listed
+        self.table.fill(*rows)
+        self.table.horizontalHeader().setSectionResizeMode(2, QHeaderView.ResizeMode.Stretch)
+        flags = QItemSelectionModel.SelectionFlag
+        for place in [at for at, entry in enumerate(listed) if entry.id in before] or [0][: len(listed)]:
+            self.table.selectionModel().select(self.table.cells.index(place, 0), flags.Select | flags.Rows)
+        self.count.setText(f"{len(listed):,} of {len(self.entries):,}. {_HINT}" * bool(self.entries))
+        self._describe()
+
+    def _describe(self) -> None:
+        chosen, system = self.selected, self.workspace.units
+        self._right.setCurrentIndex(bool(chosen))
+        self.problem.say("")
+        self._named = chosen[0] if len(chosen) == 1 else None
+        if not chosen:
+            nothing = "Nothing matches the search." if self.entries else _EMPTY
+            self.invitation.setText("Select an entry." if self.listed else nothing)
+            return
+        shown = chosen[: text.MOST_COMPARED]
+        more = [f"The oldest {len(shown)} of {len(chosen):,} are shown. An export has them all."]
+        self._naming.setVisible(self._named is not None)
+        self.name.setText(chosen[0].name)
+        self.name.setCursorPosition(0)
+        self.demo.say(DEMO_MARK * any(entry.facts.simulated for entry in shown))
+        self.warnings.say("\n".join(more * (shown != chosen) + text.warnings(shown, system)))
+        self.details.fill(*text.side_by_side(shown, system))
+        self.details.setFixedHeight(44 + self.details.verticalHeader().length())
+        self.remarks.setText("\n".join(text.remarks(shown, system)))
+        self.reopen.setEnabled(self._named is not None)
+        self.measure.setEnabled(
+            self._named is not None and any(it.testable for it in chosen[0].facts.results)
+        )
+
+    def _change(self, work: Callable[[], object]) -> None:
+        self.workspace.worker.submit(
+            "keep", lambda _: work(), lambda _: self._load(), failed=self.problem.say, keep=True
+        )
+
+    def _rename(self) -> None:
+        entry, name = self._named, self.name.text()
+        if entry and name != entry.name:
+            self._change(lambda: entries.rename(entry, name))
+
+    def _reopen(self) -> None:
+        if self._named:
+            self.reopener.reopen(self._named)
+
+    def _measure(self) -> None:
+        if self._named:
+            MeasuredDialog(self.workspace, self._named, self)
+
+    def _delete(self) -> None:
+        chosen = self.selected
+        what = f"“{chosen[0].name}”" if len(chosen) == 1 else f"these {len(chosen):,} entries"
+        stay = " Measured results stay among your trials." * any(entry.measured for entry in chosen)
+        if confirm(self, f"Delete {what} for good?{stay}"):
+            self._change(lambda: entries.delete(chosen))
+
+    def _export(self) -> None:
+        from app.reports.history import HISTORY_SUFFIXES, save_entries
+
+        chosen, system = self.selected, self.workspace.units
+
+        def write(path: Path, progress: Progress) -> None:
+            save_entries(chosen, system, path, progress)
+
+        stem = chosen[0].name if len(chosen) == 1 else "saved mixes"
+        export(self.workspace, self, "Export", stem, HISTORY_SUFFIXES, write)

@@ -1,0 +1,98 @@
+"""Going back to a saved prediction or design."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from PyQt5.QtCore import QObject
+from PyQt5.QtWidgets import QDialog, QPushButton, QWidget
+
+from app.history import text
+from app.history.entries import Entry, design_of
+from core.design.result import Design
+from core.learners.registry import LEARNERS
+from core.provenance import DEMO_MARK
+from ui.design.results import DesignResults
+from ui.widgets.inputs import button
+from ui.widgets.layout import column, row
+from ui.widgets.text import Banner, Text
+from ui.workspace import Workspace
+
+
+class DesignViewer(QDialog):
+    def __init__(self, workspace: Workspace, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.results, self.demo, self.about = DesignResults(workspace), Banner("demo"), Text(role="muted")
+        foot = row((self.about, 1), button("Close", self.accept))
+        self.setLayout(column(self.demo, (self.results, 1), foot, margin=12))
+        for control in self.findChildren(QPushButton):
+            control.setAutoDefault(False)
+        workspace.mix_requested.connect(self.accept)
+        self.resize(1060, 640)
+
+    def show_design(self, entry: Entry, design: Design, chosen: int, sendable: bool) -> None:
+        facts = entry.facts
+        self.setWindowTitle(entry.name)
+        self.demo.say(DEMO_MARK * facts.simulated)
+        self.about.setText(
+            f"As saved on {entry.when}: {facts.model} on {facts.dataset}, revision {facts.revision}."
+        )
+        for page in ("predict", "explain"):
+            self.results.buttons[page].setEnabled(sendable)
+        self.results.show_design(design)
+        self.results.pick(chosen)
+        self.open()
+
+
+class Reopener(QObject):
+    """Chooses an entry's dataset and recipe again, and then shows it."""
+
+    def __init__(self, workspace: Workspace, page: QWidget, say: Callable[[str], object]) -> None:
+        super().__init__(page)
+        self.workspace, self._page, self._say = workspace, page, say
+        self.viewer: DesignViewer | None = None
+        self._waiting: Entry | None = None  # for its dataset
+        workspace.dataset_changed.connect(self._arrived)
+
+    def reopen(self, entry: Entry) -> None:
+        workspace, facts = self.workspace, entry.facts
+        name = text.dataset_to_open(entry, workspace.infos)
+        if not name and workspace.dataset and workspace.material.id == facts.material:
+            name = workspace.dataset_name
+        if not name and facts.kind == "design":
+            self._view(entry, sendable=False)
+        elif not name:
+            self._say(
+                f"{facts.dataset} was deleted or renamed. Choose a dataset of “{facts.material_label}” "
+                "in the bar above, and reopen this again."
+            )
+        elif workspace.dataset and workspace.dataset_name == name:
+            self._show(entry)
+        else:
+            self._waiting = None
+            workspace.select_dataset(name)
+            self._waiting = entry
+
+    def _arrived(self) -> None:
+        entry, self._waiting = self._waiting, None
+        if entry and self.workspace.dataset:
+            self.workspace.worker.post(lambda: self._show(entry))  # once every page has seen the dataset
+
+    def _show(self, entry: Entry) -> None:
+        workspace, facts = self.workspace, entry.facts
+        if entry.recipe != workspace.recipe and entry.recipe.model in LEARNERS:
+            workspace.select_recipe(entry.recipe)
+        if facts.kind == "design":
+            self._view(entry, sendable=True)
+            return
+        workspace.open_mix(entry.mix)
+        workspace.train()
+        same = workspace.dataset and workspace.dataset.content_hash == facts.fingerprint
+        basis = "with today's trials" if same else f"from other data than that of {entry.when}"
+        workspace.said.emit(f"Predicted anew, {basis}. The saved figures stay in History.")
+
+    def _view(self, entry: Entry, sendable: bool) -> None:
+        viewer = self.viewer = self.viewer or DesignViewer(self.workspace, self._page)
+        self.workspace.worker.submit(
+            "reopen", lambda _: design_of(entry), lambda found: viewer.show_design(entry, *found, sendable)
+        )
