@@ -1,4 +1,5 @@
 import json
+from functools import partial
 
 import pandas as pd
 import pytest
@@ -22,6 +23,7 @@ A5,900,180,750,7,rich
 007,400,180,750,28,again
 """
 PREDICTED = f"{CS}_predicted"
+read_excel = partial(pd.read_excel, engine="calamine")
 
 
 def predicted(text, system="SI", simulated=False):
@@ -43,7 +45,7 @@ def test_rows_come_back_in_order_and_a_bad_one_has_its_reason(suffix, tmp_path, 
         run(["predict", "--data", "lab", "--model", "ridge", "--mixes", str(source), "--out", str(out)]) == 0
     )
     assert "Predicted 3 of 6 rows" in capsys.readouterr().err
-    table = (pd.read_csv if suffix == ".csv" else pd.read_excel)(out, dtype={"Mix ID": str})
+    table = (pd.read_csv if suffix == ".csv" else read_excel)(out, dtype={"Mix ID": str})
     ours = [PREDICTED, f"{CS}_low", f"{CS}_high", "outside_data", "note"]
     assert list(table) == ["Mix ID", "Cement", "Water", "Sand", "Age", "note (given)", *ours]
     assert list(table["Mix ID"]) == ["007", "水泥 2", "1.10", "A4", "A5", "007"]
@@ -52,7 +54,7 @@ def test_rows_come_back_in_order_and_a_bad_one_has_its_reason(suffix, tmp_path, 
     assert all(why in note for why, note in zip(("-4", "lots", "blank"), table["note"][1:4], strict=True))
     assert "Cement is outside" in table["outside_data"][4]
     assert table["note (given)"][0] == ("'=1+1" if suffix == ".csv" else "=1+1")
-    assert suffix == ".csv" or list(pd.read_excel(out, dtype=object)["Water"][:3]) == [180, 180, "lots"]
+    assert suffix == ".csv" or list(read_excel(out, dtype=object)["Water"][:3]) == [180, 180, "lots"]
 
 
 def test_json_is_si_and_the_source_is_never_overwritten(tmp_path, capsys):

@@ -55,7 +55,8 @@ def test_a_pasted_sheet_is_predicted_compared_and_exported_in_us_units(
     assert len(results.table.cells.rows) == 1 and "Row 5" in results.remark.text()
     pick_file(tmp_path / "out.xlsx")
     click(window, dialog.export)
-    assert f"{pd.read_excel(tmp_path / 'out.xlsx')[f'{CS}_predicted (psi)'][0]:,.0f}" == shown
+    table = pd.read_excel(tmp_path / "out.xlsx", engine="calamine")
+    assert f"{table[f'{CS}_predicted (psi)'][0]:,.0f}" == shown
     assert dialog.minimumSizeHint().width() <= 1280 and "Saved" in dialog.message.text()
 
 
