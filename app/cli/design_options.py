@@ -6,6 +6,7 @@ import argparse
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -36,8 +37,20 @@ def add_specification_options(parser: argparse._ActionsContainer) -> None:
     )
     repeated("--max", "KEY=VALUE", "an upper limit, such as water_binder=0.45, or fly_ash=0 for none")
     add_set_option(parser, "a condition, a property or a fixed amount, such as age=56 or cement=300")
-    repeated("--minimise", "KEY[=WEIGHT]", "an objective, such as cost or time_to_compressive_strength@30")
-    repeated("--maximise", "KEY[=WEIGHT]", "an objective, such as flexural_strength=0.3")
+    for most, name, example in (
+        (False, "--minimise", "cost or time_to_compressive_strength@30"),
+        (True, "--maximise", "flexural_strength=0.3"),
+    ):
+        parser.add_argument(
+            name,
+            dest="goals",  # one list, as the search depends on their order
+            action="extend",
+            nargs="+",
+            default=[],
+            type=partial(lambda most, text: (most, text), most),
+            metavar="KEY[=WEIGHT]",
+            help=f"an objective, such as {example}",
+        )
     parser.add_argument("--code", choices=RULES, help="how a specified strength becomes the required mean")
     parser.add_argument("--sd", metavar="S", help="the plant's standard deviation, for --code aci")
     parser.add_argument("--chance", metavar="PERCENT", help="that the mean meets each requirement (80)")
@@ -78,10 +91,9 @@ def specification_from(options: argparse.Namespace, offer: Offer) -> Specificati
         else:
             limits[key] = Limit(value, value)
     goals = {}
-    for most, pairs in ((False, options.minimise), (True, options.maximise)):
-        for pair in pairs:
-            name, equals, weight = pair.partition("=")
-            goals[_quantity(offer, name, system).key] = Goal(most, _number(WEIGHT, weight) if equals else 1.0)
+    for most, pair in options.goals:
+        name, equals, weight = pair.partition("=")
+        goals[_quantity(offer, name, system).key] = Goal(most, _number(WEIGHT, weight) if equals else 1.0)
     rule = replace(spec.rule, code=options.code, changed={}) if options.code else spec.rule
     if options.sd is not None:
         if rule.code != "aci":

@@ -43,7 +43,7 @@ def plans_from(options: argparse.Namespace, dataset: Dataset, targets: Sequence[
 
     scheme = Scheme(options.split, options.holdout, options.stratify, options.seed)
     if options.out:
-        from app.reports.comparison import check_suffix
+        from app.reports.document import check_suffix
 
         check_suffix(options.out)
     external = read_external(options.test, dataset) if options.test else None

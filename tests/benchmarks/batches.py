@@ -17,11 +17,11 @@ from core.progress import Progress
 from core.recipe import Recipe
 
 # The child reports its own peak: the one that the system keeps for it starts from its parent's.
-CHILD = """import sys
+CHILD = """import sys, time
 from pathlib import Path
 from app.cli import run
 status = run(sys.argv[1:])
-print(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
+print(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0], time.process_time())
 sys.exit(status)"""
 
 
@@ -57,8 +57,9 @@ def main(name, *counts):
             ]
             done = subprocess.run(command, capture_output=True, text=True, check=True)
             seconds, said = time.perf_counter() - start, done.stderr.splitlines()[-1]
-            found.append([f"{count:,}", f"{seconds:.1f}", f"{int(done.stdout) / 1024:.0f}", said])
-    print_table(["Rows", "Seconds", "Peak MB", ""], found)
+            peak, busy = map(float, done.stdout.split())
+            found.append([f"{count:,}", f"{seconds:.1f}", f"{busy:.1f}", f"{peak / 1024:.0f}", said])
+    print_table(["Rows", "Seconds", "Processor seconds", "Peak MB", ""], found)
 
 
 if __name__ == "__main__":
