@@ -102,7 +102,11 @@ class Listing(Sequence[Sequence[str]]):
         outputs = [model.output for model in batch.predictor.models.values()]
         self._units = {item.key: units.shown(item.unit, batch.system) for item in outputs}
         first, *rest = map(str, batch.sheet.original)
-        ours = [text for it in outputs for text in (self._units[it.key].titled(it.label), "90 % interval")]
+        ours = [
+            text
+            for it in outputs
+            for text in (self._units[it.key].titled(f"{it.label}, predicted"), "90 % interval")
+        ]
         self.header = ["Row", first, "Remark", *ours, *rest]
 
     @classmethod

@@ -76,7 +76,7 @@ def keep_design(design: Design, predictor: Predictor, chosen: int | None = None)
         "warnings": {system: list(design.cautions) for system in _SYSTEMS},
         "remarks": {system: list(design.notes) for system in _SYSTEMS},
     }
-    name = f"{design.spec.name or 'Design'}, mix {design.rank(chosen)} of {len(design.mixes)}"
+    name = f"{f'Design {design.spec.name}'.strip()}, mix {design.rank(chosen)} of {len(design.mixes)}"
     return _keep(name, predictor, design.mix(chosen), about, {"design": design.plain(), "chosen": chosen})
 
 

@@ -19,8 +19,8 @@ def list_rows(entries: Sequence[Entry], system: units.System) -> TextRows:
         lead = next((line for line in facts.results if line.key in entry.measured), None)
         lead = lead or next(iter(facts.results), None)
         figures = [lead.figure(system), _measured(entry, lead, system)] if lead else ["", ""]
-        rows.append([entry.when, facts.kind.capitalize(), entry.name, _dataset(entry), *figures])
-    return ["Saved", "Kind", "Name", "Dataset", "Predicted", "Measured"], rows
+        rows.append([entry.when, entry.name, _dataset(entry), *figures])
+    return ["Saved", "Name", "Dataset", "Predicted", "Measured"], rows
 
 
 def side_by_side(entries: Sequence[Entry], system: units.System) -> TextRows:

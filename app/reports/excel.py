@@ -55,6 +55,7 @@ def write_excel(report: Report, head: Letterhead, path: Path, progress: Progress
             add_table(book, name, marked(table))
         for page in book.worksheets():
             page.set_paper(1 if head.letter else 9)
+            page.set_margins(0.5, 0.5)
             page.fit_to_pages(1, 0)
             page.set_header(f"&C&B{DEMO_MARK}" * report.simulated)
             page.set_footer(f"&L&8{footer()}&R&8Page &P of &N")
@@ -79,7 +80,7 @@ class _ReportSheet:
         widths = [12.0] * max([2, *(len(table.header) for table in tables)])
         for table in tables:
             for place, cells in enumerate(zip(*table.rows, strict=True)):
-                widths[place] = max(widths[place], min(max(map(len, cells)) + 2, 24 if place else 36))
+                widths[place] = max(widths[place], min(max(map(len, cells)) + 2, 18 if place else 30))
         self.widths = [width * max(1, _WIDTH / sum(widths)) for width in widths]
         for place, width in enumerate(self.widths):
             self.page.set_column(place, place, width)

@@ -49,7 +49,7 @@ def test_a_pasted_sheet_is_predicted_compared_and_exported_in_us_units(
     click(window, dialog.paste)
     results = dialog.results
     assert "Predicted 11 of 12" in dialog.message.text() and results.scores.cells.rows[0][1] == "11"
-    assert results.table.cells.header[3] == "Compressive strength (psi)"
+    assert results.table.cells.header[3] == "Compressive strength, predicted (psi)"
     shown = results.table.cells.rows[0][3]
     results.only.choose("refused")
     assert len(results.table.cells.rows) == 1 and "Row 5" in results.remark.text()

@@ -38,7 +38,7 @@ class HistoryPage(QWidget):
         self.entries: list[Entry] = []  # all of them
         self.listed: list[Entry] = []
         self.search, self.name = QLineEdit(), QLineEdit()
-        self.table, self.details, self.count = TextTable(left=4), TextTable(), Text(role="muted")
+        self.table, self.details, self.count = TextTable(left=3), TextTable(), Text(role="muted")
         self.demo, self.warnings, self.problem = Banner("demo"), Banner("warning"), Banner("error")
         self.remarks, self.invitation = Text(role="muted"), Text(role="muted")
         self.reopen, self.measure = (
@@ -65,7 +65,7 @@ class HistoryPage(QWidget):
         self.name.setAccessibleName("Name")
         self.name.setMaxLength(entries.LONGEST_NAME)
         self.table.horizontalHeader().setResizeContentsPrecision(50)
-        self.details.horizontalHeader().setMaximumSectionSize(190)
+        self.details.horizontalHeader().setMaximumSectionSize(150)
         self.details.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
         self.details.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -83,7 +83,7 @@ class HistoryPage(QWidget):
         self._right.addWidget(
             card(column(self.demo, self._naming, (body, 1), self.problem, actions, margin=10))
         )
-        self.setLayout(row((listing, 11), (self._right, 10), margin=8))
+        self.setLayout(row((listing, 1), (self._right, 1), margin=8))
 
     def showEvent(self, event: QShowEvent | None) -> None:
         self._load()
@@ -116,7 +116,7 @@ class HistoryPage(QWidget):
     def _show(self, listed: list[Entry], rows: TextRows) -> None:
         before, self.listed = {entry.id for entry in self.selected}, listed
         self.table.fill(*rows)
-        self.table.horizontalHeader().setSectionResizeMode(2, QHeaderView.ResizeMode.Stretch)
+        self.table.horizontalHeader().setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
         flags = QItemSelectionModel.SelectionFlag
         for place in [at for at, entry in enumerate(listed) if entry.id in before] or [0][: len(listed)]:
             self.table.selectionModel().select(self.table.cells.index(place, 0), flags.Select | flags.Rows)
