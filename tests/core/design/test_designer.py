@@ -7,7 +7,6 @@ import pandas as pd
 import pytest
 from scipy.stats import norm
 
-from app.batches import predict_rows
 from core.dataset import Dataset
 from core.design.codes import Rule
 from core.design.formula import Formula
@@ -22,6 +21,7 @@ from core.design.tested import Neighbourhood, repeat_scatter
 from core.errors import InputError
 from core.ingredients import Cited, Ingredient, Price, absolute_volume, defaults, mass_keys
 from core.materials import Input, Output, all_materials, get_material
+from core.outside import outside
 from core.progress import Progress
 from core.provenance import Provenance
 from tests.designs import (
@@ -40,6 +40,11 @@ YEH = built_in()
 
 def inputs_of(design):
     return design.mixes[[item.key for item in design.inputs]]
+
+
+def inside(dataset, rows):
+    models = trained(dataset).models.values()
+    return not any(any(outside(dataset, model, rows, model.estimate(rows).distance)) for model in models)
 
 
 @cache
@@ -93,7 +98,7 @@ def test_every_proposal_meets_every_limit_after_rounding():
     assert absolute_volume(masses, 3).between(0.995, 1.005).all()
     assert (model.predict(rows) > 38).all() and (model.predict(rows.assign(age=7)) > 23).all()
     assert (design.mixes[[f"{STRENGTH}#chance", f"{STRENGTH}@7#chance"]] >= 60 - 1e-6).all(axis=None)
-    assert (predict_rows(trained(YEH), rows, Progress())["outside_data"] == "").all()
+    assert inside(YEH, rows)
     assert design.mixes["cost"].tolist() == pytest.approx(
         masses @ pd.Series(defaults("price"))[masses.columns]
     )
@@ -263,7 +268,7 @@ def test_other_materials_design_as_the_page_opens(name):
     dataset = built_in(name)
     spec = replace(first_specification(Formula.of(dataset, Pantry())), generations=3)
     design = designer(dataset, spec).design(Progress())
-    assert (predict_rows(trained(dataset), inputs_of(design), Progress())["outside_data"] == "").all()
+    assert inside(dataset, inputs_of(design))
     if name == "frost-demo":
         assert absolute_volume(design.masses, design.mixes["air_content"]).between(0.995, 1.005).all()
     else:
