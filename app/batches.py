@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from app.importing import MixSheet
-from app.statements import calibration_text
+from app.statements import calibration_text, reasons_text
 from core import units
 from core.dataset import Dataset
 from core.defaults import completed, lacking, usual_value
@@ -114,15 +114,19 @@ def _predict_rows(
 
     def chunk(some: pd.DataFrame, part: Progress) -> pd.DataFrame:
         columns = {}
-        reasons: list[dict[str, None]] = [{} for _ in range(len(some))]
+        reasons: list[dict[str, list[str]]] = [{} for _ in range(len(some))]
         for (key, model), _ in part.each(list(predictor.models.items())):
             found = model.estimate(some)
             for end, values in zip(ENDS, (found.value, found.low, found.high), strict=True):
                 columns[f"{key}_{end}"] = np.asarray(values, float)
             strays = outside(predictor.dataset, model, some, found.distance, system)
             for known, more in zip(reasons, strays, strict=True):
-                known.update({reason.text: None for reason in more})
-        return pd.DataFrame(columns | {"outside_data": [". ".join(row) for row in reasons]}, some.index)
+                for reason in more:
+                    known.setdefault(reason.text, []).append(model.output.label)
+        return pd.DataFrame(
+            columns | {"outside_data": [reasons_text(row, len(predictor.models)) for row in reasons]},
+            some.index,
+        )
 
     if rows.empty:
         names = [f"{key}_{end}" for key in predictor.models for end in ENDS]

@@ -62,11 +62,16 @@ def error_text(model: Model, system: units.System) -> str:
 
 def outside_text(prediction: Prediction) -> str:
     """Empty for a mix that is inside the data."""
-    reasons = []
-    for reason, outputs in prediction.outside.items():
-        labels = ", ".join(output.label.lower() for output in outputs)
-        reasons.append(reason.text + ("" if len(outputs) == len(prediction.results) else f", for {labels}"))
-    return f"Outside the data. {'. '.join(reasons)}." if reasons else ""
+    reasons = {reason.text: [it.label for it in outputs] for reason, outputs in prediction.outside.items()}
+    return f"Outside the data. {reasons_text(reasons, len(prediction.results))}." if reasons else ""
+
+
+def reasons_text(reasons: dict[str, list[str]], outputs: int) -> str:
+    """A reason that concerns only some of the outputs names them."""
+    return ". ".join(
+        text + f", for {', '.join(labels).lower()}" * (len(labels) < outputs)
+        for text, labels in reasons.items()
+    )
 
 
 def remarks(prediction: Prediction, key: str) -> list[str]:

@@ -8,9 +8,11 @@ from app import batches
 from app.batch_results import agreement_cautions, agreement_rows, read_sheet, results_for
 from app.cli import run
 from app.datasets import add_dataset
+from app.models import predictor_for
 from app.reports.batch import save_batch
 from core.progress import Progress
 from core.provenance import DEMO_MARK
+from core.recipe import Recipe
 from tests.reports import MIX, pdf_text, predictor
 from tests.small_data import CS, lab, lab_rows
 
@@ -100,6 +102,14 @@ def test_us_units_hold_and_an_export_is_not_taken_for_measurements(tmp_path):
     assert "lb/yd³" in table["outside_data"][1] and "as you work in US units" in results.batch.notes[0]
     again = predicted((tmp_path / "out.csv").read_text("utf-8-sig"), "US")
     assert not again.agreements and again.batch.table().columns.is_unique
+
+
+def test_a_reason_that_concerns_one_output_of_two_names_it():
+    rows = lab_rows()
+    dataset = lab(rows.assign(slump=(rows["water"] - 100).where(rows["cement"] < 400)))
+    both = predictor_for(dataset, Recipe("ridge"), Progress())
+    sheet = read_sheet("cement,water,sand\n450,180,750\n", dataset, Progress(), "SI")
+    assert results_for(both, sheet, Progress(), "SI").batch.figures["outside_data"][0].endswith(", for slump")
 
 
 def test_simulated_data_is_marked_and_gets_no_verdict(tmp_path):
