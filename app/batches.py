@@ -15,6 +15,7 @@ from core import units
 from core.dataset import Dataset
 from core.defaults import completed, lacking, usual_value
 from core.intervals import MIN_MIXES
+from core.materials import in_sentence
 from core.model import BATCH
 from core.outside import outside
 from core.parallel import in_parallel
@@ -70,7 +71,7 @@ def predict_sheet(
         if item.key in sheet.values:
             note[filled[item.key] & good] += f"{item.label} is blank: {taken}. "
         elif filled[item.key].any():
-            notes.append(f"There is no column for {item.label.lower()}: {taken}.")
+            notes.append(f"There is no column for {in_sentence(item.label)}: {taken}.")
             if item.kind == "condition" and item.key not in dataset.survey.fixed:
                 note[good] += f"{item.label} {taken}. "  # the table must not leave its age unsaid
     said = [calibration_text(predictor)]
@@ -79,7 +80,7 @@ def predict_sheet(
         said += [f"{label} has no interval: under {MIN_MIXES} tested mixes."] * (model.spread is None)
         if model.validation.scores["r2"] <= 0:
             said.append(
-                f"Do not rely on {label.lower()}: on held-out tests it did no better than an average."
+                f"Do not rely on {in_sentence(label)}: on held-out tests it did no better than an average."
             )
         notes += [text for output, text in dataset.provenance.caveats if output == key]
     note[good] += " ".join(filter(None, said))

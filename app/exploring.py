@@ -11,7 +11,7 @@ from app.editing import steps
 from core import quality, summary, units
 from core.columns import all_columns, title, varying_columns
 from core.dataset import Dataset
-from core.materials import Field
+from core.materials import Field, in_sentence
 from core.provenance import DEMO_MARK
 from dao.table_output import write_table
 
@@ -56,7 +56,7 @@ def caveat_lines(dataset: Dataset) -> list[str]:
     """Each caveat once, after the results that it concerns."""
     concerned: dict[str, list[str]] = {}
     for key, text in dataset.provenance.caveats:
-        concerned.setdefault(text, []).append(dataset.material.fields[key].label.lower())
+        concerned.setdefault(text, []).append(in_sentence(dataset.material.fields[key].label))
     return [f"{', '.join(labels).capitalize()}: {text}" for text, labels in concerned.items()]
 
 

@@ -9,11 +9,12 @@ import pandas as pd
 from app import statements
 from core import shapley, units
 from core.explanation.interactions import Interactions
-from core.explanation.patterns import in_sentence, pattern
+from core.explanation.patterns import pattern
 from core.explanation.ranges import range_table
 from core.explanation.subject import Subject
 from core.explanation.summary import Summary
 from core.figures.scale import numbers
+from core.materials import in_sentence
 
 NOT_CAUSE = (
     "This is what the model learned from this data, not proof of cause: inputs that change together "

@@ -5,8 +5,8 @@ from __future__ import annotations
 from app import statements
 from app.explaining import MixExplained
 from core import shapley, units
-from core.explanation.patterns import in_sentence
 from core.figures.waterfall import Printed
+from core.materials import in_sentence
 from core.predictor import Prediction
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from core.dataset import Dataset
 from core.errors import InputError
+from core.materials import in_sentence
 from core.model import Model
 from core.predictor import Predictor
 from core.progress import Progress
@@ -26,7 +27,7 @@ def predictor_for(
     targets, skipped = _learnable(dataset, targets)
     models = {}
     for target, part in progress.each(targets):
-        doing = f"Training {recipe.label}: {dataset.material.output(target).label.lower()}"
+        doing = f"Training {recipe.label}: {in_sentence(dataset.material.output(target).label)}"
         models[target] = model_for(dataset, target, recipe, part.part(0, 1, doing))
     return Predictor(dataset, recipe, models, skipped)
 

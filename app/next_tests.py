@@ -13,7 +13,7 @@ from core import units
 from core.dataset import Dataset
 from core.defaults import usual_value
 from core.errors import InputError
-from core.materials import Input, Material, is_blank
+from core.materials import Input, Material, in_sentence, is_blank
 from core.next_tests import Bounds, propose
 from dao.table_output import write_table
 
@@ -52,7 +52,7 @@ def next_tests(
         if low > high:
             raise InputError(f"{item.label}: the least is above the most.", item.key)
         if item.essential and not item.is_choice and high <= 0:
-            raise InputError(f"Give a range for {item.label.lower()} ({item.key}).", item.key)
+            raise InputError(f"Give a range for {in_sentence(item.label)} ({item.key}).", item.key)
     nothing = pd.DataFrame()
     measured = dataset.used if dataset and not dataset.provenance.simulated else nothing
     # Published mixes show what can be made. They tell nothing yet about this lab's materials.

@@ -10,7 +10,7 @@ from core.defaults import defaults_text
 from core.durability import FAILED_MODULUS, chloride_class, durability_factor
 from core.intervals import MIN_MIXES
 from core.learners.registry import LEARNERS
-from core.materials import Mix
+from core.materials import Mix, in_sentence
 from core.model import Model
 from core.predictor import Prediction, Predictor, Result
 from core.recipe import HOLDOUT_TEXT
@@ -43,7 +43,7 @@ def audience_text(model: Model) -> str:
 def calibration_text(predictor: Predictor) -> str:
     """Empty without trials."""
     parts = [
-        f"{model.output.label.lower()} to {_trials(model)}"
+        f"{in_sentence(model.output.label)} to {_trials(model)}"
         for model in predictor.models.values()
         if model.trial_mixes
     ]
@@ -156,7 +156,7 @@ def tuning_lines(predictor: Predictor) -> list[str]:
                 f"tuned on {tuning.dataset} ({SEARCHES[tuning.search].label}, {tuning.budget} trials). "
                 f"Its errors and interval are widened by {100 * (tuning.optimism - 1):.1f} % for that choice"
             )
-        lines.append(f"Recipe '{recipe.name}', {model.output.label.lower()}: {how}.")
+        lines.append(f"Recipe '{recipe.name}', {in_sentence(model.output.label)}: {how}.")
     return lines
 
 

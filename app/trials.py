@@ -16,7 +16,7 @@ from core.calibration import LabEffects, calibrated
 from core.dataset import Dataset
 from core.defaults import complete_mix, completed, defaults_text, lacking
 from core.errors import InputError
-from core.materials import Mix, get_material, is_blank
+from core.materials import Mix, get_material, in_sentence, is_blank
 from core.predictor import Predictor
 from core.progress import Progress
 from core.survey import mix_of
@@ -40,7 +40,7 @@ def read_trials(source: Path | str, dataset: Dataset) -> tuple[pd.DataFrame, lis
         number = place + 1 if sheet.sheet_rows is None else sheet.sheet_rows[place]
         raise InputError(f"{name}, row {number}: {problems[place]}")
     if not tested.any():
-        wanted = " or ".join(item.label.lower() for item in dataset.outputs)
+        wanted = " or ".join(in_sentence(item.label) for item in dataset.outputs)
         raise InputError(" ".join([f"{name} has no measured {wanted}.", *sheet.notes[-3:]]))
     _check_count(int(tested.sum()))
     notes = list(sheet.notes)

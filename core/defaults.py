@@ -9,7 +9,7 @@ import pandas as pd
 from core import units
 from core.dataset import Dataset
 from core.errors import InputError
-from core.materials import Input, Mix, Value
+from core.materials import Input, Mix, Value, in_sentence
 from core.survey import mix_of
 
 
@@ -73,5 +73,5 @@ def complete_mix(dataset: Dataset, mix: Mix) -> tuple[Mix, tuple[str, ...]]:
 
 def defaults_text(dataset: Dataset, mix: Mix, keys: tuple[str, ...], system: units.System = "SI") -> str:
     items = [dataset.material.input(key) for key in keys]
-    taken = ", ".join(f"{item.label.lower()} {item.text(mix[item.key], system)}" for item in items)
+    taken = ", ".join(f"{in_sentence(item.label)} {item.text(mix[item.key], system)}" for item in items)
     return f"Not given, so taken as: {taken}." if keys else ""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -15,6 +16,11 @@ from core.errors import InputError
 
 Value = float | str  # a number in SI units or a choice; NaN is a blank
 Mix = Mapping[str, Value]
+
+
+def in_sentence(label: str) -> str:
+    """A label within a sentence, where MgO and GGBS keep their capitals."""
+    return re.sub(r"\b[A-Z](?=[a-z]+\b)", lambda found: found[0].lower(), label)
 
 
 def is_blank(value: Value) -> bool:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from core import units
 from core.dataset import Dataset
-from core.materials import Input
+from core.materials import Input, in_sentence
 from core.model import Model
 
 _SLACK = 1e-4  # of the range: an end of it, typed in other units, is still inside
@@ -36,7 +36,7 @@ def outside(
     if far:
         keys = model.space.furthest_input(model.layout.matrix(rows.iloc[far]))
         for place, key in zip(far, keys, strict=True):
-            label = dataset.material.input(key).label.lower()
+            label = in_sentence(dataset.material.input(key).label)
             found[place].append(Outside(key, f"No tested mix is like this one; it differs most in {label}"))
     return found
 

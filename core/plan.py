@@ -11,7 +11,7 @@ from core.dataset import Dataset
 from core.errors import InputError
 from core.grouping import mix_numbers
 from core.holdout import Split, choose_holdout, folds, group_numbers
-from core.materials import Output
+from core.materials import Output, in_sentence
 from core.recipe import HOLDOUT_TEXT, Holdout, Recipe
 from core.schemes import FOLD_COUNTS, SPLITS, TEST_SHARES, Scheme
 from core.training import shortage
@@ -126,7 +126,7 @@ def _shuffled(groups: np.ndarray, y: np.ndarray, scheme: Scheme) -> pd.Series:
 
 
 def _external(plan: Plan, external: Dataset) -> Plan:
-    dataset, label = plan.dataset, plan.output.label.lower()
+    dataset, label = plan.dataset, in_sentence(plan.output.label)
     if plan.output not in external.outputs:
         raise InputError(f"{external.name} has no measured {label} to score against.")
     train, test = dataset.tests(plan.target), external.tests(plan.target)

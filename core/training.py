@@ -13,7 +13,7 @@ from core.holdout import choose_holdout, folds, group_numbers, study_numbers
 from core.intervals import MIN_MIXES, fit_spread
 from core.layout import Layout
 from core.learners.base import Sample, make_learner
-from core.materials import Output
+from core.materials import Output, in_sentence
 from core.model import Model, Validation
 from core.progress import Progress
 from core.recipe import Holdout, Recipe
@@ -25,7 +25,7 @@ FEWEST_MIXES = 5
 
 def shortage(dataset: Dataset, target: str) -> str:
     """Why an output cannot be learned, or ""."""
-    rows, label = dataset.tests(target), dataset.material.output(target).label.lower()
+    rows, label = dataset.tests(target), in_sentence(dataset.material.output(target).label)
     mixes = dataset.mixes[rows.index].nunique()
     if mixes < FEWEST_MIXES:
         return (

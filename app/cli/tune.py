@@ -10,6 +10,7 @@ from app.cli.data_option import add_data_options, dataset_from, targets_from
 from app.cli.plan_options import add_plan_options, plan_json, plans_from
 from core.errors import Cancelled, InputError
 from core.learners.registry import tuned_learners
+from core.materials import in_sentence
 from core.provenance import DEMO_MARK
 from core.searches.registry import DEFAULT_BUDGET, DEFAULT_SEARCH, SEARCHES, check_search
 
@@ -74,7 +75,10 @@ def _deliver(tuned: Tuned, options: argparse.Namespace) -> None:
     if options.json:
         print_json(_json(tuned))
     else:
-        print(f"{DEMO_MARK}\n" * plan.simulated + f"{tuned.name}: {plan.output.label.lower()}. {plan.text}.")
+        print(
+            f"{DEMO_MARK}\n" * plan.simulated
+            + f"{tuned.name}: {in_sentence(plan.output.label)}. {plan.text}."
+        )
         print_table(*tuned.settings_rows())
         print(tuned.search_text(options.units), tuned.verdict_text(options.units), sep="\n")
     if options.save is not None:

@@ -21,6 +21,7 @@ from core.importing.propose import propose
 from core.importing.rows import spread_over_ages
 from core.importing.table import Column, Table
 from core.importing.values import Values
+from core.materials import in_sentence
 from core.progress import Progress
 
 
@@ -60,7 +61,7 @@ def read_mixes(
         if item.kind == "ingredient" and not item.is_choice and item.key in frame and item.usual is not None:
             blank = frame[item.key].isna()
             frame = frame.drop(columns=item.key) if blank.all() else frame.fillna({item.key: item.usual})
-            notes += [f"A blank {item.label.lower()} is taken as {item.text(item.usual)}."] * bool(
+            notes += [f"A blank {in_sentence(item.label)} is taken as {item.text(item.usual)}."] * bool(
                 blank.any() and not blank.all()
             )
     lost = {int(table.rows[at]): values.lost[at] for at in np.flatnonzero(values.lost != "")}

@@ -19,6 +19,7 @@ from core.errors import InputError
 from core.evaluation import Evaluation
 from core.figures.held_out import held_out_table
 from core.figures.style import Chart
+from core.materials import in_sentence
 from core.metrics import scores
 from core.plan import Plan
 from core.progress import Progress
@@ -33,7 +34,9 @@ def save_comparison(boards: Sequence[Board], system: units.System, path: Path, c
         sheets |= {name + ending: table for name, table in _sheets(board, system).items()}
         blocks += _blocks(board, chosen, system)
     if len(boards) > 1 and path.suffix.lower() == ".xlsx":
-        named = (f"{number}: {board.plan.output.label.lower()}" for number, board in enumerate(boards, 1))
+        named = (
+            f"{number}: {in_sentence(board.plan.output.label)}" for number, board in enumerate(boards, 1)
+        )
         blocks.insert(0, Words(f"The sheets of numbers are numbered by output. {'; '.join(named)}."))
     methods = comparison_methods(boards, system)
     save_report(study_report("Comparison of models", boards[0].plan, blocks, methods, sheets), path)

@@ -13,13 +13,13 @@ from app.reports.document import Block, Figures, Heading, Report, Table, Words, 
 from app.reports.methods import explanation_methods
 from app.reports.prediction import model_blocks
 from core.errors import InputError
-from core.explanation.patterns import in_sentence
 from core.explanation.summary import Summary
 from core.figures.dependence import pair_chart
 from core.figures.importance import interactions_chart
 from core.figures.partial import partial_chart
 from core.figures.style import Chart
 from core.figures.waterfall import waterfall
+from core.materials import in_sentence
 from core.progress import Progress
 
 _INPUTS = 6

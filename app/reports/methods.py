@@ -14,6 +14,7 @@ from app.questions import ROWS, Question
 from core import __version__, units
 from core.dataset import Dataset
 from core.learners.registry import LEARNERS
+from core.materials import in_sentence
 from core.predictor import Prediction, Predictor
 from core.provenance import DEMO_MARK
 from core.recipe import HOLDOUT_TEXT
@@ -60,7 +61,7 @@ def model_methods(predictor: Predictor, system: units.System) -> Methods:
     for model in predictor.models.values():
         found, unit = model.validation, units.shown(model.output.unit, system)
         lines.append(
-            f"For {model.output.label.lower()}, cross-validation with {HOLDOUT_TEXT[found.holdout]} gave an "
+            f"For {in_sentence(model.output.label)}, cross-validation with {HOLDOUT_TEXT[found.holdout]} gave an "
             f"RMSE of {unit.difference(found.scores['rmse'])} and an R² of {found.scores['r2']:.2f}."
         )
     if any(model.spread for model in predictor.models.values()):

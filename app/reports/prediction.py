@@ -16,6 +16,7 @@ from core import units
 from core.figures.curve import curve_chart
 from core.figures.waterfall import waterfall
 from core.learners.registry import LEARNERS
+from core.materials import in_sentence
 from core.predictor import Prediction, Predictor
 from core.progress import Progress
 from core.shapley import explain_mix
@@ -75,7 +76,7 @@ def model_blocks(predictor: Predictor, system: units.System) -> list[Block]:
     for model in predictor.models.values():
         if facts := model.learner.facts():
             blocks.append(
-                Table([f"{facts.title}, {model.output.label.lower()}", *facts.header[1:]], facts.rows)
+                Table([f"{facts.title}, {in_sentence(model.output.label)}", *facts.header[1:]], facts.rows)
             )
     return blocks
 
@@ -128,6 +129,6 @@ def _output_blocks(prediction: Prediction, key: str, level: float | None, progre
         Heading(result.output.label),
         Figures(charts),
         *map(Words, lines),
-        Heading(f"Nearest tested mixes, {result.output.label.lower()}"),
+        Heading(f"Nearest tested mixes, {in_sentence(result.output.label)}"),
         Table(*statements.nearest_rows(prediction.predictor, key, prediction.mix, system)),
     ]

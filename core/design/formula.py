@@ -14,6 +14,7 @@ from core.design.pantry import Pantry
 from core.design.practice import Practice, Ratio, practice_for
 from core.design.specification import USUAL_AIR
 from core.ingredients import absolute_volume, mass_keys, total
+from core.materials import in_sentence
 
 _WHOLE = 0.8  # m3: tested mixes that fill less than this leave a main ingredient unlisted
 
@@ -66,7 +67,9 @@ class Formula:
             needed = [
                 it for it in self.dataset.material.inputs if it.essential or it.key in self.practice.chosen
             ]
-            lacking = [it.label.lower() for it in needed if it.kind == "ingredient" and it.key not in held]
+            lacking = [
+                in_sentence(it.label) for it in needed if it.kind == "ingredient" and it.key not in held
+            ]
             return f"{name} does not give {' or '.join(lacking)}, so its masses are unknown." * bool(lacking)
         # Taking an unknown density as that of water errs towards asking for it.
         densities = dict.fromkeys(self.by_mass, 1000.0) | self.densities
@@ -139,7 +142,7 @@ class Formula:
     def basis(self, ratio: Ratio) -> str:
         def named(keys: tuple[str, ...]) -> str:
             labels = [key if key in self.practice.chosen else self.pantry.get(key).label for key in keys]
-            return " + ".join(label[0].lower() + label[1:] for label in labels)
+            return " + ".join(in_sentence(label) for label in labels)
 
         if not ratio.over:
             return f"Volume of {named(ratio.of)} over the volume of all the ingredients"

@@ -8,13 +8,12 @@ from __future__ import annotations
 
 import difflib
 import math
-import re
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
 from core import units
 from core.errors import InputError
-from core.materials import Field, Input, Value, is_blank
+from core.materials import Field, Input, Value, in_sentence, is_blank
 
 if TYPE_CHECKING:
     from core.design.formula import Formula
@@ -46,7 +45,7 @@ class Quantity(Field):
     @property
     def word(self) -> str:
         """Its label within a sentence, where MgO and GWP keep their capitals."""
-        return re.sub(r"\b[A-Z](?=[a-z]+\b)", lambda found: found[0].lower(), self.label)
+        return in_sentence(self.label)
 
     def title(self, system: units.System = "SI") -> str:
         return units.shown(self.unit, system).titled(self.name(system))

@@ -18,7 +18,7 @@ from core.design.pantry import Pantry
 from core.design.quantities import Quantity, catalogue, quantity
 from core.design.specification import MOST_GOALS, Goal, Limit, Specification
 from core.errors import InputError
-from core.materials import Input, Value, is_blank
+from core.materials import Input, Value, in_sentence, is_blank
 from core.survey import Survey, survey
 
 _SLACK = 1e-4  # an end of a range, typed in other units, is still inside
@@ -184,7 +184,7 @@ def _unshaped(formula: Formula, limits: dict[str, Limit], fixed: dict[str, Value
                 continue
             fibre = set(formula.raw.get(key, ())) & set(formula.having_role("fibre"))
             if limit.low if fibre else not formula.dataset.survey.has_blanks[item.key]:
-                owner = formula.dataset.material.input(key).label.lower()
+                owner = in_sentence(formula.dataset.material.input(key).label)
                 raise InputError(f"{item.label} is needed to use {owner}.", item.key)
             found += [key] * bool(fibre)
     return list(dict.fromkeys(found))
@@ -204,7 +204,8 @@ def _variable(
     low, high = max(lows), min(highs)
     if low > high:
         raise InputError(
-            f"The results asked for were not tested at any common amount of {item.label.lower()}.", item.key
+            f"The results asked for were not tested at any common amount of {in_sentence(item.label)}.",
+            item.key,
         )
     step = weighable(item, dataset.used[item.key])
     if limit.low is not None and limit.low > low:

@@ -11,6 +11,7 @@ from scipy.spatial import KDTree
 
 from core.errors import InputError
 from core.explanation.subject import Subject
+from core.materials import in_sentence
 from core.parallel import in_parallel
 from core.progress import Progress
 from core.shapley import even_steps
@@ -65,7 +66,7 @@ def partial_dependence(subject: Subject, keys: Sequence[str], progress: Progress
         raise InputError("Partial dependence takes one input, or two different ones.")
     tested = tested_rows(subject, keys)
     if not len(tested):
-        labels = " and ".join(subject.inputs[key].label.lower() for key in keys)
+        labels = " and ".join(in_sentence(subject.inputs[key].label) for key in keys)
         raise InputError(f"No test has both {labels}. Choose another pair.")
     rows = tested[even_steps(subject.predictions[tested])]
     grids = tuple(_grid(subject, key, _STEPS[len(keys)]) for key in keys)

@@ -11,7 +11,7 @@ from core.explanation.dependence import given
 from core.explanation.ranges import at_least, rounded
 from core.explanation.subject import Subject
 from core.explanation.summary import Summary
-from core.materials import Input
+from core.materials import Input, in_sentence
 
 _FEWEST = 3  # tests on each side
 _CLEAR = 0.3  # the share of a contribution's variance that a pattern must account for
@@ -43,11 +43,6 @@ class _Claim:
         if min(inside, outside) < _FEWEST or not y.var():
             return 0.0
         return inside * outside / (inside + outside) * self.gap(y) ** 2 / (len(y) * y.var()) - self.handicap
-
-
-def in_sentence(label: str) -> str:
-    """A label without its capital, unless it starts with an abbreviation or a formula such as MgO."""
-    return label[0].lower() + label[1:] if label.partition(" ")[0][1:].islower() else label
 
 
 def pattern(summary: Summary, key: str, system: units.System) -> Pattern | None:

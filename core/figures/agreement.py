@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from core import palette, units
 from core.agreement import Agreement
 from core.figures.style import Chart
+from core.materials import in_sentence
 
 _FEW = 60  # with more, the intervals hide the points
 _MANY = 5000
@@ -38,7 +39,7 @@ def agreement_chart(agreement: Agreement, system: units.System, simulated: bool)
             look: dict = {"ms": 4 if few else 2.5, "mew": 0, "alpha": 1 if few else 0.5}
             dots = axes.plot(measured[chosen], value[chosen], marker, color=colour, label=label, **look)
             dots[0].set_rasterized(len(value) > _MANY)
-        axes.set(xlabel=unit.titled(f"Measured {output.label.lower()}"), ylabel=unit.titled("Predicted"))
+        axes.set(xlabel=unit.titled(f"Measured {in_sentence(output.label)}"), ylabel=unit.titled("Predicted"))
         axes.grid()
         figure.legend(loc="outside upper center", ncols=2)
 

@@ -13,6 +13,7 @@ from core.explanation.summary import Summary
 from core.figures.scale import LOW_TO_HIGH, Scale, name_rows, note, room, short
 from core.figures.spots import Points
 from core.figures.style import Chart
+from core.materials import in_sentence
 
 _ORIGINS = {"sheet_row": "Sheet row", "study": "Study", "mix": "Mix"}
 _LOWERS_TO_RAISES = LinearSegmentedColormap.from_list("", [palette.VERMILION, "#FFFFFF", palette.BLUE])
@@ -100,7 +101,7 @@ def heat_map_chart(summary: Summary, system: units.System) -> Chart:
         )
         name_rows(axes, labels)
         axes.set_xlabel(
-            f"Tests, from the lowest predicted {short(subject.output.label.lower())} to the highest"
+            f"Tests, from the lowest predicted {short(in_sentence(subject.output.label))} to the highest"
         )
         bar = figure.colorbar(
             picture, ax=axes, aspect=35, pad=0.015, extend="both", label=unit.titled("Contribution")

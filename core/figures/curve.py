@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from core import palette, units
 from core.curves import Curve
 from core.figures.style import Chart
+from core.materials import in_sentence
 
 _AGES = (1 / 24, 2 / 24, 6 / 24, 1, 3, 7, 28, 90, 365, 1825, 7300)
 
@@ -49,4 +50,4 @@ def curve_chart(curve: Curve, own: tuple[float, float], system: units.System, si
             unit.titled("90 % interval, high"): high,
         }
     )
-    return Chart(f"{curve.output.label} against {curve.along.label.lower()}", draw, table, simulated)
+    return Chart(f"{curve.output.label} against {in_sentence(curve.along.label)}", draw, table, simulated)

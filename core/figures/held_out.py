@@ -11,6 +11,7 @@ from core.errors import InputError
 from core.evaluation import Evaluation
 from core.figures.style import Chart
 from core.intervals import LEVEL, MIN_MIXES
+from core.materials import in_sentence
 from core.metrics import BANDS
 from core.plan import Plan
 
@@ -59,7 +60,7 @@ def errors(plan: Plan, evaluation: Evaluation, system: units.System) -> Chart:
         axes.grid()
         figure.legend(loc="outside upper center", ncols=2)
 
-    title = f"{evaluation.recipe.label}: error against {plan.output.label.lower()}"
+    title = f"{evaluation.recipe.label}: error against {in_sentence(plan.output.label)}"
     return Chart(title, draw, held_out_table(plan, evaluation, system), plan.simulated)
 
 
@@ -118,7 +119,7 @@ def coverage(plan: Plan, evaluation: Evaluation, system: units.System) -> Chart:
         axes.tick_params(axis="x", labelsize=7.5)
         axes.axhline(100 * LEVEL, color=palette.VERMILION, ls="--", lw=1.2, label="90 %, as promised")
         axes.set(ylim=(0, 100), ylabel="Inside the interval (%)")
-        axes.set_xlabel(unit.titled(f"Predicted {plan.output.label.lower()}"))
+        axes.set_xlabel(unit.titled(f"Predicted {in_sentence(plan.output.label)}"))
         figure.legend(loc="outside upper right")
 
     return Chart(f"{evaluation.recipe.label}: coverage of the 90 % interval", draw, table, plan.simulated)
@@ -140,7 +141,7 @@ def held_out_table(plan: Plan, evaluation: Evaluation, system: units.System) -> 
 
 
 def _measured(plan: Plan, unit: units.Unit) -> str:
-    return unit.titled(f"{'Simulated' if plan.simulated else 'Measured'} {plan.output.label.lower()}")
+    return unit.titled(f"{'Simulated' if plan.simulated else 'Measured'} {in_sentence(plan.output.label)}")
 
 
 def _dots(count: int) -> dict:

@@ -15,9 +15,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, FuncFormatter, LogLocator, NullLocator
 
 from core import palette, units
-from core.explanation.patterns import in_sentence
 from core.explanation.subject import Subject
-from core.materials import Input
+from core.materials import Input, in_sentence
 
 BLANK = "#B4BCC5"
 LOW_TO_HIGH = LinearSegmentedColormap.from_list("", ["#1E88E5", "#8E4BB0", "#F0284F"]).with_extremes(

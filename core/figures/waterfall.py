@@ -9,9 +9,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from core import palette, units
-from core.explanation.patterns import in_sentence
 from core.figures.scale import short
 from core.figures.style import Chart
+from core.materials import in_sentence
 from core.shapley import Explanation
 
 _ROW_HEIGHT = 0.2  # inches

@@ -27,7 +27,7 @@ from core.importing.recognise import candidates, coded_choice, label_of, looks_m
 from core.importing.table import Column, Table
 from core.importing.unit_checks import with_units
 from core.importing.unit_names import SHARES, unit_named
-from core.materials import Field, Input, Material, Output
+from core.materials import Field, Input, Material, Output, in_sentence
 from core.mpc_batch import BATCH_FIELDS, takes_batches
 from core.typed import read_number
 
@@ -224,7 +224,7 @@ class _Draft:
             if not counted and (axis.key == "cycles" or set(numbers) <= _TEST_AGES):
                 for index, use in uses.items():
                     if use.number is not None:
-                        why = f"its number read as the {axis.label.lower()}"
+                        why = f"its number read as the {in_sentence(axis.label)}"
                         self.uses[index] = replace(use, at=float(use.number), number=None, why=why)
 
     def _settle(self, key: str, indexes: list[int]) -> None:
@@ -246,7 +246,7 @@ class _Draft:
             lesser = [i for i in lesser if self._is_share(i) or uses[i].why or self._is_void(i)]
             lesser = lesser[len(lesser) == len(indexes) :]
         if lesser:
-            self._drop(lesser, f"{item.label.lower()} has another column")
+            self._drop(lesser, f"{in_sentence(item.label)} has another column")
             rest = [index for index in indexes if index not in lesser]
             if len(rest) > 1:
                 self._settle(key, rest)
@@ -257,7 +257,7 @@ class _Draft:
         if adds:
             together = "Average them as specimens" if isinstance(item, Output) else "Add them up"
             answers.append(Answer(together, dict.fromkeys(none, key)))
-        text = f"Which is {item.label.lower()}: {' or '.join(map(_called, rivals))}?"
+        text = f"Which is {in_sentence(item.label)}: {' or '.join(map(_called, rivals))}?"
         self.questions.append(Question(text, tuple(answers), tuple(indexes)))
 
     def _is_void(self, index: int) -> bool:

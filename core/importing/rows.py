@@ -10,6 +10,7 @@ import pandas as pd
 from core.importing.grid import counted
 from core.importing.mapping import LABELS, axis_of
 from core.importing.values import Result, Values
+from core.materials import in_sentence
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +35,7 @@ def dataset_rows(values: Values) -> Rows:
                     f"{axis.label} is blank."
                 )
     elif axis and not dated:
-        notes.append(f"The table gives no {axis.label.lower()}, so predictions cannot depend on it.")
+        notes.append(f"The table gives no {in_sentence(axis.label)}, so predictions cannot depend on it.")
     tested = np.any(
         [~np.isnan(result.mean) for result in values.results] or [np.zeros(values.size, bool)], axis=0
     )
@@ -53,7 +54,7 @@ def dataset_rows(values: Values) -> Rows:
                 it.key for it in material.outputs if it.key in undated and axis.key not in it.ignores
             )
         notes.append(
-            f"Each {axis.label.lower()} with a column of its own became a row: "
+            f"Each {in_sentence(axis.label)} with a column of its own became a row: "
             f"{counted(len(frame), 'test')} from {counted(frame.index.nunique(), 'row')}."
         )
     frame = pd.concat([labels.loc[frame.index], frame], axis=1).dropna(axis=1, how="all")

@@ -14,7 +14,7 @@ from core.importing.headers import heading
 from core.importing.mapping import Answer, Choices, Mapping, Question, Use, fields_of, is_choice
 from core.importing.table import Column, Table
 from core.importing.unit_names import SHARES, US, label, unit_named, units_for
-from core.materials import Field, get_material
+from core.materials import Field, get_material, in_sentence
 from core.units import plain, shown
 
 # Where a column's median lies, in SI units, unless it is in one of the other units named.
@@ -184,7 +184,10 @@ def _doubt(
     if column.unit == "%" and item.unit == "kg/m3" and use.unit not in SHARES:
         return ("% of binder", "% of cement", "% by volume"), "is a percentage. Of what?"
     if column.unit and use.assumed:
-        return (), f"is in {label(column.unit)}, which is no unit of {item.label.lower()}. What is it in?"
+        return (
+            (),
+            f"is in {label(column.unit)}, which is no unit of {in_sentence(item.label)}. What is it in?",
+        )
     remark = heading(column.header).remark
     if use.assumed and _LIKE_A_UNIT.search(remark):
         return tuple(units_for(item))[

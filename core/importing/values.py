@@ -16,7 +16,7 @@ from core.importing.grid import counted, rows_text, written
 from core.importing.mapping import Mapping, Use, axis_of
 from core.importing.table import Column, Table
 from core.importing.unit_names import SHARES, label, units_for
-from core.materials import Field, Input, Output
+from core.materials import Field, Input, Output, in_sentence
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,7 +107,7 @@ class Values:
                 self._converted(column, name, item, " where a cell says so")
             elif label(name) != item.unit:
                 values[here] = np.nan
-                self._refuse(problems, column, here, f"is not in a unit of {item.label.lower()}")
+                self._refuse(problems, column, here, f"is not in a unit of {in_sentence(item.label)}")
         self._converted(column, use.unit, item)
         self._refuse(problems, column, cells.kinds == TEXT, "is not a number")
         wrong = ~np.isnan(values) & (
@@ -175,7 +175,7 @@ class Values:
             )
             self.inputs |= {key: self.inputs[key] * binder for key in of_binder}
             self.notes.append(
-                f"The binder is {', '.join(self.mapping.fields[key].label.lower() for key in binders)}."
+                f"The binder is {', '.join(in_sentence(self.mapping.fields[key].label) for key in binders)}."
             )
         return list(shares)
 

@@ -10,7 +10,7 @@ from core.importing.grid import counted, rows_text
 from core.importing.mapping import Mapping, Use, axis_of
 from core.importing.table import Table
 from core.importing.unit_names import label
-from core.materials import Input, Output, get_material
+from core.materials import Input, Output, get_material, in_sentence
 from core.mpc_batch import SOURCES, takes_batches
 
 
@@ -70,7 +70,7 @@ def missing(mapping: Mapping, wanted: tuple[Input, ...], results: bool) -> list[
         held |= {key for key, sources in SOURCES.items() if held & set(sources)}
     if (axis := axis_of(mapping.material)) and any(use.at is not None for use in mapping.uses.values()):
         held.add(axis.key)
-    lacks = [f"{item.label.lower()} ({item.key})" for item in wanted if item.key not in held]
+    lacks = [f"{in_sentence(item.label)} ({item.key})" for item in wanted if item.key not in held]
     kinds = {isinstance(mapping.fields[key], Output) for key in mapping.keys}
     if not lacks and False not in kinds:
         lacks.append("an input")

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from core.errors import InputError
-from core.materials import get_material
+from core.materials import get_material, in_sentence
 from dao.published.reading import Converted, read_csv
 
 _KEYS = {
@@ -40,7 +40,7 @@ def _read(path: Path, keys: dict[str, str], rows: int) -> pd.DataFrame:
         raise InputError("it has empty cells, so it is incomplete")
     for key, field in get_material("rubber").fields.items():
         if key in table and not field.possible(table[key]).all():
-            raise InputError(f"its column for {field.label.lower()} holds an impossible value")
+            raise InputError(f"its column for {in_sentence(field.label)} holds an impossible value")
     return table
 
 

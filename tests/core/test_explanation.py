@@ -6,12 +6,12 @@ from core.errors import InputError
 from core.explanation.dependence import partner, trend
 from core.explanation.own import own_importances
 from core.explanation.partial import partial_dependence
-from core.explanation.patterns import in_sentence, pattern
+from core.explanation.patterns import pattern
 from core.explanation.permutation import Permutation
 from core.explanation.ranges import range_table, read_edges, usual_edges
 from core.explanation.summary import Summary
 from core.figures.importance import own_chart
-from core.materials import get_material
+from core.materials import get_material, in_sentence
 from core.progress import Progress
 from tests.explained import law, lawful, subject_of, table_of, with_formula
 from tests.small_data import lab, lab_rows

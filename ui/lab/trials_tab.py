@@ -12,6 +12,7 @@ from app.statements import TextRows
 from core import units
 from core.dataset import Dataset
 from core.errors import InputError
+from core.materials import in_sentence
 from ui.importing import TABLE_FILTER
 from ui.predict.form import MixForm
 from ui.widgets.files import ask_open, confirm
@@ -41,7 +42,7 @@ class TrialsTab(QWidget):
         measured = QGridLayout()
         for place, item in enumerate(dataset.outputs):
             self.results[item.key].setFixedWidth(80)
-            label = units.shown(item.unit, workspace.units).titled(f"Measured {item.label.lower()}")
+            label = units.shown(item.unit, workspace.units).titled(f"Measured {in_sentence(item.label)}")
             measured.addWidget(Text(label), place, 0)
             measured.addWidget(self.results[item.key], place, 1)
         self.add = button("Add this trial", self._add, "primary")

@@ -11,6 +11,7 @@ from PyQt5.QtWidgets import QFormLayout, QLineEdit, QStackedWidget, QWidget
 
 from core.errors import InputError
 from core.learners.registry import LEARNERS
+from core.materials import in_sentence
 from core.progress import Progress
 from core.searches.registry import DEFAULT_BUDGET, DEFAULT_SEARCH, FEWEST_TRIALS, MOST_TRIALS, SEARCHES
 from ui.models.plan_bar import Counter, named
@@ -177,7 +178,7 @@ class TuneTab(QWidget):
             return
         plan, searching = tuned.plan, self._running and len(tuned.study.trials) < tuned.study.budget
         earlier = f" of {plan.dataset.name} (earlier choices)" * (not self._current)
-        self.title.setText(f"{tuned.name}: {plan.output.label.lower()}{earlier}")
+        self.title.setText(f"{tuned.name}: {in_sentence(plan.output.label)}{earlier}")
         self.found.setText(f"{plan.text}. {tuned.search_text(system)}")
         self.verdict.say(
             tuned.verdict_text(system), "good" if tuned.helped else "warning" if tuned.scored else "note"
