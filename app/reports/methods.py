@@ -61,8 +61,8 @@ def model_methods(predictor: Predictor, system: units.System) -> Methods:
     for model in predictor.models.values():
         found, unit = model.validation, units.shown(model.output.unit, system)
         lines.append(
-            f"For {in_sentence(model.output.label)}, cross-validation with {HOLDOUT_TEXT[found.holdout]} gave an "
-            f"RMSE of {unit.difference(found.scores['rmse'])} and an R² of {found.scores['r2']:.2f}."
+            f"For {in_sentence(model.output.label)}, cross-validation with {HOLDOUT_TEXT[found.holdout]} "
+            f"gave an RMSE of {unit.difference(found.scores['rmse'])} and an R² of {found.scores['r2']:.2f}."
         )
     if any(model.spread for model in predictor.models.values()):
         lines.append("The 90 % intervals were set from the held-out errors, and widen away from the data.")
