@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 from core.errors import InputError
 from core.learners.registry import LEARNERS
 from core.recipe import Recipe
-from dao import recipes
+from dao.shelves import Shelf
 
+SHELF = Shelf("recipes")
 ALL = "all"  # as in `evaluate --model all`
 LONGEST_NAME = 60
 TAKEN = "taken"  # the key of the InputError that `overwrite` lifts
 
 
 def saved_recipes() -> dict[str, Recipe]:
-    return {name: recipe for name, recipe in recipes.load_all().items() if recipe.model in LEARNERS}
+    return {name: Recipe.from_plain(one) for name, one in SHELF.read().items() if one["model"] in LEARNERS}
 
 
 def recipe_named(name: str) -> Recipe:
@@ -48,9 +49,9 @@ def save_recipe(recipe: Recipe, name: str, overwrite: bool = False) -> Recipe:
     # Without the study's hold-out and seed: a row split must not set the interval of a real prediction.
     base = old if old and old.model == recipe.model else Recipe(recipe.model, name=name)
     saved = replace(base, params=base.params | recipe.params, tunings=base.tunings | recipe.tunings)
-    recipes.save(saved)
+    SHELF.write(name, asdict(saved))
     return saved
 
 
 def delete_recipe(name: str) -> None:
-    recipes.remove(name)
+    SHELF.write(name, None)

@@ -47,13 +47,6 @@ recents = Table(
     Column("name", String, nullable=False, unique=True),
 )
 
-mappings = Table(
-    "mappings",
-    metadata,
-    Column("signature", String, primary_key=True),  # of a material and a table's headers
-    Column("choices", JSON, nullable=False),
-)
-
 trials = Table(
     "trials",
     metadata,
@@ -61,13 +54,6 @@ trials = Table(
     Column("material", String, nullable=False),
     Column("content", JSON, nullable=False),  # inputs and results by key, in SI units
     sqlite_autoincrement=True,
-)
-
-recipes = Table(
-    "recipes",
-    metadata,
-    Column("name", String, primary_key=True),
-    Column("recipe", JSON, nullable=False),
 )
 
 saved = Table(

@@ -9,7 +9,9 @@ from core.importing.mapping import OWN, Choices, Mapping
 from core.importing.propose import propose
 from core.importing.table import Table
 from core.materials import Material, get_material
-from dao import mappings
+from dao.shelves import Shelf
+
+SHELF = Shelf("mappings")  # by the signature of a material and a table's headers
 
 
 def remember(table: Table, base: Material, mapping: Mapping, choices: Choices) -> None:
@@ -31,12 +33,12 @@ def remember(table: Table, base: Material, mapping: Mapping, choices: Choices) -
             if use.key in mapping.fields and (use.key == name or table.find(name) is column):
                 units[column.header.casefold()] = [use.unit or "ratio", column.index in doubted]
     if columns or units:
-        mappings.remember(_signature(table, material), {"columns": columns, "units": units})
+        SHELF.write(_signature(table, material), {"columns": columns, "units": units})
 
 
 def with_memory(table: Table, material: Material, choices: Choices) -> Choices:
     """The choices, over those last made for these headers."""
-    saved = mappings.recall(_signature(table, material)) if table.header else {}
+    saved = SHELF.read().get(_signature(table, material)) if table.header else {}
     if not saved:
         return choices
     headers = {column.header.casefold(): column.header for column in table.columns}

@@ -8,11 +8,11 @@ import pytest
 from app import backup, datasets, designing, editing, recipes, trials
 from app.cli import run
 from app.history import entries
+from app.importing import memory
 from app.reports.history import save_entries
 from core.errors import InputError
 from core.progress import Progress
 from core.provenance import DEMO_MARK
-from dao import mappings
 from dao.database import migrations
 from dao.store import Store, store_path
 from tests.reports import pdf_text
@@ -31,7 +31,7 @@ def test_everything_in_a_store_of_each_version_opens(version, tmp_path):
     (name,) = own()
     dataset = datasets.open_dataset(name)
     assert dataset.provenance.simulated and dataset.revision == 2 and dataset.rows["age"].iloc[0] == 9
-    assert datasets.recent_datasets()[0] == name and mappings.recall("demo")["columns"]
+    assert datasets.recent_datasets()[0] == name and memory.SHELF.read()["demo"]["columns"]
     assert designing.saved_specifications("mpc")["Demo specification"].limits[CS].low == 30
     design, prediction = entries.all_entries()
     assert prediction.recipe == recipes.recipe_named("Demo recipe")

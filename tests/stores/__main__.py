@@ -5,10 +5,10 @@ from pathlib import Path
 
 from app import backup, datasets, designing, editing, models, recipes
 from app.history import entries, measuring, saving
+from app.importing import memory
 from core.design.specification import Limit
 from core.progress import Progress
 from core.recipe import Recipe
-from dao import mappings
 from dao.database import migrations
 from tests.designs import STRENGTH, specified
 
@@ -28,7 +28,7 @@ def fill():
     saving.keep_design(
         designing.design_mix(designing.checked(dataset, spec), predictor, Progress()), predictor
     )
-    mappings.remember("demo", {"columns": {"m/p": "mgo_phosphate_ratio"}, "units": {}})
+    memory.SHELF.write("demo", {"columns": {"m/p": "mgo_phosphate_ratio"}, "units": {}})
 
 
 with tempfile.TemporaryDirectory() as folder:

@@ -1,4 +1,4 @@
-"""Datasets, their revisions, and the ones last used."""
+"""The first schema."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -35,21 +35,11 @@ def upgrade() -> None:
         sa.Column("name", sa.String, nullable=False, unique=True),
     )
     op.create_table(
-        "mappings",
-        sa.Column("signature", sa.String, primary_key=True),
-        sa.Column("choices", sa.JSON, nullable=False),
-    )
-    op.create_table(
         "trials",
         sa.Column("id", sa.Integer, primary_key=True),
         sa.Column("material", sa.String, nullable=False),
         sa.Column("content", sa.JSON, nullable=False),
         sqlite_autoincrement=True,
-    )
-    op.create_table(
-        "recipes",
-        sa.Column("name", sa.String, primary_key=True),
-        sa.Column("recipe", sa.JSON, nullable=False),
     )
     op.create_table(
         "saved",
