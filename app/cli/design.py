@@ -15,6 +15,7 @@ from app.cli.design_options import (
     specification_from,
 )
 from app.cli.mix_options import add_model_options, predictor_from
+from app.cli.out_option import check_out
 from core.errors import InputError
 from core.provenance import DEMO_MARK
 
@@ -38,8 +39,8 @@ def _design(options: argparse.Namespace) -> None:
     from app.reports.batch_sheet import BATCH_SUFFIXES, batch_sheet, save_batch_sheet
     from app.reports.design import DESIGN_SUFFIXES, design_table, save_design
 
-    _check_file("--out", options.out, DESIGN_SUFFIXES, [Path(options.data)])
-    _check_file("--batch", options.batch, BATCH_SUFFIXES, [Path(options.data), options.out])
+    check_out(options, DESIGN_SUFFIXES)
+    check_out(options, BATCH_SUFFIXES, "batch")
     dataset, system = dataset_from(options), options.units
     offer = designing.offer_for(dataset)
     spec = specification_from(options, offer)
@@ -71,16 +72,6 @@ def _design(options: argparse.Namespace) -> None:
         print_json(about | {"specification": spec.plain(), "mixes": mixes, "notes": notes})
     else:
         _print(design, chosen, system)
-
-
-def _check_file(option: str, path: Path | None, suffixes: tuple[str, ...], others: list[Path | None]) -> None:
-    if path is None:
-        return
-    if path.suffix.lower() not in suffixes:
-        raise InputError(f"{option} {path.name}: end the name with {' or '.join(suffixes)}.")
-    for other in filter(None, others):
-        if path.samefile(other) if path.exists() and other.exists() else path.resolve() == other.resolve():
-            raise InputError(f"{option} would overwrite {other.name}. Choose another name.")
 
 
 def _print(design: Design, chosen: int, system: System) -> None:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from app.cli.console import note, print_json, print_table, progress_bar
 from app.cli.data_option import add_data_options, dataset_from, targets_from
 from app.cli.mix_options import add_model_options, add_set_option, mix_from, predictor_from
+from app.cli.out_option import check_out
 from app.questions import FIGURES, ROWS, Question
 from core.errors import InputError
 from core.provenance import DEMO_MARK
@@ -57,14 +58,7 @@ def _explain(options: argparse.Namespace) -> None:
 
 
 def _check(options: argparse.Namespace) -> None:
-    out = options.out
-    if out and out.suffix.lower() not in _SUFFIXES:
-        raise InputError(f"--out {out.name}: end the name with one of {', '.join(_SUFFIXES)}.")
-    if out and not out.parent.is_dir():
-        raise InputError(f"--out {out}: there is no folder {out.parent}.")
-    for source in filter(None, (Path(options.data), options.trials)):
-        if out and out.exists() and source.exists() and out.samefile(source):
-            raise InputError(f"--out would overwrite {source.name}. Choose another name.")
+    check_out(options, _SUFFIXES)
     if options.rows < 1:
         raise InputError(f"--rows must be at least 1, not {options.rows}.")
     if len(set(options.input)) != len(options.input) or len(options.input) > 2:

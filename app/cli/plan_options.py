@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from app.cli.console import note
+from app.cli.out_option import check_out
 from core.errors import InputError
 from core.provenance import DEMO_MARK
 from core.recipe import HOLDOUT_TEXT
@@ -43,9 +44,9 @@ def plans_from(options: argparse.Namespace, dataset: Dataset, targets: Sequence[
 
     scheme = Scheme(options.split, options.holdout, options.stratify, options.seed)
     if options.out:
-        from app.reports.document import check_suffix
+        from app.reports.document import REPORT_SUFFIXES
 
-        check_suffix(options.out)
+        check_out(options, REPORT_SUFFIXES)
     external = read_external(options.test, dataset) if options.test else None
     plans, problems = [], []
     for target in targets:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from app.cli.console import note, print_json, progress_bar
 from app.cli.data_option import add_data_options, dataset_from, targets_from
 from app.cli.mix_options import add_model_options, add_set_option, mix_from, predictor_from
-from core.errors import InputError
+from app.cli.out_option import check_out
 from core.provenance import DEMO_MARK
 
 if TYPE_CHECKING:
@@ -30,14 +30,7 @@ def register(commands: Any) -> None:
 
 
 def _predict(options: argparse.Namespace) -> None:
-    suffixes = (".csv", ".xlsx", ".pdf", ".zip")
-    if options.out and options.out.suffix.lower() not in suffixes:
-        raise InputError(f"--out {options.out.name}: end the name with {' or '.join(suffixes)}.")
-    if options.out and not options.out.parent.is_dir():
-        raise InputError(f"Cannot write {options.out}: there is no folder {options.out.parent}.")
-    for source in filter(None, (options.mixes, options.trials, Path(options.data))):
-        if options.out and options.out.exists() and source.exists() and options.out.samefile(source):
-            raise InputError(f"--out would overwrite {source.name}. Choose another name.")
+    check_out(options, (".csv", ".xlsx", ".pdf", ".zip"))
     (_sheet if options.mixes else _one)(options, dataset_from(options))
 
 

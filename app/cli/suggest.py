@@ -9,6 +9,7 @@ from typing import Any
 from app.cli.console import note, print_table
 from app.cli.data_option import add_data_options, dataset_from
 from app.cli.mix_options import mix_from
+from app.cli.out_option import check_out
 from core.errors import InputError
 from core.materials import get_material
 
@@ -34,7 +35,9 @@ def register(commands: Any) -> None:
 def _suggest(options: argparse.Namespace) -> None:
     from app import next_tests, trials
     from core.next_tests import Bounds
+    from dao.table_output import TABLE_SUFFIXES
 
+    check_out(options, TABLE_SUFFIXES)
     if not options.data and (options.trials or not options.material):
         raise InputError("Give --data, or --material alone for a first series.")
     dataset = dataset_from(options) if options.data else None

@@ -92,16 +92,13 @@ def data_blocks(dataset: Dataset) -> list[Block]:
     return [Heading("Data"), *(Words(line) for line in lines if line)]
 
 
-def check_suffix(path: Path, suffixes: Sequence[str] = REPORT_SUFFIXES) -> None:
-    if path.suffix.lower() not in suffixes:
-        raise InputError(f"Cannot save the report as {path.name}: end the name with {' or '.join(suffixes)}.")
-
-
 def save_report(report: Report, path: Path, progress: Progress | None = None) -> None:
     from app.reports.excel import write_excel
     from app.reports.pdf import pdf_bytes
 
-    check_suffix(path)
+    if path.suffix.lower() not in REPORT_SUFFIXES:
+        endings = " or ".join(REPORT_SUFFIXES)
+        raise InputError(f"Cannot save the report as {path.name}: end the name with {endings}.")
     progress = progress or Progress()
     match path.suffix.lower():
         case ".xlsx":
