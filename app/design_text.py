@@ -181,20 +181,22 @@ def limit_text(item: Quantity, limit: Limit, system: units.System) -> str:
     return f"at least {low}" if low else f"at most {high}"
 
 
-def ingredient_rows(design: Design) -> tuple[TextRows, list[str]]:
+def ingredient_rows(design: Design, system: units.System) -> tuple[TextRows, list[str]]:
     """The figures that the design rests on, as they were entered; and their numbered sources."""
     sources: dict[str, int] = {}
+    density, scale = ("Specific gravity", 1000) if system == "US" else ("Density (kg/m³)", 1)
 
     def cited(item: Ingredient, factor: str) -> str:
         figure = getattr(item, factor)
         if figure is None:
             return "unknown"
         per = f" {figure.currency}/{figure.per}" if factor == "price" else ""
-        return f"{units.plain(figure.value)}{per} [{sources.setdefault(figure.source, len(sources) + 1)}]"
+        value = figure.value / scale if factor == "density" else figure.value
+        return f"{units.plain(value)}{per} [{sources.setdefault(figure.source, len(sources) + 1)}]"
 
     rows = [[it.label, *(cited(it, factor) for factor in FACTORS)] for it in design.ingredients.values()]
     lines = [f"[{number}] {source}" for source, number in sources.items()]
-    return (["Ingredient", "Density (kg/m³)", "Price", "GWP (kg CO₂e/kg)"], rows), lines
+    return (["Ingredient", density, "Price", "GWP (kg CO₂e/kg)"], rows), lines
 
 
 def _results(design: Design) -> list[Quantity]:

@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from app import statements
+from app.batches import ENDS, in_units
 from app.reports.document import save_report
 from app.reports.prediction import prediction_report
 from core.predictor import Prediction
@@ -23,11 +24,14 @@ def save_prediction(
 
 
 def save_row(prediction: Prediction, path: Path) -> None:
-    """One row like those of a batch, in SI units."""
-    row = dict(prediction.mix)
+    """One row like those of a batch."""
+    row, held = dict(prediction.mix), {item.key: item.unit for item in prediction.dataset.inputs}
     for key, result in prediction.results.items():
         row |= {f"{key}_predicted": result.value, f"{key}_low": result.low, f"{key}_high": result.high}
+        held |= {f"{key}_{end}": result.output.unit for end in ENDS}
     notes = [f"{DEMO_MARK}."] * prediction.dataset.provenance.simulated + statements.notes(prediction)
     notes += filter(None, [statements.calibration_text(prediction.predictor)])
+    for key, result in prediction.results.items():
+        notes += [f"{result.output.label}: {text}" for text in statements.remarks(prediction, key)]
     row |= {"outside_data": ". ".join(reason.text for reason in prediction.outside), "note": " ".join(notes)}
-    write_table(pd.DataFrame([row]), path)
+    write_table(in_units(pd.DataFrame([row]), held, prediction.system), path)

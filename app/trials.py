@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from app.batches import checked_rows
 from app.importing import read_mixes
 from app.statements import TextRows
 from app.templates import header_of
@@ -25,20 +26,19 @@ from dao import model_cache, trials
 MOST = 500  # results; with more, they make a better dataset than a correction
 
 
-def read_trials(source: Path | str, dataset: Dataset) -> tuple[pd.DataFrame, list[str]]:
+def read_trials(
+    source: Path | str, dataset: Dataset, system: units.System = "SI"
+) -> tuple[pd.DataFrame, list[str]]:
     """The rows that have a result, and notes. One bad row refuses the file: so few count for so much."""
-    sheet, name = read_mixes(source, dataset), source.name if isinstance(source, Path) else "The pasted table"
+    sheet = read_mixes(source, dataset, system=system)
+    name = source.name if isinstance(source, Path) else "The pasted table"
     if sheet.simulated:
         raise InputError(f"{name} holds simulated data, which cannot calibrate a model.")
     results = [item.key for item in dataset.outputs if item.key in sheet.values]
     tested = sheet.values[results].notna().any(axis=1)
-    rows, filled = completed(dataset, sheet.values)
-    problems = sheet.problems.where(
-        sheet.problems != "", lacking(dataset, rows).map(lambda key: key and f"{key} is blank.")
-    )
+    rows, filled, problems = checked_rows(dataset, sheet)
     for place in problems.index[tested & (problems != "")]:
-        number = place + 1 if sheet.sheet_rows is None else sheet.sheet_rows[place]
-        raise InputError(f"{name}, row {number}: {problems[place]}")
+        raise InputError(f"{name}, row {sheet.sheet_rows[place]}: {problems[place]}")
     if not tested.any():
         wanted = " or ".join(in_sentence(item.label) for item in dataset.outputs)
         raise InputError(" ".join([f"{name} has no measured {wanted}.", *sheet.notes[-3:]]))
@@ -48,7 +48,7 @@ def read_trials(source: Path | str, dataset: Dataset) -> tuple[pd.DataFrame, lis
         notes.append(f"Left out {untested} row{'s' * (untested != 1)} without a result.")
     first = rows.index[tested][0]
     absent = tuple(key for key in filled if key not in sheet.values and filled.at[first, key])
-    notes.append(defaults_text(dataset, mix_of(rows.loc[first], dataset.inputs), absent))
+    notes.append(defaults_text(dataset, mix_of(rows.loc[first], dataset.inputs), absent, system))
     return rows[tested], [text for text in notes if text]
 
 

@@ -69,7 +69,7 @@ def predictor_from(options: argparse.Namespace, dataset: Dataset, targets: Seque
 
     if dataset.provenance.simulated:
         note(DEMO_MARK)
-    trials, notes = read_trials(options.trials, dataset) if options.trials else (None, [])
+    trials, notes = read_trials(options.trials, dataset, options.units) if options.trials else (None, [])
     with progress_bar() as progress:
         predictor = predictor_for(dataset, recipe_named(options.model), progress.part(0, 0.9), targets)
         if trials is not None:

@@ -54,7 +54,9 @@ def _suggest(options: argparse.Namespace) -> None:
             choices[key] = tuple(map(str, values))
         else:
             ranges[key] = float(values[0]), float(values[-1])
-    tested = trials.read_trials(options.trials, dataset)[0] if dataset and options.trials else None
+    tested = (
+        trials.read_trials(options.trials, dataset, options.units)[0] if dataset and options.trials else None
+    )
     mixes = next_tests.next_tests(material, dataset, Bounds(ranges, choices), options.count, tested)
     if dataset and dataset.provenance.simulated:
         note("The demo's ranges are assumed, not tested: set your own with --range.")

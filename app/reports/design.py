@@ -82,7 +82,7 @@ def design_report(design: Design, system: units.System = "SI", chosen: int | Non
         Figures([course_chart(design)], 2.2),
     ]
     if design.ingredients:
-        table, sources = design_text.ingredient_rows(design)
+        table, sources = design_text.ingredient_rows(design, system)
         blocks += [Heading("Ingredients"), Table(*table), Words("\n".join(sources))]
     blocks += [Heading("Data and model"), *map(Words, design.sources)]
     subtitle, methods = f"{design.material} · {date.today():%d %B %Y}", design_methods(design, chosen)

@@ -41,6 +41,12 @@ def cells(path):
     return book, {page.title: [cell.value for row in page.iter_rows() for cell in row] for page in book}
 
 
+def test_a_report_in_us_units_gives_specific_gravities(quick, tmp_path):
+    assert run([*DESIGN, "--units", "US", "--out", str(tmp_path / "report.pdf")]) == 0
+    text = " ".join(pages(tmp_path / "report.pdf"))
+    assert "Specific gravity" in text and "3.15 [" in text and "(kg/m³)" not in text
+
+
 def test_the_table_the_report_and_predict_give_the_same_figures(quick, tmp_path, capsys):
     asked = [*DESIGN, "--min", f"{STRENGTH}=40", "--max", "ggbs=0", "--set", "age=56", "air_content=1.5"]
     for name in ("mixes.csv", "report.pdf"):

@@ -33,13 +33,16 @@ def test_one_mix_gives_a_figure_its_interval_and_the_defaults_taken(capsys):
     assert "age 28 d" in err
 
 
-def test_us_units_give_the_same_prediction(capsys):
+def test_us_units_give_the_same_prediction(capsys, tmp_path):
     pounds = {"cement": 350, "water": 185, "coarse_aggregate": 1000, "sand": 780}
     typed = [f"{key}={mass * 1.6855549:.4f}" for key, mass in pounds.items()]
     command = [*YEH[:-1], "ridge"]
     strength = result(capsys, *command, *MIX)["predicted"]
-    assert run([*command, "--units", "US", "--set", *typed]) == 0
+    assert run([*command, "--units", "US", "--set", *typed, "--out", str(tmp_path / "mix.csv")]) == 0
     assert f"{strength * 145.0377:,.0f} psi" in capsys.readouterr().out
+    saved = pd.read_csv(tmp_path / "mix.csv").iloc[0]
+    assert saved["compressive_strength_predicted (psi)"] == pytest.approx(strength * 145.0377, abs=1)
+    assert saved["cement (lb/yd³)"] == pytest.approx(589.94, abs=0.01)
 
 
 def test_the_report_holds_what_a_client_needs(tmp_path, capsys):

@@ -90,7 +90,7 @@ class TrialsTab(QWidget):
 
     def _import(self, source: Path | str) -> None:
         def work() -> str:
-            rows, notes = trials.read_trials(source, self.dataset)
+            rows, notes = trials.read_trials(source, self.dataset, self.workspace.units)
             return " ".join([_added(trials.add_trials(self.dataset, rows)), *notes])
 
         self._change(work)
