@@ -192,6 +192,7 @@ class Workspace(QObject):
             return dataset, datasets.recent_datasets()
 
         def done(found: tuple[Dataset, list[str]]) -> None:
+            self._forget_predictor()  # one that was asked for meanwhile is of the old revision
             self.dataset, self.recent = found
             self.dataset_changed.emit()
             self.train(cached_only=True)

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 from PyQt5.QtWidgets import QApplication, QMessageBox, QPushButton
 
-from app import datasets
+from app import datasets, editing
 from app.settings import Settings
 from core.provenance import DEMO_MARK
 from dao.store import store_path
@@ -78,6 +78,15 @@ def test_report_settings_reach_the_export_and_a_figure_has_its_methods(
     click(window, page.results.waterfall.findChild(QPushButton))
     with ZipFile(tmp_path / "a.zip") as archive:
         assert "mixwright predict --data lab --model ridge --set" in archive.read("methods.txt").decode()
+
+
+def test_a_model_asked_for_while_an_edit_loads_is_not_of_the_old_rows(lab_window, click):
+    workspace, page = lab_window.workspace, lab_window.page("predict")
+    editing.exclude_rows("lab", workspace.dataset.rows.index[:4].tolist(), "dropped cubes")
+    workspace.select_dataset("lab")
+    click(lab_window, page.predict)
+    click(lab_window, page.predict)
+    assert len(page.results.prediction.dataset.used) == 56
 
 
 def test_a_prediction_is_saved_named_measured_and_reopened(lab_window, click, settle):

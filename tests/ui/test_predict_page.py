@@ -73,6 +73,17 @@ def test_units_convert_at_the_edge_only(predicting, settle):
     assert strength(page) == before
 
 
+def test_a_figure_typed_again_after_a_change_of_units_is_in_the_new_units(open_window, qtbot):
+    window = open_window(Settings(page="predict"))
+    cement = window.page("predict").form.editors["cement"]
+    cement.set_value(500.0)
+    figure = cement.text()
+    retype(qtbot, cement, "500 lbs?")
+    window.top_bar.units.choose("US")
+    retype(qtbot, cement, figure)
+    assert window.workspace.mix["cement"] == pytest.approx(296.6, abs=0.1)
+
+
 def test_the_time_to_a_strength_reaches_the_report(predicting, qtbot, settle, pick_file, tmp_path):
     window, page = predicting()
     qtbot.keyClicks(page.results.curve.levels[CS], "25")

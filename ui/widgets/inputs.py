@@ -59,14 +59,16 @@ class NumberEdit(QLineEdit):
     def __init__(self, field: Field, system: units.System = "SI") -> None:
         super().__init__()
         self.field, self.system = field, system
-        self._given = "", float("nan")  # rounding for display must not change a value that nobody edited
+        # Rounding for display must not change a value that nobody edited.
+        self._given = ("", field, system), float("nan")
         self.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.setAccessibleName(field.label)
 
     def value(self) -> float:
         """NaN when blank. Raises InputError when the text is no number, or an impossible one."""
-        text, value = self._given
-        return value if self.text() == text else read_number(self.field, self.text(), self.system)
+        shown, value = self._given
+        same = shown == (self.text(), self.field, self.system)
+        return value if same else read_number(self.field, self.text(), self.system)
 
     def set_value(self, value: float) -> None:
         if is_blank(value):
@@ -75,7 +77,7 @@ class NumberEdit(QLineEdit):
             text = units.duration(value)
         else:
             text = units.shown(self.field.unit, self.system).amount(value)
-        self._given = text, value
+        self._given = (text, self.field, self.system), value
         self.setText(text)
         self.setCursorPosition(0)
 
