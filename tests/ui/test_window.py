@@ -49,6 +49,20 @@ def test_every_page_fits_a_small_laptop(open_window, settle, material):
         assert (key, needed.width() <= 1280, needed.height() <= 680) == (key, True, True)
 
 
+def test_the_tab_key_goes_through_a_form_before_its_button(open_window, settle):
+    window = open_window(Settings(page="predict"))
+    predict, design = window.page("predict"), window.page("design").panel
+    settle(window)
+    for start, fields, end in (
+        (predict.reset, list(predict.form.editors.values()), predict.predict),
+        (design.save, design.form.requirements.editors["compressive_strength"], design.design),
+    ):
+        passed = [start]
+        while passed[-1] is not end:
+            passed.append(passed[-1].nextInFocusChain())
+        assert [widget for widget in passed if widget in fields] == fields
+
+
 def test_home_says_what_data_is_behind_each_material(window):
     cards = window.page("home").cards
     assert list(cards) == list(all_materials())

@@ -14,7 +14,7 @@ from core.ingredients import all_ingredients
 from core.progress import Progress
 from ui.design.ingredient_row import IngredientRow
 from ui.widgets.inputs import NumberEdit, button
-from ui.widgets.layout import column, holding, row, scrolling
+from ui.widgets.layout import column, holding, row, scrolling, tab_after
 from ui.widgets.text import Banner, Text
 from ui.workspace import Workspace
 
@@ -156,6 +156,7 @@ class IngredientDialog(QDialog):
         grid.setRowStretch(len(keys) + 1, 1)
         self._area.takeWidget().deleteLater()  # one of its buttons may be what is being clicked
         self._area.setWidget(holding(grid))
+        tab_after(self.rate, self._area.widget())
         for each in self.findChildren(QPushButton):
             each.setAutoDefault(False)
 

@@ -15,7 +15,7 @@ from ui.design.form import SpecificationForm
 from ui.design.ingredient_dialog import edit_ingredients
 from ui.widgets.files import confirm
 from ui.widgets.inputs import Chooser, button
-from ui.widgets.layout import column, empty, row
+from ui.widgets.layout import column, empty, row, tab_after
 from ui.widgets.text import Banner, Text, tooltip
 from ui.workspace import Workspace
 
@@ -103,6 +103,7 @@ class SpecificationPanel(QFrame):
                 part.hide()
             return
         self._slot.addWidget(form)
+        tab_after(self.delete, form)
         form.setCurrentIndex(tab)
         form.edited.connect(self._edited)
         form.entered.connect(self.asked)

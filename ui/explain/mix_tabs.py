@@ -14,7 +14,7 @@ from core.progress import Progress
 from ui.explain.tab import Asking, Show, Tab
 from ui.predict.form import MixForm
 from ui.widgets.inputs import button
-from ui.widgets.layout import column, holding, row, scrolling
+from ui.widgets.layout import column, holding, row, scrolling, tab_after
 from ui.widgets.text import Banner, Text
 from ui.widgets.text_table import TextTable
 from ui.workspace import Workspace
@@ -110,6 +110,7 @@ class ComparisonTab(WaterfallTab):
         self.form = MixForm(question.subject.dataset, question.system)
         self.form.edited.connect(self._take_form)
         self._area.setWidget(self.form)
+        tab_after(self.nearest, self.form)
 
     def work(self, question: Question, progress: Progress, show: Show) -> MixExplained:
         if question.other is None:

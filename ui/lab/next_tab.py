@@ -15,7 +15,7 @@ from core.errors import InputError
 from core.next_tests import Bounds
 from ui.widgets.files import export
 from ui.widgets.inputs import Chooser, NumberEdit, button
-from ui.widgets.layout import column, holding, row, scrolling
+from ui.widgets.layout import column, holding, row, scrolling, tab_after
 from ui.widgets.text import Banner, Text
 from ui.widgets.text_table import TextTable
 from ui.workspace import Workspace
@@ -47,7 +47,8 @@ class NextTab(QWidget):
             button("Propose", self._propose, "primary"),
             button("Save sheet…", self._save),
         )
-        entry = holding(column((scrolling(holding(self._grid)), 1), row(self.count, (self.propose, 1))))
+        self._area = scrolling(holding(self._grid))
+        entry = holding(column((self._area, 1), row(self.count, (self.propose, 1))))
         entry.setFixedWidth(390)
         listing = column(Text(_LEAD), self.message, (self.table, 1), row(None, self.save))
         self.setLayout(row(entry, (listing, 1), spacing=16, margin=10))
@@ -79,6 +80,7 @@ class NextTab(QWidget):
                 grid.addWidget(editor, line, 1 + place)
         grid.setColumnStretch(0, 1)
         grid.setRowStretch(grid.rowCount(), 1)
+        tab_after(self._area, self._area.widget())
 
     def _bounds(self) -> Bounds:
         """One end alone fixes an input; with neither it is left out."""

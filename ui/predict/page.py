@@ -18,7 +18,7 @@ from ui.predict.form import MixForm
 from ui.predict.results import Results
 from ui.widgets.files import REPORT_KINDS, export
 from ui.widgets.inputs import button
-from ui.widgets.layout import card, column, holding, row, scrolling
+from ui.widgets.layout import card, column, holding, row, scrolling, tab_after
 from ui.widgets.text import Text, set_role
 from ui.workspace import Workspace
 
@@ -85,6 +85,7 @@ class PredictPage(QWidget):
         self._form_area.setWidget(self.form or QWidget())
         self.masses.setVisible(self.form is not None and self.workspace.material.id == "mpc")
         if self.form:
+            tab_after(self.reset, self.form)
             self.form.set_mix(kept or {})
             self.form.edited.connect(self._update)
             self.form.entered.connect(self._predict)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import TypeVar
 
+from PyQt5.QtCore import Qt
 from PyQt5.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QLayout, QScrollArea, QVBoxLayout, QWidget
 
 Box = TypeVar("Box", bound=QBoxLayout)
@@ -38,6 +40,18 @@ def scrolling(widget: QWidget) -> QScrollArea:
     area.setFrameShape(QFrame.Shape.NoFrame)
     area.setWidget(widget)
     return area
+
+
+def tab_after(first: QWidget, part: QWidget) -> None:
+    """Qt puts what is added to a finished window at the end of the Tab key's round."""
+    stops, widget = [first], part.nextInFocusChain()
+    while widget is not part:
+        takes_tab = widget.focusPolicy() & Qt.FocusPolicy.TabFocus and widget.focusProxy() is None
+        if takes_tab and part.isAncestorOf(widget):
+            stops.append(widget)
+        widget = widget.nextInFocusChain()
+    for before, after in pairwise(stops):
+        QWidget.setTabOrder(before, after)
 
 
 def empty(layout: QLayout) -> None:
