@@ -24,6 +24,9 @@ if TYPE_CHECKING:
     from core.predictor import Predictor
 
 
+TRAINING = "Training the model and measuring its error. This is done once for each dataset."
+
+
 class Workspace(QObject):
     datasets_listed = pyqtSignal()  # `infos` and `recent`
     dataset_changed = pyqtSignal()  # `material`, `dataset_name` and `dataset`, which is None while it loads
@@ -67,6 +70,12 @@ class Workspace(QObject):
     @property
     def units(self) -> System:
         return self.settings.units
+
+    @property
+    def no_data(self) -> str:
+        """What a page says while the material has no dataset, or ""."""
+        nothing = not self.dataset_name and bool(self.infos)
+        return f"There is no data for “{self.material.label}” yet. Bring your own test results." * nothing
 
     def start(self) -> None:
         """Call once the window is up."""

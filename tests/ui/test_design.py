@@ -155,6 +155,7 @@ def test_cancel_and_a_change_of_data_leave_no_result(window, page, type_in, sett
         settle(window)
         assert page.results.design is None and not page.results.isVisible() and not page.state.text()
     assert "no data" in page.message.text() and not page.panel.design.isEnabled()
+    assert page.bring.isVisible()
 
 
 def test_a_specification_is_saved_with_its_code_figures(window, page, type_in, settle, monkeypatch):

@@ -77,10 +77,8 @@ class DataPage(QWidget):
             workspace.worker.submit("review", lambda _: exploring.review(dataset, system), self._show)
 
     def _say_state(self) -> None:
-        nothing = not self.workspace.dataset_name and bool(self.workspace.infos)
-        empty = f"There is no data for “{self.workspace.material.label}” yet. Bring your own test results."
-        self.message.setText(empty if nothing else "Loading…")
-        self._ways_in.setVisible(nothing)
+        self.message.setText(self.workspace.no_data or "Loading…")
+        self._ways_in.setVisible(bool(self.workspace.no_data))
         self.download.setVisible(bool(self._waiting()))
 
     def _show(self, review: exploring.Review | None) -> None:

@@ -18,7 +18,7 @@ from ui.history.keeping import keep_design
 from ui.widgets.inputs import button
 from ui.widgets.layout import card, column, holding, row
 from ui.widgets.text import Banner, Text, set_role
-from ui.workspace import Workspace
+from ui.workspace import TRAINING, Workspace
 
 if TYPE_CHECKING:
     from core.design.result import Design
@@ -47,10 +47,10 @@ class DesignPage(QWidget):
         self.results.tabs.setCornerWidget(holding(row(self.keep, self.compare, spacing=0)))
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.trials = button("Enter trial mixes…", workspace.lab_requested.emit)
+        self.bring = button("Import your file…", workspace.import_requested.emit, "primary")
+        ways = row(self.trials, None, self.bring, None)
         self._right = QStackedWidget()
-        self._right.addWidget(
-            card(column(None, self.message, row(self.trials, None), self.gaps, None, spacing=20, margin=60))
-        )
+        self._right.addWidget(card(column(None, self.message, ways, self.gaps, None, spacing=20, margin=60)))
         self._right.addWidget(self.results)
         self.setLayout(row(self.panel, (column(self.state, (self._right, 1), spacing=5), 1), margin=8))
         self.panel.asked.connect(self.design)
@@ -85,7 +85,7 @@ class DesignPage(QWidget):
             self._waiting = False
             self._search()
         elif self._waiting and workspace.training:
-            self._say("Training the model and measuring its error. This is done once for each dataset.")
+            self._say(TRAINING)
         elif self._scope:
             self._outdate()
             if workspace.training_problem:
@@ -167,12 +167,9 @@ class DesignPage(QWidget):
             self._say(_INVITATION)
         else:
             self.gaps.say("")
-            nothing = not workspace.dataset_name and bool(workspace.infos)
-            empty = (
-                f"There is no data for “{workspace.material.label}” yet. Import your own test results first."
-            )
+            bare = workspace.dataset and not workspace.dataset.outputs
             self._say(
-                empty if nothing or (workspace.dataset and not workspace.dataset.outputs) else "Loading…"
+                workspace.no_data or ("This dataset has no results to learn from." if bare else "Loading…")
             )
 
     def _refuse(self, error: InputError) -> None:
@@ -186,6 +183,7 @@ class DesignPage(QWidget):
     def _say(self, text: str, role: str = "muted") -> None:
         self.state.say("")
         self.trials.hide()
+        self.bring.setVisible(bool(self.workspace.no_data))
         self.message.setText(text)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter if role else Qt.AlignmentFlag.AlignLeft)
         set_role(self.message, role)

@@ -22,7 +22,7 @@ from ui.widgets.files import REPORT_KINDS, export
 from ui.widgets.inputs import Chooser, button
 from ui.widgets.layout import card, column, holding, row
 from ui.widgets.text import Banner, Text, set_role
-from ui.workspace import Workspace
+from ui.workspace import TRAINING, Workspace
 
 if TYPE_CHECKING:
     from core.explanation.summary import Summary
@@ -134,15 +134,14 @@ class ExplainPage(QWidget):
 
     def _say_state(self) -> None:
         workspace = self.workspace
-        nothing = not workspace.dataset_name and bool(workspace.infos)
         untrained = workspace.dataset is not None and not workspace.training
-        self.bring.setVisible(nothing)
+        self.bring.setVisible(bool(workspace.no_data))
         self.train.setVisible(untrained and not workspace.training_problem)
         set_role(self.message, "error" if workspace.training_problem else "muted")
-        if nothing:
-            text = f"There is no data for “{workspace.material.label}” yet. Bring your own test results."
+        if workspace.no_data:
+            text = workspace.no_data
         elif workspace.training:
-            text = "Training the model and measuring its error. This is done once for each dataset."
+            text = TRAINING
         elif untrained:
             text = "See which inputs move the prediction, and by how much.\nThe model must be trained first."
         else:

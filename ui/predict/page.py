@@ -20,7 +20,7 @@ from ui.widgets.files import REPORT_KINDS, export
 from ui.widgets.inputs import button
 from ui.widgets.layout import card, column, holding, row, scrolling, tab_after
 from ui.widgets.text import Text, set_role
-from ui.workspace import Workspace
+from ui.workspace import TRAINING, Workspace
 
 if TYPE_CHECKING:
     from core.predictor import Prediction
@@ -154,14 +154,13 @@ class PredictPage(QWidget):
 
     def _say_state(self) -> None:
         workspace = self.workspace
-        nothing = not workspace.dataset_name and bool(workspace.infos)
-        self._own_data.setVisible(nothing)
+        self._own_data.setVisible(bool(workspace.no_data))
         if workspace.training_problem:
             self._say(workspace.training_problem, "error")
-        elif nothing:
-            self._say(f"There is no data for “{workspace.material.label}” yet. Bring your own test results.")
+        elif workspace.no_data:
+            self._say(workspace.no_data)
         elif workspace.training:
-            self._say("Training the model and measuring its error. This is done once for each dataset.")
+            self._say(TRAINING)
         elif self.form and not workspace.predictor:
             self._say("Type a mix and press Predict.\nAfter that, the result follows your typing.")
         else:
