@@ -8,11 +8,12 @@ from pathlib import Path
 
 import pandas as pd
 
+from app.batches import checked_rows
 from app.importing import read_mixes
 from app.models import model_key
 from core.comparison import Failure, compare
 from core.dataset import Dataset
-from core.defaults import completed, lacking, usual_value
+from core.defaults import usual_value
 from core.errors import InputError
 from core.evaluation import Evaluation
 from core.learning_curve import learning_curve
@@ -28,9 +29,7 @@ _LISTED = 5  # rows that are named with their fault
 def read_external(path: Path, dataset: Dataset) -> Dataset:
     """A file of tests with the dataset's inputs. Its notes say what was left out or filled in."""
     sheet = read_mixes(path, dataset)
-    rows, filled = completed(dataset, sheet.values)
-    missing = lacking(dataset, rows).map(lambda key: key and f"{dataset.material.input(key).label} is blank.")
-    problems = sheet.problems.where(sheet.problems != "", missing)
+    rows, filled, problems = checked_rows(dataset, sheet)
     faults = [f"test {place}: {text}" for place, text in enumerate(problems, 1) if text]
     listed = " ".join(faults[:_LISTED]) + " …" * (len(faults) > _LISTED)
     if len(faults) == len(rows):

@@ -128,8 +128,8 @@ def design_mix(
 ) -> Design:
     designer = Designer(scope, predictor)
     found = designer.design(progress.part(0, 1, "Searching for mixes"), system, watch)
-    audiences = dict.fromkeys(statements.audience_text(predictor.models[key]) for key in scope.targets)
-    whom = [f"The intervals hold for {' or '.join(audiences)}."] * (not found.simulated)
+    audiences = statements.audiences_text(predictor.models[key] for key in scope.targets)
+    whom = [f"The intervals hold for {audiences}."] * (not found.simulated)
     return replace(
         with_methods(designer.compared(found, current), scope, predictor),
         cautions=(*found.cautions, *whom),

@@ -9,6 +9,7 @@ from typing import Literal
 
 import pandas as pd
 
+from app.statements import TextRows
 from core import units
 from core.comparison import Failure
 from core.evaluation import Evaluation
@@ -16,7 +17,6 @@ from core.metrics import BANDS
 from core.plan import Plan
 from core.significance import LEVEL, Duel, duels
 
-TextRows = tuple[list[str], list[list[str]]]
 Side = Literal["test", "train", "spread"]
 _SIDES: dict[Side, tuple[str, str]] = {
     "test": ("{}", "On held-out tests."),

@@ -16,7 +16,7 @@ from dao import model_cache
 
 
 def is_trained(dataset: Dataset, recipe: Recipe) -> bool:
-    targets, _ = _learnable(dataset, ())
+    targets, _ = learnable(dataset, ())
     return all(model_cache.holds(model_key(dataset, target, recipe)) for target in targets)
 
 
@@ -24,7 +24,7 @@ def predictor_for(
     dataset: Dataset, recipe: Recipe, progress: Progress, targets: Sequence[str] = ()
 ) -> Predictor:
     """Models of the `targets`, or of every output that has tests enough."""
-    targets, skipped = _learnable(dataset, targets)
+    targets, skipped = learnable(dataset, targets)
     models = {}
     for target, part in progress.each(targets):
         doing = f"Training {recipe.label}: {in_sentence(dataset.material.output(target).label)}"
@@ -48,7 +48,8 @@ def model_key(dataset: Dataset, target: str, recipe: Recipe) -> tuple[object, ..
     return *source, target, recipe.model, recipe.holdout, recipe.seed, *settings
 
 
-def _learnable(dataset: Dataset, targets: Sequence[str]) -> tuple[list[str], dict[str, str]]:
+def learnable(dataset: Dataset, targets: Sequence[str]) -> tuple[list[str], dict[str, str]]:
+    """The outputs that have tests enough, and why each of the others has not."""
     problems = {key: shortage(dataset, key) for key in targets or [item.key for item in dataset.outputs]}
     if all(problems.values()):
         raise InputError(next(iter(problems.values()), f"{dataset.name} has no results to learn from."))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 
 from core import units
 from core.curves import Curve, Reach
@@ -38,6 +39,10 @@ def interval_text(result: Result, system: units.System) -> str:
 
 def audience_text(model: Model) -> str:
     return f"{model.holds_for}, calibrated to {_trials(model)}" if model.trial_mixes else model.holds_for
+
+
+def audiences_text(models: Iterable[Model]) -> str:
+    return " or ".join(dict.fromkeys(map(audience_text, models)))
 
 
 def calibration_text(predictor: Predictor) -> str:

@@ -39,6 +39,7 @@ def register(commands: Any) -> None:
 
 
 def _explain(options: argparse.Namespace) -> None:
+    from app.models import learnable
     from core.explanation.subject import Subject
 
     _check(options)
@@ -46,7 +47,7 @@ def _explain(options: argparse.Namespace) -> None:
     targets = targets_from(options, dataset)
     if options.target and len(targets) > 1:
         raise InputError("explain takes one --target at a time.")
-    target = _first_learnable(dataset, targets)
+    (target, *_), _ = learnable(dataset, targets)
     asked = _asked(options, dataset, target)  # a mistake is refused before the training, not after
     question = Question(Subject(predictor_from(options, dataset, [target]), target), **asked)
     if options.out:
@@ -69,15 +70,6 @@ def _check(options: argparse.Namespace) -> None:
         raise InputError("Give the mix to explain with --set.")
     if options.figure == "comparison" and not options.versus:
         raise InputError("Say with --versus what differs in the other mix.")
-
-
-def _first_learnable(dataset: Dataset, targets: list[str]) -> str:
-    from core.training import shortage
-
-    problems = {key: shortage(dataset, key) for key in targets}
-    if all(problems.values()):
-        raise InputError(next(iter(problems.values()), f"{dataset.name} has no results to learn from."))
-    return next(key for key in targets if not problems[key])
 
 
 def _asked(options: argparse.Namespace, dataset: Dataset, target: str) -> dict[str, Any]:

@@ -91,7 +91,7 @@ def _keep(name: str, predictor: Predictor, mix: Mix, about: dict[str, Any], cont
         simulated=dataset.provenance.simulated,
         recipe=asdict(predictor.recipe),
         model=predictor.recipe.label,
-        audience=" or ".join(dict.fromkeys(map(statements.audience_text, predictor.models.values()))),
+        audience=statements.audiences_text(predictor.models.values()),
         inputs=[_line(item, mix[item.key]) for item in dataset.material.inputs if item.key in mix],
         **about,
     )

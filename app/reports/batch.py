@@ -41,7 +41,7 @@ def batch_methods(results: Results) -> Methods:
 
 def _report(results: Results, printed: bool) -> Report:
     batch, predictor = results.batch, results.batch.predictor
-    whom = " or ".join(dict.fromkeys(map(statements.audience_text, predictor.models.values())))
+    whom = statements.audiences_text(predictor.models.values())
     blocks: list[Block] = [
         Words(f"{batch.summary} The intervals hold for {whom}."),
         Words(statements.CONFIRM),

@@ -41,8 +41,8 @@ class BatchResults(QTabWidget):
 
     def show_results(self, results: Results) -> None:
         self.shown, batch = results, results.batch
-        whom = dict.fromkeys(map(statements.audience_text, batch.predictor.models.values()))
-        self.basis.setText(f"The intervals hold for {' or '.join(whom)}. Select a row to read its remarks.")
+        whom = statements.audiences_text(batch.predictor.models.values())
+        self.basis.setText(f"The intervals hold for {whom}. Select a row to read its remarks.")
         self.only.choose("")
         self.setCurrentIndex(0)
         self.setTabVisible(1, bool(results.agreements))

@@ -64,7 +64,6 @@ class DesignResults(QWidget):
         self.buttons: dict[str, QPushButton] = {
             page: button(f"Open in {PAGES[page][0]}", partial(self._send, page))
             for page in ("predict", "explain")
-            if page in PAGES
         }
         self.buttons["batch"] = button("Batch sheet…", self._batch, "primary")
         self.buttons["export"] = button("Export design…", self._export)

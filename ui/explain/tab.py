@@ -159,8 +159,8 @@ class Tab(QWidget):
             view.update()
 
 
-def titled(title: str | Text, part: QWidget | QLayout) -> QLayout:
-    return column(Text(title.upper(), "group") if isinstance(title, str) else title, (part, 1), spacing=2)
+def titled(title: str, part: QWidget | QLayout) -> QLayout:
+    return column(Text(title.upper(), "group"), (part, 1), spacing=2)
 
 
 def input_chooser(name: str, chosen: Callable[[Any], object]) -> Chooser:

@@ -15,7 +15,8 @@ from ui.widgets.text_table import TextTable
 from ui.workspace import Workspace
 
 if TYPE_CHECKING:
-    from app.leaderboard import Board, TextRows
+    from app.leaderboard import Board
+    from app.statements import TextRows
     from core.evaluation import Evaluation
     from core.figures.style import Chart
 

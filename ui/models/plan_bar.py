@@ -11,6 +11,7 @@ from PyQt5.QtWidgets import QCheckBox, QLabel, QSpinBox, QWidget
 
 from core.progress import Progress
 from core.schemes import MOST_SEED, SPLITS, Scheme
+from ui.importing import TABLE_FILTER
 from ui.widgets.files import ask_open
 from ui.widgets.inputs import Chooser
 from ui.widgets.layout import column, row
@@ -136,8 +137,7 @@ class PlanBar(QWidget):
 
     def _choose_split(self, split: str) -> None:
         if split == OTHER_FILE:
-            tables = "Tables (*.xlsx *.xls *.ods *.csv *.tsv *.txt);;All files (*)"
-            file = ask_open(self.workspace, self, "Choose a file of measured tests", tables)
+            file = ask_open(self.workspace, self, "Choose a file of measured tests", TABLE_FILTER)
             if file is None:
                 self.split.setCurrentIndex(self.split.findData(self._split))
                 return
