@@ -23,7 +23,8 @@ FIGURES = {
         _figure("single", "With s: factor on s for a single test", "", 2.33),
         _figure("shortfall", "With s: a single test may fall short by", "MPa", 3.5),
         _figure("share", "With s, high strength: a single test reaches this share", "", 0.9),
-        _figure("low", "Without s: low strength ends at", "MPa", 21),
+        # The metric edition's 21 MPa is 3,000 psi rounded up, and would give 3,000 psi the lesser margin.
+        _figure("low", "Without s: low strength ends at", "MPa", 20.68),
         _figure("low_margin", "Without s: margin at low strength", "MPa", 7),
         _figure("middle_margin", "Without s: margin in between", "MPa", 8.3),
         _figure("high_factor", "Without s: factor at high strength", "", 1.1),

@@ -15,6 +15,7 @@ from core.errors import InputError
 from core.ingredients import Cited, Ingredient, Price, all_ingredients
 from core.materials import Input, get_material
 from core.mpc_batch import mix_from_masses
+from core.units import UNITS
 from tests.designs import built_in
 
 MASSES = {"cement": 350, "fly_ash": 0, "water": 175, "sand": 800, "coarse_aggregate": 1000}
@@ -145,3 +146,9 @@ def test_mpc_ratios_become_masses():
     back = mix_from_masses(get_material("mpc"), weighed)
     assert {key: back[key] for key in ratios} == pytest.approx(ratios)
     assert masses.iloc[1].isna().all()  # a binder cannot be 110 % additions
+
+
+@pytest.mark.parametrize(("specified", "required"), [(2500, 3500), (3000, 4200), (5000, 6200), (6000, 7300)])
+def test_required_strength_in_psi_is_at_least_that_of_the_inch_pound_code(specified, required):
+    psi = UNITS["psi"]
+    assert required <= psi.from_si(Rule("aci").required(psi.to_si(specified))) < required + 30
