@@ -14,12 +14,12 @@ from core.survey import mix_of
 
 
 def usual_value(dataset: Dataset, item: Input) -> Value:
-    """None of an ingredient. Otherwise the material's usual value if it was tested, or the data's."""
+    """None of an ingredient, or entrapped air. Else the material's usual value if tested, or the data's."""
     survey = dataset.survey
     if item.key in survey.fixed:
         return survey.usual[item.key]
     if item.kind == "ingredient" and not item.is_choice:
-        return math.nan if item.essential or item.positive else 0.0
+        return math.nan if item.essential or item.positive else item.usual or 0.0
     if isinstance(item.usual, str):
         tested = item.usual in survey.choices[item.key]
     else:

@@ -123,3 +123,11 @@ def test_the_chloride_classes():
 def test_without_an_interval_the_result_says_why():
     result = predicted().results[CS]
     assert "it needs 10 tested mixes" in statements.interval_text(replace(result, low=math.nan), "SI")
+
+
+def test_air_that_is_left_out_is_entrapped_air_not_none():
+    rows = lab_rows(20)
+    dataset = lab(rows.assign(air_content=rows["cement"] / 100))
+    for given in (MIX, MIX | {"air_content": math.nan}):
+        mix, defaulted = complete_mix(dataset, given)
+        assert mix["air_content"] == 2 and "air_content" in defaulted
