@@ -72,6 +72,17 @@ class Values:
     def carried(self, values: np.ndarray, blank: np.ndarray) -> np.ndarray:
         return np.where(blank, values[self._source], values)
 
+    def _not_carried(self, column: Column, unread: np.ndarray, blank: np.ndarray) -> None:
+        """A refused cell must not reach the rows that continue its mix as a blank, which would mean none."""
+        refused = unread & (column.cells.kinds >= NUMBER)
+        refused[list(self.table.faults)] = True
+        rows = self.table.rows[self._source]
+        self._flag(
+            self.problems,
+            blank & refused[self._source],
+            lambda at: f"It continues the mix of row {rows[at]}, which cannot be read.",
+        )
+
     def _read_inputs(self) -> None:
         fields, shares = self.mapping.fields, {}
         for (key, _), group in self._groups.items():
@@ -83,6 +94,8 @@ class Values:
                 continue
             parts = np.array([self._numbers(item, column, use, self.problems) for column, use in group])
             values = np.where(np.isnan(parts).all(axis=0), np.nan, np.nansum(parts, axis=0))
+            for part, (column, _) in zip(parts, group, strict=True):
+                self._not_carried(column, np.isnan(part), np.isnan(values))
             if len(group) > 1:
                 self.notes.append(f"{item.label} is the sum of {_listed(group)}.")
             self.inputs[key] = self._blanks_filled(item, self.carried(values, np.isnan(values)), group[0][0])
@@ -155,6 +168,7 @@ class Values:
                 f"{column.header}: read {', '.join(changed[:30])}{' and others' * (len(changed) > 30)}."
             )
         values = np.where(values == "", np.nan, values)
+        self._not_carried(column, pd.isna(values), pd.isna(values))
         return self.carried(values, pd.isna(values))
 
     def _masses_from(self, shares: dict[str, str]) -> list[str]:

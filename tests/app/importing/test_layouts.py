@@ -290,3 +290,10 @@ def test_reading_can_be_cancelled():
     progress.cancel()
     with pytest.raises(Cancelled):
         read(Source(f"{HEAD}300,180,7,20"), None, progress=progress)
+
+
+@pytest.mark.parametrize("first", ["300,#REF!,180,7,20", "300,-60,180,7,20", "300,60,5,180,7,20"])
+def test_rows_that_continue_an_unreadable_mix_are_left_out_with_it(rows, first):
+    header = "cement,fly_ash,water,age,compressive_strength"
+    found = rows("\n".join([header, first, ",,,28,31", "350,40,175,7,27", ",,,28,39", "380,0,170,28,45"]))
+    assert found[["fly_ash", "compressive_strength"]].to_numpy().tolist() == [[40, 27], [40, 39], [0, 45]]
