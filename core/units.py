@@ -13,6 +13,7 @@ _INCH = 0.0254  # m
 CUBIC_YARD = (36 * _INCH) ** 3  # m3
 GALLON = 231 * _INCH**3  # m3, the US one
 _PSI = POUND * 9.80665 / _INCH**2 / 1e6  # MPa
+_FINEST = 1e-3  # a smaller result is rounding noise
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Unit:
     scale: float = 1.0
     zero: float = 0.0  # the reading at which the SI unit reads 0
     decimals: int | None = None  # of a result; None gives three significant figures
+    fine: bool = False  # small results matter too, such as a shrinkage of 0.04 % or a crack of 0.15 mm
 
     def to_si(self, value: Any) -> Any:
         return (value - self.zero) * self.scale
@@ -53,6 +55,8 @@ class Unit:
 
     def _rounded(self, value: float) -> str:
         decimals = _decimals(value, 3) if self.decimals is None else self.decimals
+        if self.fine and abs(value) >= _FINEST:
+            decimals = max(decimals, _decimals(value, 2))
         return f"{round(value, decimals) + 0.0:,.{decimals}f}"
 
 
@@ -78,11 +82,11 @@ UNITS = {
         Unit("h", "h", "d", 1 / 24),
         Unit("C", "°C", "C", decimals=1),
         Unit("F", "°F", "C", 5 / 9, zero=32, decimals=0),
-        Unit("mm", "mm", "mm", decimals=0),
-        Unit("in", "in", "mm", 1000 * _INCH, decimals=1),
+        Unit("mm", "mm", "mm", decimals=0, fine=True),
+        Unit("in", "in", "mm", 1000 * _INCH, decimals=1, fine=True),
         Unit("cm3", "cm³", "cm3", decimals=0),
         Unit("in3", "in³", "cm3", (100 * _INCH) ** 3, decimals=1),
-        Unit("%", "%", "%", decimals=1),
+        Unit("%", "%", "%", decimals=1, fine=True),
         Unit("coulombs", "coulombs", "coulombs", decimals=0),
         Unit("cycles", "cycles", "cycles", decimals=0),
     )
