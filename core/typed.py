@@ -56,7 +56,7 @@ def _unit(field: Field, name: str, system: units.System) -> units.Unit:
     name = _WORDS.get(name.casefold(), name.casefold())
     fitting = [usual, *(unit for unit in units.UNITS.values() if unit.si == field.unit)]
     for unit in fitting:
-        if name in ("", unit.name.casefold(), unit.label.casefold()):
+        if name in ("", _WORDS.get(unit.name, unit.name.casefold()), unit.label.casefold()):
             return unit
     takes = " or ".join(dict.fromkeys(unit.label for unit in fitting if unit.label)) or "no unit"
     raise InputError(f"{field.label} takes {takes}, not '{name}'.", field.key)

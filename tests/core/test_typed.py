@@ -3,7 +3,7 @@ import math
 import pytest
 
 from core.errors import InputError
-from core.materials import all_materials, get_material
+from core.materials import Field, all_materials, get_material
 from core.typed import read_number, read_value
 
 FIELDS = get_material("concrete").fields | get_material("mpc").fields
@@ -55,3 +55,8 @@ def test_a_material_file_names_only_its_own_inputs(material):
         assert {*feature.sum, *feature.over, *feature.times} <= keys
     for item in material.inputs:
         assert set(item.of) <= keys
+
+
+@pytest.mark.parametrize("text", ["6", "6 h", "6 hours"])
+def test_a_users_column_in_hours_takes_its_own_unit(text):
+    assert read_number(Field(key="steaming", label="Steaming", unit="hours"), text) == 6
