@@ -10,7 +10,8 @@ import pandas as pd
 
 from core.dataset import Dataset
 from core.errors import InputError
-from core.materials import Field, Input, Material, Value, is_blank
+from core.ingredients import mass_keys
+from core.materials import Field, Input, Material, Value, get_material, is_blank
 
 
 def row_number(row_id: int) -> int:
@@ -79,7 +80,8 @@ def appended(dataset: Dataset, more: Dataset) -> Dataset:
         raise InputError(f"'{dataset.name}' is for {dataset.material.label}, not {more.material.label}.")
     if more.provenance.simulated != dataset.provenance.simulated:
         raise InputError("Simulated rows and measurements are never pooled. Import the file on its own.")
-    material = _merged(dataset.material, more.material)
+    one_sided = set(dataset.rows) ^ set(more.rows)
+    material = _dispensable(_merged(dataset.material, more.material), one_sided)
     source = more.provenance.source_file or more.name or "appended rows"
     first = _next_id(dataset.rows)
     old, new = dataset.rows.copy(), more.rows.set_axis(pd.RangeIndex(first, first + len(more.rows)))
@@ -87,7 +89,7 @@ def appended(dataset: Dataset, more: Dataset) -> Dataset:
         raise InputError(f"{source} has none of the inputs of '{dataset.name}'.")
     notes = [f"Rows {row_number(first):,} to {row_number(new.index[-1]):,} are from {source}."]
     notes += [f"{source}: {note}" for note in more.notes]
-    notes += _fill(new, dataset, source) + _fill(old, more, dataset.name)
+    notes += _fill(new, dataset, material, source) + _fill(old, more, material, dataset.name)
     for key in old.columns.intersection(new.columns):
         if (old[key].dtype.kind in "fi") != (new[key].dtype.kind in "fi"):
             old[key], new[key] = old[key].astype("str"), new[key].astype("str")
@@ -149,13 +151,20 @@ def _merged(ours: Material, theirs: Material) -> Material:
     )
 
 
-def _fill(rows: pd.DataFrame, other: Dataset, source: str) -> list[str]:
+def _dispensable(material: Material, keys: set[str]) -> Material:
+    """A mass of the user's own only seemed essential while every mix of its one table held it."""
+    own = (keys - get_material(material.id).fields.keys()) & set(mass_keys(material.inputs))
+    inputs = (replace(item, essential=False) if item.key in own else item for item in material.inputs)
+    return replace(material, inputs=tuple(inputs))
+
+
+def _fill(rows: pd.DataFrame, other: Dataset, material: Material, source: str) -> list[str]:
     """Give `rows` the inputs that only `other` has, and say how."""
     notes = []
     for item in other.inputs:
         if item.key in rows:
             continue
-        none = _blank_is_none(item)
+        none = _blank_is_none(material.input(item.key))
         if none:
             rows[item.key] = 0.0
         notes.append(

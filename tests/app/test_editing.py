@@ -116,3 +116,12 @@ def test_results_at_known_ages_end_the_agelessness_of_an_output():
     datasets.add_dataset(replace(undated, provenance=Provenance(ageless=("compressive_strength",))))
     assert editing.append_rows("plant", undated).provenance.ageless == ("compressive_strength",)
     assert editing.append_rows("plant", plant_data()).provenance.ageless == ()
+
+
+def test_earlier_mixes_hold_none_of_an_appended_ingredient_of_the_users_own(plant):
+    clay = Input(key="clay", label="Clay", unit="kg/m3", kind="ingredient", low=0, essential=True)
+    more = plant_data("june", 4, clay=50.0)
+    editing.append_rows("plant", replace(more, material=more.material.extended([clay])))
+    both = current()
+    assert both.rows["clay"].tolist() == [0] * 12 + [50] * 4
+    assert not both.material.input("clay").essential
