@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import qmc
 
+from core.design.specification import USUAL_AIR
 from core.errors import InputError
 from core.features import Features
 from core.gaussian.kernel import matern
@@ -20,7 +21,6 @@ CANDIDATES = 1024
 MOST = 60
 _KNOWN = 1500  # rows; more say little more about where the gaps are
 _NOISE = 0.1
-_AIR = 2.0  # %, where the air content is no input
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,7 @@ def _candidates(items: list[Input], bounds: Bounds, like: pd.DataFrame, seed: in
 
 def _filling(pool: pd.DataFrame, items: list[Input], bounds: Bounds) -> pd.DataFrame:
     """Those that can be scaled, within the bounds, to fill a cubic metre."""
-    keys, air = mass_keys(items), pool.get("air_content", _AIR)
+    keys, air = mass_keys(items), pool.get("air_content", USUAL_AIR)
     if not keys or absolute_volume(pool[keys], air).isna().all():
         return pool
     low, high = np.array([bounds.ranges[key] for key in keys]).T

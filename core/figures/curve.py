@@ -14,9 +14,13 @@ from core.materials import in_sentence
 _AGES = (1 / 24, 2 / 24, 6 / 24, 1, 3, 7, 28, 90, 365, 1825, 7300)
 
 
-def age_ticks(curve: Curve) -> list[tuple[float, str]]:
+def usual_ages(low: float, high: float) -> list[float]:
     """The ages at which people test."""
-    ages = [age for age in _AGES if curve.at[0] <= age * 1.001 and age <= curve.at[-1] * 1.001]
+    return [age for age in _AGES if low <= age * 1.001 and age <= high * 1.001]
+
+
+def age_ticks(curve: Curve) -> list[tuple[float, str]]:
+    ages = usual_ages(curve.at[0], curve.at[-1])
     return [(age, units.duration(age)) for age in (ages if len(ages) > 2 else curve.at[[0, -1]])]
 
 

@@ -16,13 +16,13 @@ from matplotlib.ticker import FixedLocator, FuncFormatter, LogLocator, NullLocat
 
 from core import palette, units
 from core.explanation.subject import Subject
+from core.figures.curve import usual_ages
 from core.materials import Input, in_sentence
 
 BLANK = "#B4BCC5"
 LOW_TO_HIGH = LinearSegmentedColormap.from_list("", ["#1E88E5", "#8E4BB0", "#F0284F"]).with_extremes(
     bad=BLANK
 )
-_AGES = (1 / 24, 2 / 24, 6 / 24, 1, 3, 7, 28, 90, 365, 1825, 7300)
 _MOST_NAMES = 25
 
 
@@ -140,7 +140,7 @@ class Scale:
 
     def _log_ticks(self, axis: Any) -> None:
         low, high = self.subject.model.survey.ranges[self.key]
-        ages = [age for age in _AGES if low <= age * 1.001 and age <= high * 1.001]
+        ages = usual_ages(low, high)
         by_age = self.item.unit == "d" and len(ages) > 1
         tested = np.unique(self.at(np.array([low, high])))
         axis.set_major_locator(

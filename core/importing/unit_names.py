@@ -8,7 +8,7 @@ from functools import cache
 
 from core.ingredients import defaults
 from core.materials import Field
-from core.units import UNITS, Unit
+from core.units import CUBIC_YARD, GALLON, POUND, UNITS, Unit
 
 _SPELLINGS = {
     "kg/m3": "kgm-3 kgperm3 kg/cum kgcum kginam3mixture kgpercubicmetre g/l 千克/立方米",
@@ -64,9 +64,9 @@ SHARES = {
     "% of cement": "cement",
     "ratio to cement": "cement",
 }
-_POUND, _YARD3, _FLUID_OUNCE = 0.45359237, 0.764554857984, 29.5735295625e-6  # kg, m3, m3
+_FLUID_OUNCE = GALLON / 128  # m3
 _SCALES: dict[str, dict[str, float]] = {
-    "kg/m3": {"kg": 1, "g/m3": 1e-3, "lb": _POUND / _YARD3, "lb/ft3": 27 * _POUND / _YARD3},
+    "kg/m3": {"kg": 1, "g/m3": 1e-3, "lb": POUND / CUBIC_YARD, "lb/ft3": 27 * POUND / CUBIC_YARD},
     "MPa": {"kPa": 1e-3, "GPa": 1e3, "kgf/cm2": 0.0980665},
     "d": {"min": 1 / 1440, "weeks": 7, "years": 365},
     "min": {"h": 60},
@@ -74,7 +74,7 @@ _SCALES: dict[str, dict[str, float]] = {
     "cm3": {"mm3": 1e-3},
     "%": {"fraction": 100, "% by volume": 1, "% of binder": 1},
     "coulombs": {"C": 1},
-    "g": {"kg": 1e3, "lb": 1e3 * _POUND, "kg/m3": 1e3, "lb/yd3": 1e3 * _POUND / _YARD3},
+    "g": {"kg": 1e3, "lb": 1e3 * POUND, "kg/m3": 1e3, "lb/yd3": 1e3 * POUND / CUBIC_YARD},
     "": {"%": 0.01},
 }
 
@@ -109,14 +109,14 @@ def _units_for(key: str, si: str) -> dict[str, Unit]:
         scales |= {"% of binder": 0.01, "% of cement": 0.01}
         density = 1000.0 if key == "water" else defaults("density").get(key, 0)
         if key in ("water", "superplasticiser"):
-            scales |= {"L/m3": density / 1e3, "gal/yd3": density * 128 * _FLUID_OUNCE / _YARD3}
+            scales |= {"L/m3": density / 1e3, "gal/yd3": density * GALLON / CUBIC_YARD}
         if key == "water":
             scales |= {"ratio to cement": 1, "ratio to binder": 1}
         elif key == "superplasticiser":
             scales |= {
                 "mL/m3": density / 1e6,
-                "fl oz/yd3": density * _FLUID_OUNCE / _YARD3,
-                "fl oz/cwt": density * _FLUID_OUNCE / (100 * _POUND),
+                "fl oz/yd3": density * _FLUID_OUNCE / CUBIC_YARD,
+                "fl oz/cwt": density * _FLUID_OUNCE / (100 * POUND),
                 "mL/100 kg": density / 1e8,
             }
         elif key == "steel_fibre":
