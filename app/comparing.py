@@ -11,6 +11,7 @@ import pandas as pd
 from app.batches import checked_rows
 from app.importing import read_mixes
 from app.models import model_key
+from core import units
 from core.comparison import Failure, compare
 from core.dataset import Dataset
 from core.defaults import usual_value
@@ -26,9 +27,11 @@ Outcome = Evaluation | Failure
 _LISTED = 5  # rows that are named with their fault
 
 
-def read_external(path: Path, dataset: Dataset) -> Dataset:
+def read_external(path: Path, dataset: Dataset, system: units.System = "SI") -> Dataset:
     """A file of tests with the dataset's inputs. Its notes say what was left out or filled in."""
-    sheet = read_mixes(path, dataset)
+    sheet = read_mixes(path, dataset, system=system)
+    if sheet.simulated and not dataset.provenance.simulated:
+        raise InputError(f"{path.name} holds simulated data, which cannot test a model of measurements.")
     rows, filled, problems = checked_rows(dataset, sheet)
     faults = [f"test {place}: {text}" for place, text in enumerate(problems, 1) if text]
     listed = " ".join(faults[:_LISTED]) + " …" * (len(faults) > _LISTED)
@@ -37,7 +40,7 @@ def read_external(path: Path, dataset: Dataset) -> Dataset:
     notes = [*sheet.notes, *[f"Left out {len(faults):,} of the rows of {path.name}; {listed}"] * bool(faults)]
     for item in dataset.inputs:
         if count := int(filled[item.key][problems == ""].sum()):
-            taken = item.text(usual_value(dataset, item))
+            taken = item.text(usual_value(dataset, item), system)
             notes.append(
                 f"{item.label} is not given in {count:,} of the rows of {path.name}: taken as {taken}."
             )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtri
 
 LEVEL = 0.9
 MIN_MIXES = 10  # nine errors are the fewest of which the largest is a 90 % bound
@@ -23,9 +23,6 @@ class Estimate:
     high: np.ndarray
     sd: np.ndarray  # of the normal distribution that has this interval
     distance: np.ndarray  # to the nearest training row
-
-    def chance_above(self, limit: float) -> np.ndarray:
-        return ndtr((self.value - limit) / np.maximum(self.sd, 1e-12))
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -47,7 +48,9 @@ def propose(
     if len(pool) < max(count, 2):
         raise InputError(f"These bounds leave room for {len(pool)} different mixes only. Widen some range.")
     chosen = pool.iloc[most_informative(material, pool, known, count)]
-    chosen = chosen.assign(mix=[f"Trial {number + 1}" for number in range(count)])
+    # Rows that share a name count as one mix, so a later series must not use this one's names again.
+    series = f"{zlib.crc32(chosen.to_csv().encode()):08X}"[:4]
+    chosen = chosen.assign(mix=[f"Trial {series}-{number + 1}" for number in range(count)])
     for item in repeated:
         chosen = chosen.merge(pd.DataFrame({item.key: sorted(set(bounds.ranges[item.key]))}), how="cross")
     return chosen[["mix", *(item.key for item in items)]].reset_index(drop=True)

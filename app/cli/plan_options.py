@@ -47,7 +47,7 @@ def plans_from(options: argparse.Namespace, dataset: Dataset, targets: Sequence[
         from app.reports.document import REPORT_SUFFIXES
 
         check_out(options, REPORT_SUFFIXES)
-    external = read_external(options.test, dataset) if options.test else None
+    external = read_external(options.test, dataset, options.units) if options.test else None
     plans, problems = [], []
     for target in targets:
         try:

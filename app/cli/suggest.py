@@ -38,6 +38,8 @@ def _suggest(options: argparse.Namespace) -> None:
     from dao.table_output import TABLE_SUFFIXES
 
     check_out(options, TABLE_SUFFIXES)
+    if options.out and options.out.exists():
+        raise InputError(f"{options.out} exists, and may hold your results. Choose another name.")
     if not options.data and (options.trials or not options.material):
         raise InputError("Give --data, or --material alone for a first series.")
     dataset = dataset_from(options) if options.data else None

@@ -1,5 +1,6 @@
 """Trial results, and the sheet of mixes to test next."""
 
+import io
 import json
 
 import numpy as np
@@ -130,3 +131,22 @@ def test_the_next_test_goes_where_nothing_is_known():
 def test_bounds_that_allow_nothing_say_why(ranges, cause, capsys):
     assert run(["suggest", "--material", "chloride", "--range", *ranges]) == 2
     assert cause in capsys.readouterr().err
+
+
+def test_a_second_series_has_names_of_its_own_and_never_replaces_a_sheet(tmp_path, capsys):
+    command = ["suggest", "--data", "concrete-yeh", "--out"]
+    assert run([*command, str(tmp_path / "one.csv")]) == 0
+    assert run([*command, str(tmp_path / "two.csv"), "--range", "ggbs=0"]) == 0
+    one, two = (set(pd.read_csv(tmp_path / name)["Mix"]) for name in ("one.csv", "two.csv"))
+    assert len(one | two) == 6
+    assert run([*command, str(tmp_path / "one.csv")]) == 2
+    assert "may hold your results" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "command", [["evaluate", "--test"], ["predict", "--set", "cement=350", "water=180", "--trials"]]
+)
+def test_simulated_results_neither_test_nor_calibrate_a_measured_model(tmp_path, capsys, command):
+    pd.read_csv(io.StringIO(WEAK)).assign(note=DEMO_MARK).to_csv(tmp_path / "demo.csv", index=False)
+    assert run([*command, str(tmp_path / "demo.csv"), "--data", "concrete-yeh", "--model", "ridge"]) == 2
+    assert "holds simulated data" in capsys.readouterr().err

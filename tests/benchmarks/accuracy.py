@@ -52,7 +52,7 @@ def table():
     rows = {}
     for task in tasks.GROUPED + tasks.BY_ROW:
         rows[task] = ours(*task) | paper(task)
-        if "AUTOGLUON_PYTHON" in os.environ:
+        if "AUTOGLUON_PYTHON" in os.environ and task in tasks.GROUPED:
             rows[task] |= theirs(peers.autogluon, *task)
     found = pd.DataFrame(rows).T
     print(found.round(3).to_string())

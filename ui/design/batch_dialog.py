@@ -100,7 +100,7 @@ class BatchDialog(QDialog):
         self.fields.mark()
         self.summary.setText(sheet.summary)
         self.table.fill(*sheet.text)
-        self.notes.setText("\n".join(sheet.notes))
+        self.notes.setText("\n".join([" ".join(sheet.cautions), *sheet.notes]))
         self._enable(True)
 
     def _enable(self, current: bool) -> None:

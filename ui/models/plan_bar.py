@@ -122,12 +122,13 @@ class PlanBar(QWidget):
         self._planned(None)
         if dataset is None or target is None:
             return
+        system = self.workspace.units
 
         def work(_: Progress) -> Plan:
             from app.comparing import read_external
             from core.plan import make_plan
 
-            plan = make_plan(dataset, target, scheme, read_external(file, dataset) if file else None)
+            plan = make_plan(dataset, target, scheme, read_external(file, dataset, system) if file else None)
             plan.identity  # noqa: B018 - hashed here, so that the GUI thread finds it ready
             return plan
 
