@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 from core import units
@@ -35,31 +37,41 @@ def completed(dataset: Dataset, rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.Da
     A blank condition or property stays blank where the data has blanks too, as the models know those.
     An essential ingredient stays blank, for the caller to refuse.
     """
-    rows, filled = rows.copy(), pd.DataFrame(False, rows.index, [item.key for item in dataset.inputs])
+    columns, survey = arrays(rows, dataset.inputs), dataset.survey
+    filled = {item.key: np.zeros(len(rows), bool) for item in dataset.inputs}
     for item in sorted(dataset.inputs, key=lambda item: bool(item.of)):
         key, absent = item.key, item.key not in rows
-        column = pd.Series(math.nan, rows.index) if absent else rows[key]
-        column = column.astype(object).mask(column == "") if item.is_choice else column.astype(float)
-        blank = column.isna()
-        if described := [name for name in item.of if name in filled]:
-            unused = ~rows[described].gt(0).any(axis=1)
-            none = dataset.survey.without[key]  # a fibre of length 0 is one whose length is not given
-            blank = (blank | (column == none)) & ~unused
-            column = column.mask(blank).mask(unused, none)
-        if absent or item.kind == "ingredient" or not dataset.survey.has_blanks[key]:
-            column = column.mask(blank, usual_value(dataset, item))
-            filled[key] = blank & column.notna()
-        rows[key] = column
-    return rows, filled
+        column = columns.setdefault(key, np.full(len(rows), math.nan, object if item.is_choice else float))
+        blank = pd.isna(column)
+        if described := [columns[name] > 0 for name in item.of if name in filled]:
+            unused = ~np.any(described, axis=0)
+            # A fibre of length 0 is one whose length is not given.
+            blank = (blank | (column == survey.without[key])) & ~unused
+            column[blank], column[unused] = math.nan, survey.without[key]
+        if absent or item.kind == "ingredient" or not survey.has_blanks[key]:
+            column[blank] = usual_value(dataset, item)
+            filled[key] = blank & ~pd.isna(column)
+    whole = {key: columns[key] if key in columns else rows[key].array for key in (*rows.columns, *columns)}
+    return pd.DataFrame(whole, rows.index), pd.DataFrame(filled, rows.index)
+
+
+def arrays(rows: pd.DataFrame, inputs: Sequence[Input]) -> dict[str, np.ndarray]:
+    """Copies of the columns, with NaN for a blank. On one mix, pandas would take longer than the model."""
+    found = {}
+    for item in inputs:
+        if item.key in rows:
+            column = rows[item.key].to_numpy(object if item.is_choice else float, True, math.nan)
+            found[item.key] = np.where(column == "", math.nan, column) if item.is_choice else column
+    return found
 
 
 def lacking(dataset: Dataset, rows: pd.DataFrame) -> pd.Series:
     """For each completed row, the key of an ingredient that it cannot do without, or ""."""
-    keys = pd.Series("", rows.index)
-    for item in reversed(dataset.inputs):
-        if item.kind == "ingredient" and not item.is_choice:
-            keys[rows[item.key].isna()] = item.key
-    return keys
+    amounts = [item for item in dataset.inputs if item.kind == "ingredient" and not item.is_choice]
+    keys = np.full(len(rows), "", object)
+    for key, column in arrays(rows, amounts[::-1]).items():
+        keys[np.isnan(column)] = key
+    return pd.Series(keys, rows.index, "str")
 
 
 def complete_mix(dataset: Dataset, mix: Mix) -> tuple[Mix, tuple[str, ...]]:

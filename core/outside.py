@@ -9,6 +9,7 @@ import pandas as pd
 
 from core import units
 from core.dataset import Dataset
+from core.defaults import arrays
 from core.materials import Input, in_sentence
 from core.model import Model
 
@@ -27,9 +28,10 @@ def outside(
     """For each row, the ways in which it is unlike the model's training rows."""
     found: list[list[Outside]] = [[] for _ in range(len(rows))]
     ignored = {*model.output.ignores, *(["age"] if model.output.key in dataset.provenance.ageless else [])}
+    columns = arrays(rows, dataset.material.inputs)
     for item in dataset.material.inputs:
         if item.key in rows and item.key not in ignored:
-            strays, text = _strays(model, item, rows, system)
+            strays, text = _strays(model, item, columns, system)
             for place in np.flatnonzero(strays):
                 found[place].append(Outside(item.key, text))
     far = [place for place in np.flatnonzero(distance > model.far) if not found[place]]
@@ -41,21 +43,25 @@ def outside(
     return found
 
 
-def _strays(model: Model, item: Input, rows: pd.DataFrame, system: units.System) -> tuple[pd.Series, str]:
-    column, survey = rows[item.key], model.survey
-    given = column.notna() & (column != "")
-    if item.of and all(key in rows for key in item.of):
-        given &= rows[list(item.of)].gt(0).any(axis=1)  # the length of a fibre that is not there is no matter
+def _strays(
+    model: Model, item: Input, columns: dict[str, np.ndarray], system: units.System
+) -> tuple[np.ndarray, str]:
+    column, survey = columns[item.key], model.survey
+    given = ~pd.isna(column)
+    if described := [columns[key] > 0 for key in item.of if key in columns]:
+        given &= np.any(described, axis=0)  # the length of a fibre that is not there is no matter
     if item.key not in model.layout.keys:
         stated = column != (0 if item.kind == "ingredient" else item.usual)
         return given & stated, f"{item.label} is not in the data, so the prediction ignores it"
     if item.is_choice:
         tested = survey.choices[item.key]
-        return given & ~column.isin(tested), f"{item.label} is none of those tested ({', '.join(tested[:8])})"
+        return given & ~np.isin(
+            column, np.array(tested, object)
+        ), f"{item.label} is none of those tested ({', '.join(tested[:8])})"
     low, high = survey.ranges[item.key]
     slack = _SLACK * max(abs(low), abs(high))
     text = survey.tested_text(item, system)
     if item.unit != "d":
         text = units.shown(item.unit, system).after(text)
-    inside = column.between(low - _SLACK * abs(low), high + slack)
+    inside = (column >= low - _SLACK * abs(low)) & (column <= high + slack)
     return given & ~inside, f"{item.label} is outside what was tested ({text})"
