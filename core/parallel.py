@@ -24,7 +24,7 @@ threadpool_limits(1, "blas")
 
 
 def in_parallel(calls: Sequence[Callable[[Progress], T]], progress: Progress) -> list[T]:
-    """The results, in order. Calls made from within such a call run in turn: the cores are busy already."""
+    """The results, in order. Calls from within any call but the last run in turn: the cores are busy."""
     if len(calls) < 2 or getattr(_inside, "pool", False):
         return [call(part) for call, part in progress.each(calls)]
     shares = [0.0] * len(calls)

@@ -93,6 +93,7 @@ def answering(cases):
             get_published(name, Progress())
         workspace.refresh(name)
         driver.settle()
+        workspace.predictor = None  # or choosing a model would train it at once
         workspace.select_recipe(Recipe(model_id))
         driver.settle()
         workspace.train()
