@@ -44,15 +44,4 @@ def grow(forest: Any, x: np.ndarray, y: np.ndarray, progress: Progress) -> None:
 def forest_mean(forest: Any, x: np.ndarray) -> np.ndarray:
     """The forest's own predict spends ten times longer dispatching than on a few rows."""
     x, trees = np.ascontiguousarray(x, np.float32), forest.estimators_
-    if len(x) and (x == x[0]).all():  # one typed mix, perhaps along its curve
-        return np.full(len(x), sum(_leaf(tree.tree_, x[0].tolist()) for tree in trees) / len(trees))
     return sum((tree.tree_.predict(x)[:, 0] for tree in trees), np.zeros(len(x))) / len(trees)
-
-
-def _leaf(tree: Any, row: list[float]) -> float:
-    """Each call of a tree's own predict gives up the interpreter, and waits for it while a long job runs."""
-    left, right, feature, threshold = tree.children_left, tree.children_right, tree.feature, tree.threshold
-    node = 0
-    while left[node] >= 0:
-        node = left[node] if row[feature[node]] <= threshold[node] else right[node]
-    return tree.value[node, 0, 0]
