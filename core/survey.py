@@ -61,6 +61,10 @@ def _typical(rows: pd.DataFrame, inputs: Sequence[Input], outputs: Sequence[Outp
         return {}
     amounts = rows[[item.key for item in inputs if not item.is_choice and item.kind != "condition"]]
     oddness = ((amounts - amounts.median()).abs() / amounts.std()).fillna(0).sum(axis=1)
+    usual = {
+        **usual,
+        **{item.key: item.usual for item in inputs if item.essential and item.usual is not None},
+    }
     for item in inputs:
         oddness += 3 * (
             rows[item.key] != usual[item.key] if item.kind == "condition" else rows[item.key].isna()
