@@ -133,8 +133,8 @@ def _plan(players: int, budget: int) -> tuple[np.ndarray, np.ndarray]:
         sizes = coalitions.sum(axis=1, keepdims=True)
         return coalitions, np.where(coalitions, by_size[sizes - 1], -by_size[sizes])
     rounds = max(1, round(budget / (2 * (players - 1))))
-    turns = np.random.default_rng(0).permuted(np.tile(np.arange(players), (rounds, 1)), axis=1)
-    turns = np.vstack([turns, players - 1 - turns])[:, None]  # when each player joins
+    orders = np.random.default_rng(0).permuted(np.tile(np.arange(players), (rounds, 1)), axis=1)
+    turns = np.vstack([orders, players - 1 - orders])[:, None]  # when each player joins
     step = np.arange(players + 1)[:, None]
     coalitions, places = np.unique((turns < step).reshape(-1, players), axis=0, return_inverse=True)
     weights = np.zeros(coalitions.shape)

@@ -28,7 +28,7 @@ def scatter_matrix(dataset: Dataset, fields: list[Field], system: units.System) 
             if row == column:
                 # In the panel's own height, as its y axis is shared with the scatter plots beside it.
                 counts, edges = np.histogram(table[x.key].dropna(), 16)
-                heights = 0.9 * counts / max(counts.max(), 1)
+                heights = 0.9 * counts / max(int(counts.max()), 1)
                 along = axes.get_xaxis_transform()
                 axes.fill_between(edges, [*heights, 0], step="post", transform=along, color=palette.SKY, lw=0)
             else:

@@ -27,7 +27,7 @@ def fit_kernel(
     studies = not np.array_equal(tests.studies, tests.mixes)
     sizes = {"local": 0.6, "curve": 0.3, "mix": 0.15, "linear": 0.3, "axes": 0.4, "noise": 0.15}
     sizes |= {"study": 0.3 if studies else 0.03, "study_local": 0.2 if studies else 0.03}
-    priors = [(np.log(max(width, 1)) / 2, 0.7)] * width
+    priors = [(float(np.log(max(width, 1))) / 2, 0.7)] * width
     priors += [prior for curve in is_curve for prior in (_CURVE_AXIS if curve else _OTHER_AXIS)]
     priors += [(np.log(sizes[name]), 0.7) for name in AMPLITUDES]
     mean, sd = np.array(priors).T

@@ -81,7 +81,7 @@ def _groups(grid: Grid, row: int, kinds: np.ndarray, header: np.ndarray) -> bool
     if filled[-1] <= headed[0]:
         return False
     spans = any(first[0] == row and last[1] > first[1] for first, last in grid.merged)
-    return (
+    return bool(
         spans
         or filled[-1] > headed[0] + 1
         or len(headed) <= 2
