@@ -22,7 +22,10 @@ def back_up(path: Path) -> None:
     source = Store.instance().database.path
     _require_other(path)
     try:
-        with replacing(path) as scratch, closing(sqlite3.connect(source, WAIT_FOR_OTHER_COPY)) as store:
+        with (
+            replacing(path) as scratch,
+            closing(sqlite3.connect(source, timeout=WAIT_FOR_OTHER_COPY)) as store,
+        ):
             store.execute("VACUUM INTO ?", [str(scratch)])  # of one moment, and without what was deleted
     except sqlite3.Error as error:
         raise InputError(f"Cannot back up to {path}: {error}.") from error
