@@ -17,6 +17,7 @@ from core.design.specification import Specification
 from core.design.topsis import closeness
 from core.ingredients import Ingredient
 from core.materials import Mix, frozen
+from core.plain import without_nan
 from core.survey import mix_of
 
 _TABLES = ("mixes", "masses", "tested", "current", "history")
@@ -124,7 +125,7 @@ class Design:
             {name: value for name, value in asdict(item).items() if value not in (math.inf, -math.inf)}
             for item in self.quantities.values()
         ]
-        return _blanked(found)
+        return without_nan(found)
 
     @classmethod
     def from_plain(cls, plain: Mapping[str, Any]) -> Design:
@@ -139,11 +140,3 @@ class Design:
         found["ingredients"] = {item["key"]: ingredient_from_plain(item) for item in plain["ingredients"]}
         found["quantities"] = {item["key"]: Quantity(**frozen(item)) for item in plain["quantities"]}
         return cls(**found)
-
-
-def _blanked(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _blanked(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_blanked(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
