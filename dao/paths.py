@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -11,6 +12,8 @@ from pathlib import Path
 import platformdirs
 
 from core.common.errors import InputError
+
+_PAUSES = (0.01, 0.03, 0.1, 0.3, 0.6)  # seconds between tries to replace a file
 
 
 def home() -> Path:
@@ -24,7 +27,7 @@ def atomic_write(path: Path, scratch: Path | None = None) -> Iterator[Path]:
     try:
         scratch.write_bytes(b"")
         yield scratch
-        scratch.replace(path)
+        _replace(scratch, path)
     except OSError as error:
         raise InputError(
             f"Cannot write {path}: {error.strerror or error}. "
@@ -33,3 +36,14 @@ def atomic_write(path: Path, scratch: Path | None = None) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             scratch.unlink()
+
+
+def _replace(scratch: Path, path: Path) -> None:
+    """Windows refuses while either file is open, as it briefly is in a virus scanner or another thread."""
+    for pause in _PAUSES:
+        try:
+            scratch.replace(path)
+            return
+        except PermissionError:
+            time.sleep(pause)
+    scratch.replace(path)

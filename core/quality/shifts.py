@@ -111,7 +111,8 @@ class _Days:
         self.age, (self.dates, day, counts) = age, np.unique(cast, return_inverse=True, return_counts=True)
         waits = np.zeros(len(counts), int)
         np.maximum.at(waits, day, np.ceil(tests["tested_at"].to_numpy()).astype(int))
-        self.tested, self.calendar = self.dates + waits, (self.dates - self.dates[0]).astype(float)
+        self.tested = self.dates + waits.astype("timedelta64[D]")
+        self.calendar = (self.dates - self.dates[0]).astype(float)
         means = np.bincount(day, ratios) / counts
         weights = 1 / self._variances(counts, means, float(np.square(ratios - means[day]).sum()))
         parts = np.array([weights, weights * means, weights * self.calendar])

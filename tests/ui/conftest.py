@@ -1,8 +1,9 @@
 import os
+import sys
 
 import pytest
 
-if not os.environ.get("DISPLAY"):
+if sys.platform == "linux" and not os.environ.get("DISPLAY"):
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 from PyQt5.QtWidgets import QFileDialog

@@ -1,4 +1,6 @@
+import gc
 import io
+import sys
 
 import pandas as pd
 import pytest
@@ -69,6 +71,9 @@ def test_a_removed_or_broken_font_breaks_no_report(installed, tmp_path):
     (tmp_path / "Broken.ttf").write_bytes(b"not a font")
     installed += [tmp_path / "Broken.ttf", removed := make_font(tmp_path / "Moved.ttf", "क")]
     assert "क" in figure_text("क")
+    if sys.platform == "win32":  # which deletes no open file: close it, as the end of the program would
+        font_manager._get_font.cache_clear()
+        gc.collect()
     removed.unlink()
     assert "Mix A" in report_text("A", tmp_path)
     (tmp_path / "new").mkdir()
