@@ -38,7 +38,8 @@ def make_application() -> QApplication:
     # Garbage is collected on the GUI thread alone: a widget destroyed on a worker crashes Qt.
     application.setProperty("collector", GarbageCollector(interval=1.0))
     # A worker thread that holds the GIL for the default 5 ms at a time makes typing lag.
-    sys.setswitchinterval(0.0005)
+    # Windows rounds the wait down to whole milliseconds, and a thread that waits for 0 ms spins.
+    sys.setswitchinterval(0.001 if sys.platform == "win32" else 0.0005)
     return application
 
 

@@ -115,6 +115,11 @@ def test_damaged_settings_fall_back_one_by_one(home):
     assert Settings.load() == Settings(units="US")
 
 
+@pytest.mark.skipif(sys.platform != "win32", reason="other systems can wait for less than a millisecond")
+def test_a_thread_that_waits_for_the_gil_does_not_spin(qapp):
+    assert 0.001 <= sys.getswitchinterval() < 0.005
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="Qt's xcb plugin is Linux's")
 def test_missing_system_libraries_are_named(monkeypatch):
     monkeypatch.setenv("DISPLAY", ":0")
