@@ -86,12 +86,14 @@ def _share_out_totals(
 
 def arrays(rows: pd.DataFrame, inputs: Sequence[Input]) -> dict[str, np.ndarray]:
     """Copies of the columns, with NaN for a blank. On one mix, pandas would take longer than the model."""
-    found = {}
-    for item in inputs:
-        if item.key in rows:
-            column = rows[item.key].to_numpy(object if item.is_choice else float, True, math.nan)
-            found[item.key] = np.where(column == "", math.nan, column) if item.is_choice else column
-    return found
+    present = [item for item in inputs if item.key in rows]
+    numeric = [item.key for item in present if not item.is_choice]
+    found = dict(zip(numeric, rows[numeric].to_numpy(float, na_value=math.nan).T.copy(), strict=True))
+    for item in present:
+        if item.is_choice:
+            column = rows[item.key].to_numpy(object, na_value=math.nan)
+            found[item.key] = np.where(column == "", math.nan, column)
+    return {item.key: found[item.key] for item in present}
 
 
 def missing_ingredient(dataset: Dataset, rows: pd.DataFrame) -> pd.Series:

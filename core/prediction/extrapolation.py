@@ -74,14 +74,14 @@ def extrapolation_warnings(
             warn(item, *_other_specimen(dataset, columns[item.key]))
         else:
             warn(item, *_out_of_range(model, item, columns, system))
-    water, outside, text = _water_binder_outside(model, material, counted)
+    x = model.encoder.transform(counted)
+    water, outside, text = _water_binder_outside(model, material, x)
     for row in np.flatnonzero(outside):
         warnings[row] = warnings[row] or [ExtrapolationWarning(water, text)]
     far = [row for row in np.flatnonzero(distance > model.far) if not warnings[row]]
     if far:
-        x = model.encoder.transform(counted.iloc[far])
-        still_far = model.space.distance_beyond(x, BATCHING_TOLERANCE) > model.far
-        for row, key, is_far in zip(far, model.space.furthest_input(x), still_far, strict=True):
+        still_far = model.space.distance_beyond(x[far], BATCHING_TOLERANCE) > model.far
+        for row, key, is_far in zip(far, model.space.furthest_input(x[far]), still_far, strict=True):
             if is_far:
                 label = in_sentence(model.encoder.inputs[model.encoder.keys.index(key)].label)
                 text = f"No tested mix is like this one; it differs most in {label}"
@@ -89,9 +89,7 @@ def extrapolation_warnings(
     return warnings
 
 
-def _water_binder_outside(
-    model: Model, material: Material, rows: pd.DataFrame
-) -> tuple[str, np.ndarray, str]:
+def _water_binder_outside(model: Model, material: Material, x: np.ndarray) -> tuple[str, np.ndarray, str]:
     """The key of the water, the rows whose water/binder was not tested, and the warning.
 
     Water and binder can each be within their range, while their ratio is that of another kind of concrete.
@@ -99,14 +97,16 @@ def _water_binder_outside(
     inputs = model.encoder.inputs
     water, binder = in_categories(inputs, "water"), in_categories(inputs, *material.binder)
 
-    def ratios(x: np.ndarray) -> np.ndarray:
-        above, below = (x[:, np.isin(model.encoder.keys, keys)].sum(axis=1) for keys in (water, binder))
+    columns = [np.isin(model.encoder.keys, keys) for keys in (water, binder)]
+
+    def ratios(mixes: np.ndarray) -> np.ndarray:
+        above, below = (mixes[:, chosen].sum(axis=1) for chosen in columns)
         return above / np.where(below > 0, below, np.nan)
 
     tested = ratios(model.x)
     if not water or np.isnan(tested).all():
-        return "", np.zeros(len(rows), bool), ""
-    low, high, found = np.nanmin(tested), np.nanmax(tested), ratios(model.encoder.transform(rows))
+        return "", np.zeros(len(x), bool), ""
+    low, high, found = np.nanmin(tested), np.nanmax(tested), ratios(x)
     slack = (1 + BATCHING_TOLERANCE) / (1 - BATCHING_TOLERANCE)
     text = f"Water / binder is outside what was tested ({low:.2f} to {high:.2f})"
     return water[0], (found < low / slack) | (found > high * slack), text
@@ -139,5 +139,7 @@ def _out_of_range(
     if item.kind == "ingredient":
         nearest = np.clip(column, *tested.ranges[item.key])
         covered |= np.abs(column - nearest) <= BATCHING_TOLERANCE * np.abs(nearest)
-    text = f"{item.label} is outside what was tested ({tested.tested_text_with_unit(item, system)})"
-    return given & ~covered, text
+    outside = given & ~covered
+    if not outside.any():  # the usual case, in which the text would take most of the time
+        return outside, ""
+    return outside, f"{item.label} is outside what was tested ({tested.tested_text_with_unit(item, system)})"

@@ -37,21 +37,26 @@ class InputEncoder:
     def keys(self) -> list[str]:
         return [item.key for item in self.inputs]
 
+    @property
+    def numeric(self) -> list[int]:
+        """The columns that are not choices."""
+        return [index for index, key in enumerate(self.keys) if key not in self.choices]
+
     def transform(self, rows: pd.DataFrame) -> np.ndarray:
         x = np.empty((len(rows), len(self.inputs)))
-        for index, key in enumerate(self.keys):
-            if key in self.choices:
-                codes = {choice: float(code) for code, choice in enumerate(self.choices[key])}
-                cells = rows[key].tolist()
-                x[:, index] = [codes.get(cell, UNTESTED) if _is_text(cell) else np.nan for cell in cells]
-            else:
-                x[:, index] = rows[key].to_numpy(float, na_value=np.nan)
+        keys, numeric = self.keys, self.numeric
+        x[:, numeric] = rows[[keys[index] for index in numeric]].to_numpy(float, na_value=np.nan)
+        for key, choices in self.choices.items():
+            codes = {choice: float(code) for code, choice in enumerate(choices)}
+            cells = rows[key].tolist()
+            x[:, keys.index(key)] = [
+                codes.get(cell, UNTESTED) if _is_text(cell) else np.nan for cell in cells
+            ]
         return x
 
     def one_hot(self, x: np.ndarray) -> np.ndarray:
         """The numeric columns, then a 0/1 column for each choice."""
-        numeric = [index for index, key in enumerate(self.keys) if key not in self.choices]
-        return np.hstack([x[:, numeric], self.flags(x)])
+        return np.hstack([x[:, self.numeric], self.flags(x)])
 
     def flags(self, x: np.ndarray) -> np.ndarray:
         parts = [x[:, [self.keys.index(key)]] == range(len(names)) for key, names in self.choices.items()]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -90,7 +91,7 @@ class FeatureTransformer:
 
 def _value(source: DerivedFeature, columns: dict[str, np.ndarray]) -> np.ndarray:
     def total(weights: dict[str, float]) -> np.ndarray:
-        return np.sum([weight * columns[key] for key, weight in weights.items() if key in columns], axis=0)
+        return reduce(np.add, [weight * columns[key] for key, weight in weights.items() if key in columns])
 
     value = total(source.sum)
     for key in source.times:

@@ -7,7 +7,6 @@ is a product over the two, so one row of it gives a mix's prediction at every po
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import reduce
 
 import numpy as np
 from scipy.linalg import cho_solve, lapack
@@ -32,6 +31,11 @@ def matern(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     distance += 1
     distance *= np.exp(decay, out=decay)
     return distance
+
+
+def _by_row_pair(by_value_pair: np.ndarray, indices: np.ndarray) -> np.ndarray:
+    """From a matrix over an axis's distinct values, the one over the rows with these indices."""
+    return by_value_pair.take(indices, axis=1).take(indices, axis=0)
 
 
 @dataclass(frozen=True)
@@ -106,26 +110,36 @@ class Kernel:
     def loss(self, tests: KernelInputs, y: np.ndarray) -> tuple[float, np.ndarray]:
         """The negative log marginal likelihood of a few hundred tests, and its gradient."""
         scaled, trends = tests.features / self.lengths, self.trends(tests)
-        distance = np.sqrt(3 * squared_distances(scaled, scaled))
-        decay = np.exp(-distance)
-        local = (1 + distance) * decay
+        # Most of the time goes on square matrices, so they are changed in place and all kept in row order.
+        local = squared_distances(scaled * np.sqrt(3), scaled * np.sqrt(3))
+        np.sqrt(local, out=local)
+        decay = np.negative(local)
+        local += 1
+        local *= np.exp(decay, out=decay)
         uniques = [np.unique(column, return_inverse=True) for column in tests.axes.T]
         axes = [
             (self.axis_factor(axis, values, values), indices)
             for axis, (values, indices) in enumerate(uniques)
         ]
-        axes_factor = reduce(np.multiply, [parts[0][at][:, at] for parts, at in axes], np.ones_like(local))
-        smooth = axes_factor * self._with_group_effects(local, tests, tests)
-        covariance = smooth + trends @ trends.T
+        axes_factor = np.ones_like(local)
+        for parts, at in axes:
+            axes_factor *= _by_row_pair(parts[0], at)
+        smooth = self._with_group_effects(local, tests, tests)
+        smooth *= axes_factor
+        covariance = trends @ trends.T
+        covariance += smooth
         covariance[np.diag_indices(len(y))] += self.variance["noise"]
-        factor = np.linalg.cholesky(covariance)
-        weights = cho_solve((factor, True), y, check_finite=False)
-        inverse = lapack.dpotri(factor, lower=True)[0]
-        by_cell = inverse + np.tril(inverse, -1).T - np.outer(weights, weights)  # 2 x d(loss)/d(covariance)
+        factor = np.linalg.cholesky(covariance).T  # upper, in the column order that LAPACK takes
+        weights = cho_solve((factor, False), y, check_finite=False)
+        value = float(y @ weights / 2 + np.log(np.diag(factor)).sum())
+        half = lapack.dpotri(factor, overwrite_c=True)[0]
+        by_cell = np.add(half.T, half, out=covariance)  # the inverse, and then 2 x d(loss)/d(covariance)
+        by_cell[np.diag_indices(len(y))] /= 2
+        by_cell -= np.outer(weights, weights)
 
         same_mix, same_study = tests.mixes[:, None] == tests.mixes, tests.studies[:, None] == tests.studies
-        by_groups = by_cell * axes_factor
-        by_local = by_groups * local
+        by_groups = np.multiply(by_cell, axes_factor, out=axes_factor)
+        by_local = np.multiply(by_groups, local, out=local)
         by_trends = ((by_cell @ trends) * trends).sum(axis=0)
         width = scaled.shape[1]
         amplitudes = {
@@ -138,22 +152,26 @@ class Kernel:
             "axes": by_trends[width:].sum() / self.variance["axes"],
             "noise": np.trace(by_cell),
         }
-        by_distance = by_groups * decay * (self.variance["local"] + self.variance["study_local"] * same_study)
-        lengths = 3 * (by_distance.sum(axis=1) @ scaled**2 - ((by_distance @ scaled) * scaled).sum(axis=0))
+        by_distance = np.multiply(by_groups, decay, out=decay)
+        by_distance[same_study] *= 1 + self.variance["study_local"] / self.variance["local"]
+        lengths = by_distance.sum(axis=1) @ scaled**2 - ((by_distance @ scaled) * scaled).sum(axis=0)
         smooth *= by_cell
         axis_gradient = [
-            np.vdot(smooth, (slope / parts[0])[at][:, at]) / 2 for parts, at in axes for slope in parts[1:]
+            np.vdot(smooth, _by_row_pair(slope / parts[0], at)) / 2
+            for parts, at in axes
+            for slope in parts[1:]
         ]
         gradient = [
-            *lengths,
+            *(3 * self.variance["local"] * lengths),
             *axis_gradient,
             *(amplitudes[name] * self.variance[name] for name in AMPLITUDES),
         ]
-        return float(y @ weights / 2 + np.log(np.diag(factor)).sum()), np.array(gradient)
+        return value, np.array(gradient)
 
     def _with_group_effects(self, local: np.ndarray, left: KernelInputs, right: KernelInputs) -> np.ndarray:
         variance, same_study = self.variance, left.studies[:, None] == right.studies
-        result = variance["local"] * local + variance["curve"]
+        result = variance["local"] * local
+        result += variance["curve"]
         result[left.mixes[:, None] == right.mixes] += variance["mix"]
         result[same_study] += variance["study"] + variance["study_local"] * local[same_study]
         return result
