@@ -18,8 +18,7 @@ from zipfile import ZipFile
 
 ROOT = Path(__file__).resolve().parents[1]
 PREDICT = (
-    "predict --data concrete-yeh --model ridge --json --set cement=350 water=180 sand=780 "
-    "coarse_aggregate=1000 age=28"
+    "predict --data concrete-yeh --json --set cement=350 water=180 sand=780 coarse_aggregate=1000 age=28"
 )
 
 
@@ -56,6 +55,7 @@ def install_and_predict(source: str, python: str, lock: Path) -> float:
         command = str(shutil.which("mixwright", path=places["UV_TOOL_BIN_DIR"]))
         empty = Path(scratch, "empty")
         empty.mkdir()
+        run(command, "self-test", "--model", "ridge", env=env, cwd=empty)
         run(command, "self-test", "--window", env=env, cwd=empty)
         found = json.loads(run(command, *PREDICT.split(), env=env, cwd=empty))
         if left := [file.name for file in empty.iterdir()]:
