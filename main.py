@@ -4,7 +4,7 @@ import multiprocessing
 import sys
 from pathlib import Path
 
-from app.runtime.startup import prepare_for_qt, provide_streams
+from app.runtime.startup import collect_garbage_rarely, prepare_for_qt, provide_streams
 from app.sharing.suffix import is_study_file
 
 
@@ -15,6 +15,7 @@ def main() -> int:
     if len(sys.argv) > 1 and study is None:
         from app.cli import run
 
+        collect_garbage_rarely()
         return run(sys.argv[1:], _check_window)
 
     problem = prepare_for_qt()

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from app.cli.console import note
+from app.cli.console import note, progress_bar
 from app.cli.data_option import sheet_from
 from core.common import units
 from core.common.errors import InputError
@@ -76,32 +76,36 @@ def mix_from(pairs: Sequence[str], material: Material, system: units.System = "S
 
 
 def predictor_from(options: argparse.Namespace, dataset: Dataset, targets: Sequence[str]) -> Predictor:
-    from app.cli.console import progress_bar
+    from app.models.configs import find_config
+    from app.models.training import predictor_for
+
+    if dataset.provenance.simulated:
+        note(DEMO_MARK)
+    if options.trials or options.stored_trials:
+        return _calibrated(options, dataset, targets)
+    with progress_bar() as progress:
+        return predictor_for(dataset, find_config(options.model), progress, targets)
+
+
+def _calibrated(options: argparse.Namespace, dataset: Dataset, targets: Sequence[str]) -> Predictor:
+    from app.lab.calibrated import with_trials
     from app.lab.text import assumed_specimen_lines, specimen_lines, unused_lines
-    from app.lab.trials import read_trials, stored_trials, with_trials
+    from app.lab.trials import read_trials, stored_trials
     from app.models.configs import find_config
     from app.models.training import predictor_for
     from app.predict.text import calibration_text
 
-    if dataset.provenance.simulated:
-        note(DEMO_MARK)
-    trials, notes = (
-        read_trials(sheet_from(options.trials, options), dataset, options.units)
-        if options.trials
-        else (None, [])
-    )
-    if options.stored_trials:
-        trials = stored_trials(dataset)
+    if options.trials:
+        trials, notes = read_trials(sheet_from(options.trials, options), dataset, options.units)
+    else:
+        trials, notes = stored_trials(dataset), []
         trials = trials.assign(sheet_row=range(1, len(trials) + 1))
     with progress_bar() as progress:
         predictor = predictor_for(dataset, find_config(options.model), progress.part(0, 0.9), targets)
-        if trials is not None:
-            predictor = with_trials(predictor, trials, progress.part(0.9, 1, "Calibrating"))
-            notes += unused_lines(predictor, trials["sheet_row"].to_dict(), "Trial row", options.units)
-            notes += [*specimen_lines(predictor), *assumed_specimen_lines(predictor)]
-            notes.append(
-                calibration_text(predictor) or "No trial result could be used to calibrate these outputs."
-            )
+        predictor = with_trials(predictor, trials, progress.part(0.9, 1, "Calibrating"))
+    notes += unused_lines(predictor, trials["sheet_row"].to_dict(), "Trial row", options.units)
+    notes += [*specimen_lines(predictor), *assumed_specimen_lines(predictor)]
+    notes.append(calibration_text(predictor) or "No trial result could be used to calibrate these outputs.")
     for line in notes:
         note(line)
     return predictor

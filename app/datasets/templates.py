@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from core.common import units
+from core.importing.headers import header_of
 from core.materials.schema import Field, Input, Material
 from dao.tables.template_output import TemplateColumn, write_template
 
@@ -27,12 +28,6 @@ def save_template(material: Material, path: Path, system: units.System = "SI") -
     columns = [_column(item, system) for item in material.fields.values()] or list(_EXAMPLES)
     mix = TemplateColumn("Mix", "Optional: your name for the mix, the same on each of its rows.")
     write_template([mix, *columns], [material.label, *filter(None, [material.basis]), *_RULES], path)
-
-
-def header_of(item: Field, system: units.System) -> str:
-    """A column header that the import recognises as this field."""
-    header = units.shown(item.unit, system).titled(item.label)
-    return f"{header} ({item.symbol})" if isinstance(item, Input) and item.symbol_in_header else header
 
 
 def _column(item: Field, system: units.System) -> TemplateColumn:

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from app.datasets.templates import header_of
 from app.lab.purposes import purposes
 from app.predict.text import TextRows
 from core.common import units
@@ -14,6 +13,7 @@ from core.common.errors import InputError
 from core.datasets.dataset import Dataset
 from core.datasets.defaults import usual_value
 from core.design.experiments import MANY_MIXES, ExperimentBounds, propose
+from core.importing.headers import header_of
 from core.materials.schema import Input, Material, in_sentence, is_blank
 from dao.tables.table_output import write_table
 

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from app.datasets.templates import header_of
 from app.predict.text import TextRows
 from core.common import units
 from core.common.text import counted, listed
 from core.datasets.dataset import Dataset
+from core.importing.headers import header_of
 from core.materials.schema import Field, Input, in_sentence
 from core.materials.specimens import specimen_text
 from core.prediction.predictor import Predictor

@@ -1,9 +1,8 @@
-"""Trial results of the user's own lab: reading, storing, and calibrating a predictor with them."""
+"""Trial results of the user's own lab: reading and storing them."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -13,7 +12,6 @@ from app.lab.merging import Merge, merged
 from app.predict.sheet import checked_rows
 from core.common import units
 from core.common.errors import InputError
-from core.common.progress import Progress
 from core.common.text import counted
 from core.datasets.dataset import Dataset
 from core.datasets.defaults import completed, defaults_text, missing_ingredient
@@ -22,11 +20,8 @@ from core.importing.row_checks import mistyped_results
 from core.materials.own_ingredients import own_ingredient
 from core.materials.registry import get_material
 from core.materials.schema import Material, Mix, in_sentence, is_blank
-from core.models.calibration import LabEffects
-from core.prediction.predictor import Predictor
-from core.prediction.trial_screening import RECYCLED_KEY, TrialUse, calibrated_to
+from core.prediction.trial_screening import RECYCLED_KEY
 from core.prediction.typed_mixes import checked_mix
-from dao import model_cache
 from dao.store import trials
 
 MAX_RESULTS = 500  # more results are better used as a dataset than as a calibration
@@ -119,20 +114,6 @@ def add_trial(dataset: Dataset, mix: Mix, results: dict[str, float]) -> str:
 
 def remove_trials(ids: Sequence[int]) -> None:
     trials.remove(ids)
-
-
-def with_trials(predictor: Predictor, rows: pd.DataFrame, progress: Progress) -> Predictor:
-    """Each model calibrated to the trials that measured its output, as far as it can use them."""
-    models, use = dict(predictor.models), TrialUse()
-    for key, part in progress.each([key for key in models if key in rows and rows[key].notna().any()]):
-        model, cached = models[key], ("lab effects", models[key].identity)
-        effects = model_cache.load(cached)
-        if effects is None:
-            effects = LabEffects(model, part)
-            model_cache.save(cached, effects)
-        models[key], of_output = calibrated_to(predictor.dataset, model, effects, rows)
-        use = use.joined(of_output)
-    return replace(predictor, models=models, trials=use, trial_rows=rows)
 
 
 def _portable_keys(material: Material) -> dict[str, str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -11,6 +12,7 @@ import pandas as pd
 from app.importing import Source, read_mixes
 from app.models.training import model_key
 from app.predict.sheet import checked_rows, material_of
+from app.runtime.training_process import run_training
 from core.common import units
 from core.common.errors import InputError
 from core.common.progress import Progress
@@ -91,7 +93,8 @@ def score_configs(
         watch(so_far())
 
     watch(so_far())
-    compare(splits, [config for config in configs if config.key not in found], intervals, progress, finished)
+    if unscored := [config for config in configs if config.key not in found]:
+        run_training(partial(compare, splits, unscored, intervals), progress, finished)
     return so_far()
 
 
@@ -108,7 +111,7 @@ def learning_curve_of(splits: CVSplits, evaluation: Evaluation, progress: Progre
     key = "learning curve", _key(splits, evaluation.config)
     table = model_cache.load(key)
     if table is None:
-        table = learning_curve(splits, evaluation, progress)
+        table = run_training(partial(learning_curve, splits, evaluation), progress)
         model_cache.save(key, table)
     return table
 

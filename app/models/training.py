@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
+import numpy as np
+
+from app.predict.specimen_text import STRENGTH
+from app.runtime.training_process import run_training
 from core.common.errors import InputError
 from core.common.progress import Progress
 from core.datasets.dataset import Dataset
 from core.materials.schema import in_sentence
 from core.models.config import ModelConfig
 from core.models.model import SIMULATED_ONLY, Model
+from core.models.provisional import train_with_provisional
 from core.models.training import train, why_untrainable
 from core.prediction.predictor import Predictor
 from dao import model_cache
@@ -22,22 +28,54 @@ def is_trained(dataset: Dataset, config: ModelConfig) -> bool:
 
 
 def predictor_for(
-    dataset: Dataset, config: ModelConfig, progress: Progress, targets: Sequence[str] = ()
+    dataset: Dataset,
+    config: ModelConfig,
+    progress: Progress,
+    targets: Sequence[str] = (),
+    watch: Callable[[Predictor], object] | None = None,
 ) -> Predictor:
-    """Models of the `targets`, or of every output that has enough tests."""
+    """Models of the `targets`, or of every output that has enough tests.
+
+    Compressive strength is trained first. While there is training to wait for, `watch` gets a predictor of
+    the outputs that are ready, in which that of compressive strength may be provisional.
+    """
     targets, skipped = learnable(dataset, targets)
-    models = {}
-    for target, part in progress.each(targets):
+    models: dict[str, Model] = {}
+
+    def so_far(found: dict[str, Model]) -> Predictor:
+        ready = {key: found[key] for key in targets if key in found}
+        pending = tuple(key for key in targets if key not in models)
+        return Predictor(dataset, config, ready, skipped, pending=pending)
+
+    def show_provisional(model: Model) -> None:
+        assert watch
+        watch(so_far({STRENGTH: model}))
+
+    in_turn = sorted(targets, key=lambda key: key != STRENGTH)
+    ends = np.cumsum([len(dataset.rows_for(key)) for key in in_turn])  # the time goes with the tests
+    for target, start, end in zip(in_turn, [0, *ends], ends, strict=False):
         label = f"Training {config.label}: {in_sentence(dataset.material.output(target).label)}"
-        models[target] = model_for(dataset, target, config, part.part(0, 1, label))
-    return Predictor(dataset, config, models, skipped)
+        part = progress.part(start / ends[-1], end / ends[-1], label)
+        part.report(0)
+        if watch and models and not model_cache.holds(model_key(dataset, target, config)):
+            watch(so_far(models))
+        show = show_provisional if watch and target == STRENGTH else None
+        models[target] = model_for(dataset, target, config, part, show)
+    return so_far(models)
 
 
-def model_for(dataset: Dataset, target: str, config: ModelConfig, progress: Progress) -> Model:
+def model_for(
+    dataset: Dataset,
+    target: str,
+    config: ModelConfig,
+    progress: Progress,
+    show_provisional: Callable[[Model], object] | None = None,
+) -> Model:
     key = model_key(dataset, target, config)
     model = model_cache.load(key)
     if model is None:
-        model = train(dataset, target, config, progress)
+        call = partial(train_with_provisional if show_provisional else train, dataset, target, config)
+        model = run_training(call, progress, show_provisional)
         if dataset.provenance.simulated:
             model = replace(model, holds_for=SIMULATED_ONLY)
         model_cache.save(key, model)

@@ -5,8 +5,10 @@ from __future__ import annotations
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 from app.models.comparison import score_config
+from app.runtime.training_process import run_training
 from core.common import units
 from core.common.progress import Progress
 from core.evaluation.against_baseline import groups_needed
@@ -116,11 +118,8 @@ def tune_model(
     share = budget / (budget + 1) if count == 1 else 1 / count
     searching = progress.part(0, share, f"Tuning {LEARNERS[model].label}")
     config = splits.with_holdout_and_seed(ModelConfig(model))
-    result = tune(
-        encoder,
-        training_set,
-        config,
-        Tuning(search, budget, ranges=ranges),
+    result = run_training(
+        partial(tune, encoder, training_set, config, Tuning(search, budget, ranges=ranges)),
         searching,
         lambda one: watch(TunedModel(splits, one)),
     )

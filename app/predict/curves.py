@@ -10,7 +10,7 @@ import pandas as pd
 
 from core.common import units
 from core.common.errors import InputError
-from core.figures.curve import Line
+from core.figures.line import Line
 from core.materials.schema import Input, Mix, in_sentence, is_blank
 from core.prediction.measurements import measurements
 from core.prediction.predictor import Prediction, Predictor, Result

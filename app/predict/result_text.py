@@ -22,6 +22,8 @@ from core.prediction.extrapolation import ExtrapolationWarning
 from core.prediction.predictor import Prediction, Result
 from core.prediction.typed_mixes import divided_totals
 
+PROVISIONAL = "Provisional: this figure may still change"
+
 
 def value_text(result: Result, system: units.System) -> str:
     return (
@@ -42,6 +44,8 @@ def interval_text(result: Result, system: units.System) -> str:
     """The interval and whom it holds for. Without a prediction, the range of the tests."""
     if not result.is_predicted:
         return f"The tests range from {text.range_text(result.model, system)}"
+    if result.model.provisional:
+        return PROVISIONAL
     if math.isnan(result.low):
         mixes = result.model.validation.mixes
         return f"No 90 % interval: it needs {MIN_MIXES} tested mixes, and there are {mixes}"
@@ -51,6 +55,8 @@ def interval_text(result: Result, system: units.System) -> str:
 def error_text(result: Result, system: units.System) -> str:
     if not result.is_predicted:
         return "The model did no better than the average of the tests"
+    if result.model.provisional:
+        return "Its error and its 90 % interval are still being measured"
     return text.error_text(result.model, system, result.sd, result.mix)
 
 

@@ -22,7 +22,8 @@ from app.reports.save import save_report
 from core.common import units
 from core.common.progress import Progress
 from core.datasets.provenance import DEMO_MARK
-from core.figures.curve import Line, curve_chart
+from core.figures.curve import curve_chart
+from core.figures.line import Line
 from core.figures.style import Chart
 from core.materials.specimens import SPECIMEN_KEY
 from core.models.intervals import Estimate

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import ctypes
 import gc
 import importlib
@@ -33,6 +34,18 @@ def provide_streams() -> None:
             setattr(sys, name, Path(os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115
 
 
+def collect_garbage_rarely() -> None:
+    """For a command, which would spend much of its time on searching the libraries' objects for garbage."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+
+
+def switch_threads_often() -> None:
+    """A thread that holds the GIL for the default 5 ms at a time makes typing lag, and slows CatBoost."""
+    # Windows rounds the wait down to whole milliseconds, and a thread that waits for 0 ms spins.
+    sys.setswitchinterval(0.001 if sys.platform == "win32" else 0.0005)
+
+
 def prepare_for_qt() -> str:
     """Why the window cannot open, or "". Qt itself would abort without naming the cause."""
     if sys.platform == "win32":
@@ -49,14 +62,18 @@ def prepare_for_qt() -> str:
     return ""
 
 
+def load_training_libraries() -> None:
+    """Import what is needed to ask for a model, so that it can train while the rest is imported."""
+    importlib.import_module("app.lab.calibrated")
+
+
 def load_libraries() -> None:
     """Import the slow libraries, and exclude their objects from garbage collection."""
     from core.learners.registry import LEARNERS, problem_with
 
+    load_training_libraries()
     for module in (
-        "app.models.training",
         "app.predict.export",
-        "app.lab.trials",
         "app.reports.figure_export",
         "app.reports.explanation",
         "app.design.designs",

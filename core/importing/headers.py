@@ -7,9 +7,10 @@ import unicodedata
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
+from core.common import units
 from core.importing.unit_names import unit_named
 from core.materials.registry import all_materials
-from core.materials.schema import Field
+from core.materials.schema import Field, Input
 
 _BRACKET = re.compile(r"[(\[{【]([^()\[\]{}【】]*)[)\]}】]")
 _SPAN = r"days?|d[ií]as?|tagen?|jours?|d|hours?|hrs?|h|min|weeks?|cycles?|天|小时|次"
@@ -131,3 +132,9 @@ def is_known(text: str) -> bool:
 def _known() -> frozenset[str]:
     fields = [field for material in all_materials().values() for field in material.fields.values()]
     return frozenset(name for field in fields for name in names_of(field))
+
+
+def header_of(item: Field, system: units.System) -> str:
+    """A column header that the import recognises as this field."""
+    header = units.shown(item.unit, system).titled(item.label)
+    return f"{header} ({item.symbol})" if isinstance(item, Input) and item.symbol_in_header else header

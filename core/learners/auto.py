@@ -36,14 +36,27 @@ class BaseModels(Learner):
     """The members of `auto`. `predict` blends them with the prior weights."""
 
     def learn(self, sample: TrainingSet, progress: Progress) -> None:
-        gp = fitted_copy(GaussianProcess(self.encoder, self.seed), sample, progress.part(0, 0.5))
-        assert isinstance(gp, GaussianProcess)
-        self.learn_from(gp, sample, (), progress.part(0.5, 1))
+        gp = GaussianProcess(self.encoder, self.seed)
+        gp.learn_scales(sample)  # all that CatBoost needs, so it need not wait for the fit
+
+        def fit_others(part: Progress) -> None:
+            fitted = fitted_copy(gp, sample, part.part(0, 0.8))
+            assert isinstance(fitted, GaussianProcess)
+            self._fit_after_gp(fitted, sample, (), part.part(0.8, 1))
+
+        fits: list[Any] = [fit_others, partial(self._fit_booster, gp, sample, ())]
+        in_parallel(fits, progress)
 
     def learn_from(
         self, gp: GaussianProcess, sample: TrainingSet, given_up: Collection[str], progress: Progress
     ) -> None:
         """Fit the other members, after the GP. No member keeps the directions of the `given_up` inputs."""
+        self._fit_after_gp(gp, sample, given_up, progress.part(0, 0.4))
+        self._fit_booster(gp, sample, given_up, progress.part(0.4, 1))
+
+    def _fit_after_gp(
+        self, gp: GaussianProcess, sample: TrainingSet, given_up: Collection[str], progress: Progress
+    ) -> None:
         self.gp_, features = gp.without_directions(given_up), gp.features_
         directions = features.directions_without(given_up)
         self.free_ = [index for index, direction in enumerate(directions) if not direction]
@@ -60,10 +73,15 @@ class BaseModels(Learner):
         level = gp.to_scale(sample.y) - axis_effect - gp.study_effects_
         free, leaf = self._forest_features(snapped), 1 + len(values) // 5000
         forest = partial(Forest, self.seed, extra=True, max_features=0.5, min_samples_leaf=leaf)
-        self.level_forest_ = forest(n_estimators=70).fit(free, level, progress.part(0, 0.25))
+        self.level_forest_ = forest(n_estimators=70).fit(free, level, progress.part(0, 0.6))
         residuals = self.additive_.to_scale(sample.y) - additive
-        self.residual_forest_ = forest(n_estimators=40).fit(free, residuals, progress.part(0.25, 0.4))
+        self.residual_forest_ = forest(n_estimators=40).fit(free, residuals, progress.part(0.6, 1))
 
+    def _fit_booster(
+        self, gp: GaussianProcess, sample: TrainingSet, given_up: Collection[str], progress: Progress
+    ) -> None:
+        snapped = gp.features_.standardised(CurveKnots(self.encoder, sample.x).snapped(sample.x))
+        directions = gp.features_.directions_without(given_up)
         settings = _BOOSTING | {"monotone_constraints": dict(enumerate(directions))}
         self.booster_ = fit_catboost(snapped, gp.to_scale(sample.y) - gp.mean_, settings, self.seed, progress)
 
@@ -104,11 +122,11 @@ class BaseModels(Learner):
 class Auto(Ensemble):
     def learn(self, sample: TrainingSet, progress: Progress) -> None:
         splits, held_out = folds(sample.groups, self.seed), np.empty((len(sample.y), len(MEMBERS)))
-        fit_gp: Any = partial(fitted_copy, GaussianProcess(self.encoder, self.seed))
         samples = [sample, *(sample.take(train) for train, _ in splits)]
-        gps: list[GaussianProcess] = in_parallel(
-            [partial(fit_gp, rows) for rows in samples], progress.part(0, 0.5)
-        )
+        fits: list[Any] = [partial(fitted_copy, self.provisional(), sample)]
+        fits += [partial(fitted_copy, GaussianProcess(self.encoder, self.seed), rows) for rows in samples[1:]]
+        self.base_models_, *of_folds = in_parallel(fits, progress.part(0, 0.55))
+        gps: list[GaussianProcess] = [self.base_models_.gp_, *of_folds]
         self.contradictions_ = contradictions(gps[0], gps[1:], sample, splits)
         given_up = [key for found in self.contradictions_ for key in found.directions]
 
@@ -122,8 +140,11 @@ class Auto(Ensemble):
             for chunk in np.array_split(test, 1 + len(test) // 4096):
                 held_out[chunk] = models.predict_members(sample.x[chunk])
 
-        calls: list[Any] = [partial(fit, 0), *(partial(hold_out, fold) for fold in range(len(splits)))]
-        self.base_models_ = in_parallel(calls, progress.part(0.5, 1))[0]
+        def refit(part: Progress) -> None:
+            self.base_models_ = fit(0, part)
+
+        calls: list[Any] = [partial(hold_out, fold) for fold in range(len(splits))]
+        in_parallel([refit, *calls] if given_up else calls, progress.part(0.55, 1))
         errors, prior = held_out - sample.y[:, None], self.base_models_.prior_
         self.errors_ = np.sqrt(np.mean(errors**2, axis=0))
         used = np.ones(len(MEMBERS), bool)
@@ -136,6 +157,9 @@ class Auto(Ensemble):
 
     def predict(self, x: np.ndarray) -> np.ndarray:
         return self.base_models_.predict_members(x) @ self.weights_
+
+    def provisional(self) -> BaseModels:
+        return BaseModels(self.encoder, self.seed)
 
     def contradictions(self) -> tuple[Contradiction, ...]:
         return self.contradictions_

@@ -29,7 +29,8 @@ class ScaledPrediction:
 
 
 class GaussianProcess(Learner):
-    def learn(self, sample: TrainingSet, progress: Progress) -> None:
+    def learn_scales(self, sample: TrainingSet) -> None:
+        """The quick first step of `learn`: the features, and the scale of the output."""
         self.features_ = FeatureTransformer(self.encoder, sample.x)
         self.axes_, self.undirected_ = self.features_.axes, self.features_.undirected
         # The scatter of a strength grows with it; that of its square root much less.
@@ -37,6 +38,8 @@ class GaussianProcess(Learner):
         y = self.to_scale(sample.y)
         self.mean_, self.sd_ = y.mean(), y.std() or 1.0
 
+    def learn(self, sample: TrainingSet, progress: Progress) -> None:
+        self.learn_scales(sample)
         # Study effects are removed only if whole studies are held out.
         by_study = np.array_equal(sample.groups, sample.studies)
         blocks = pd.factorize(sample.studies if len(set(sample.studies)) >= 5 else sample.mixes)[0]
@@ -46,7 +49,7 @@ class GaussianProcess(Learner):
         studies = sample.studies if by_study else sample.mixes
         inputs = KernelInputs(values[:, self.undirected_], values[:, self.axes_], sample.mixes, studies)
         is_curve = [index == self.features_.curve for index in self.axes_]
-        y = (y - self.mean_) / self.sd_
+        y = (self.to_scale(sample.y) - self.mean_) / self.sd_
         self.kernel_ = fit_kernel(inputs, y, order, is_curve, progress.part(0, 0.7))
         directions = [self.features_.directions[index] for index in self.axes_]
         self.grid_ = MonotoneGrid(inputs.axes, directions)

@@ -11,7 +11,6 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
-from scipy.signal import lfilter
 
 FEWEST_IN_SERIES = 3  # the mean of fewer results would absorb any change of level
 _HALF_LIVES = (3, 6, 12, 24, 48)
@@ -128,6 +127,8 @@ class Level:
 
 
 def _decayed(values: np.ndarray, decay: float) -> np.ndarray:
+    from scipy.signal import lfilter  # slow to load, and needed only for a plant's records
+
     return lfilter([1.0], [1.0, -decay], values)
 
 

@@ -81,8 +81,9 @@ def _with_physics(output: Output, rows: pd.DataFrame, inputs: Sequence[Input]) -
     return output
 
 
-def _without_contradicted(encoder: InputEncoder, learner: Learner) -> InputEncoder:
-    """The encoder, whose output has only the directions that the fitted learner has kept."""
+def _without_contradicted(learner: Learner) -> InputEncoder:
+    """The learner's encoder, whose output has only the directions that the fit has kept."""
+    encoder = learner.encoder
     given_up = {key for found in learner.contradictions() for key in found.directions}
     rises, falls = (
         tuple(key for key in keys if key not in given_up)
@@ -104,16 +105,31 @@ def train(
     encoder, sample = prepare(dataset, target, rows, holdout)
     untrained = make_learner(config.model, encoder, config.seed, config.params.get(target))
     learner, predicted = untrained.validated(sample, progress)
-    encoder = _without_contradicted(encoder, learner)
     # Tuned settings were chosen on these rows, so their errors are too low by a measured factor.
     predicted = predicted + (config.optimism(target) - 1) * (predicted - sample.y)
-    predicted = np.clip(predicted, encoder.output.low, encoder.output.high)
+    model = without_interval(dataset, rows, holdout, learner, sample, predicted)
+    progress.check()
+    if model.validation.mixes < MIN_MIXES:
+        return model
+    held_out = model.validation
+    error_model = fit_error_model(sample.y, held_out.predicted, held_out.distance, len(set(sample.groups)))
+    return replace(model, error_model=error_model)
 
+
+def without_interval(
+    dataset: Dataset,
+    rows: pd.DataFrame,
+    holdout: Holdout,
+    learner: Learner,
+    sample: TrainingSet,
+    predicted: np.ndarray,
+) -> Model:
+    """The model of a fitted learner, whose held-out predictions of the rows are `predicted`."""
+    encoder = _without_contradicted(learner)
+    predicted = np.clip(predicted, encoder.output.low, encoder.output.high)
     space, distance = TrainingDistance(encoder, sample.x), np.empty(len(rows))
-    for train_rows, test_rows in folds(sample.groups, config.seed):
-        progress.check()
+    for train_rows, test_rows in folds(sample.groups, learner.seed):
         distance[test_rows] = space.held_out_distance(sample.x[test_rows], sample.x[train_rows])
-    mixes, groups = len(set(sample.mixes)), len(set(sample.groups))
     other_labs = dataset.provenance.published or holdout == "study"
     return Model(
         encoder=encoder,
@@ -123,7 +139,7 @@ def train(
         tested=input_ranges(rows, encoder.inputs),
         space=space,
         validation=Validation(holdout, sample.y, predicted, distance, sample.mixes, sample.studies),
-        error_model=fit_error_model(sample.y, predicted, distance, groups) if mixes >= MIN_MIXES else None,
+        error_model=None,
         holds_for="another lab's materials" if other_labs else "your materials",
         between_labs=encoder.output.between_labs if other_labs and holdout != "study" else 0.0,
     )

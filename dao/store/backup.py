@@ -123,7 +123,7 @@ def _check(copy: Path, name: str) -> None:
             intact = connection.execute("PRAGMA integrity_check(1)").fetchone() == ("ok",)
     except sqlite3.Error as error:
         raise refusal(f"{name} is not a backup of Mixwright, or is damaged ({error}).") from error
-    if version and version not in database.migrations()[1]:
+    if version and version not in database.schema_versions():
         raise refusal(f"{name} is from a newer Mixwright: update this one first.")
     if not intact:
         raise refusal(f"{name} is damaged.")

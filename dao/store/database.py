@@ -9,11 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from alembic import command
-from alembic.config import Config
-from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
-from sqlalchemy import URL, Connection, Engine, create_engine, event
+from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect
 from sqlalchemy.exc import DatabaseError
 from sqlalchemy.pool import NullPool
 
@@ -21,6 +17,7 @@ from core.common.errors import InputError
 from dao.store import snapshots
 
 WAIT_FOR_OTHER_COPY = 30  # seconds
+_MIGRATIONS = Path(__file__).with_name("migrations")
 _ADVICE = {
     "SQLITE_BUSY": "Another running copy of Mixwright is using it: try again when that has finished.",
     "SQLITE_FULL": "Make room on that disk and try again.",
@@ -69,9 +66,9 @@ class Database:
             raise self.damaged("it fails SQLite's own check")
 
     def _migrate(self, automatic_backups: bool) -> None:
-        config, known = migrations()
+        known = schema_versions()
         with self.transaction() as connection:
-            current = MigrationContext.configure(connection).get_current_revision()
+            current = _version_of(connection)
             if current is not None and current not in known:
                 raise InputError(
                     f"The store {self.path} is from a newer Mixwright, and is left as it is. "
@@ -83,7 +80,7 @@ class Database:
             if current != known[0]:
                 if automatic_backups:
                     snapshots.back_up_before_migration(self.path, current)
-                _upgrade(config, connection)
+                _upgrade(connection)
             elif automatic_backups:
                 snapshots.back_up_daily(self.path)
 
@@ -99,11 +96,16 @@ def unusable(path: Path, error: BaseException | None) -> InputError:
     return InputError(f"Cannot use the store {path}: {error}. Nothing was changed. {advice}")
 
 
-def migrations() -> tuple[Config, list[str]]:
-    """Alembic's settings, and the schema versions that this release knows, newest first."""
-    config = Config()
-    config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
-    return config, [script.revision for script in ScriptDirectory.from_config(config).walk_revisions()]
+def schema_versions() -> list[str]:
+    """Those that this release knows, newest first. The file of each migration is named after its version."""
+    files = (_MIGRATIONS / "versions").glob("[0-9]*.py")
+    return sorted((file.name.partition("_")[0] for file in files), reverse=True)
+
+
+def _version_of(connection: Connection) -> str | None:
+    if not inspect(connection).has_table("alembic_version"):
+        return None
+    return connection.exec_driver_sql("SELECT max(version_num) FROM alembic_version").scalar()
 
 
 def _create(path: Path) -> None:
@@ -111,7 +113,7 @@ def _create(path: Path) -> None:
     with TemporaryDirectory(prefix="new-store-", dir=path.parent) as folder:
         new = Path(folder, path.name)
         with _engine(new).begin() as connection:
-            _upgrade(migrations()[0], connection)
+            _upgrade(connection)
         try:
             os.link(new, path)  # unlike a rename, never replaces a store that another copy has just made
         except OSError:
@@ -119,7 +121,12 @@ def _create(path: Path) -> None:
                 new.rename(path)
 
 
-def _upgrade(config: Config, connection: Connection) -> None:
+def _upgrade(connection: Connection) -> None:
+    from alembic import command  # slow to load, and needed only for a new or an older store
+    from alembic.config import Config
+
+    config = Config()
+    config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
     config.attributes["connection"] = connection
     command.upgrade(config, "head")
 

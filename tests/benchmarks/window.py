@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 
 BARE = """
 import pyqtgraph, sqlalchemy
@@ -43,7 +44,7 @@ class Driver:
         from ui.shell.window import MainWindow
 
         self.application = make_application()
-        self.window = MainWindow(Settings(page="predict"))
+        self.window = MainWindow(Settings(page="predict", model="ridge"))
         self.window.show()
         self.workspace = self.window.workspace
         self.workspace.start()
@@ -81,6 +82,7 @@ class Driver:
 
 def answering(cases):
     from app.datasets.catalogue import get_published
+    from app.runtime.training_process import run_training
     from core.common.progress import Progress
     from core.models.config import ModelConfig
     from core.models.training import train
@@ -92,11 +94,8 @@ def answering(cases):
         if not workspace.info(name).available:
             get_published(name, Progress())
         workspace.refresh(name)
-        driver.settle()
-        workspace.predictor = None  # or choosing a model would train it at once
+        driver.until(lambda name=name: workspace.dataset and workspace.dataset.name == name)
         workspace.select_config(ModelConfig(model_id))
-        driver.settle()
-        workspace.train()
         pause = time.perf_counter() + 1
         driver.until(lambda pause=pause: time.perf_counter() > pause)
         workspace.worker.cancel()
@@ -112,11 +111,12 @@ def answering(cases):
 
         def busy(progress, dataset=workspace.dataset):
             while True:
-                train(dataset, "compressive_strength", ModelConfig("auto"), progress)
+                run_training(partial(train, dataset, "compressive_strength", ModelConfig("auto")), progress)
 
         workspace.worker.submit("busy", busy)
         driver.edits(f"{title}, while another model trains")
         workspace.worker.drop("busy")
+        workspace.select_config(ModelConfig("ridge"))
         driver.settle()
     driver.window.close()
 

@@ -12,7 +12,7 @@ from app.runtime import backup
 from core.common.progress import Progress
 from core.design.specification import Limit
 from core.models.config import ModelConfig
-from dao.store.database import migrations
+from dao.store.database import schema_versions
 from tests.designs import STRENGTH, specified
 
 
@@ -37,4 +37,4 @@ def fill():
 with tempfile.TemporaryDirectory() as folder:
     os.environ["MIXWRIGHT_HOME"] = folder
     fill()
-    backup.back_up(Path(__file__).with_name(f"{migrations()[1][0]}.sqlite"))
+    backup.back_up(Path(__file__).with_name(f"{schema_versions()[0]}.sqlite"))

@@ -20,6 +20,18 @@ def qapp():
     return make_application()
 
 
+@pytest.fixture(autouse=True)
+def no_training_ahead(request, monkeypatch):
+    """Or else every test would begin by training `auto`."""
+    if "training_ahead" not in request.fixturenames:
+        monkeypatch.setattr("ui.shell.window.TRAINING_AHEAD", ())
+
+
+@pytest.fixture
+def training_ahead():
+    """The window trains its model unasked, as it does for users."""
+
+
 @pytest.fixture
 def open_window(qtbot):
     """Opens the real window, and returns it once it has nothing left to do."""

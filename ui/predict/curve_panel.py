@@ -21,7 +21,7 @@ from ui.widgets.text import Text
 
 if TYPE_CHECKING:
     from app.predict.curves import CurveChoices
-    from core.figures.curve import Line
+    from core.figures.line import Line
     from core.prediction.predictor import Prediction, Result
 
 

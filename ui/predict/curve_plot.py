@@ -16,7 +16,7 @@ from core.figures import palette
 from ui.widgets.live_plot import LivePlot
 
 if TYPE_CHECKING:
-    from core.figures.curve import Line
+    from core.figures.line import Line
 
 
 class _MixItems:

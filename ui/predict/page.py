@@ -31,6 +31,8 @@ if TYPE_CHECKING:
     from app.design.designs import DesignOptions
     from core.prediction.predictor import Prediction
 
+_NOT_YET = "This is available when the training has finished."
+
 
 class PredictPage(QWidget):
     def __init__(self, workspace: Workspace) -> None:
@@ -61,11 +63,12 @@ class PredictPage(QWidget):
         self.check = button("Check against a class…", self._check_class, "link")
         self._checked: Specification | None = None  # the class that a mix was last checked against
         self.results.tabs.setCornerWidget(container(row(self.check, self.keep, spacing=0)))
-        # Pressing Predict saves the result to History; updates while typing are not saved.
+        # Pressing Predict saves the complete result to History; updates while typing are not saved.
         self._mix_to_save: Mix | None = None
         self._arrange()
         workspace.dataset_changed.connect(self._build_form)
         workspace.predictor_changed.connect(self._update)
+        workspace.partial_changed.connect(self._update)
         workspace.units_changed.connect(self._convert)
         workspace.mix_requested.connect(self._take_mix)
         self._build_form()
@@ -97,6 +100,7 @@ class PredictPage(QWidget):
         )
         self._form_area.setWidget(self.form or QWidget())
         self._checked = None
+        self._mix_to_save = None
         self.check.setVisible(design_rules(self.workspace.material.id).ordinary)
         self.masses.setVisible(self.form is not None and accepts_batch_masses(self.workspace.material))
         self.picker.show_dataset(dataset)
@@ -140,11 +144,16 @@ class PredictPage(QWidget):
         self._mix_to_save = self.workspace.mix
 
     def _update(self, publish: bool = True) -> None:
-        workspace, predictor = self.workspace, self.workspace.predictor
+        workspace = self.workspace
+        predictor = workspace.predictor or workspace.partial
         workspace.worker.drop("predict")
         self.export.setEnabled(False)
+        for widget in (self.export, self.keep, self.check):
+            widget.setToolTip(_NOT_YET if workspace.training else "")
+        for widget in (self.keep, self.check):
+            widget.setEnabled(not workspace.training)
         for widget in (self.predict, self.reset, self.predict_table):
-            widget.setEnabled(self.form is not None and not workspace.training)
+            widget.setEnabled(self.form is not None)
         self._right.setCurrentIndex(
             int(bool(predictor and self.results.cards and self._right.currentIndex()))
         )
@@ -193,6 +202,8 @@ class PredictPage(QWidget):
         self.form.mark({reason.key: reason.text for reason in prediction.outside}, "warning")
         self._right.setCurrentWidget(self.results)
         self.results.show_prediction(prediction)
+        if prediction.predictor.pending:
+            return
         self.export.setEnabled(True)
         if self._mix_to_save and repr(self._mix_to_save) == repr(
             self.workspace.mix

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from PyQt5.QtCore import Qt, QTimer, pyqtSignal
-from PyQt5.QtGui import QKeyEvent, QMouseEvent
-from PyQt5.QtWidgets import QFrame, QTabWidget, QWidget
+from PyQt5.QtCore import Qt, QTimer
+from PyQt5.QtWidgets import QTabWidget, QWidget
 
 from core.common.progress import Progress
 from ui.predict.curve_panel import CurvePanel
 from ui.predict.early_result import EarlyResultTab
 from ui.predict.map_tab import MapTab
+from ui.predict.output_card import OutputCard
 from ui.shell.workspace import Workspace
 from ui.widgets.chart_view import ChartView, MakeMethods
-from ui.widgets.layout import clear_layout, column, container, row
+from ui.widgets.layout import card, clear_layout, column, container, row
 from ui.widgets.text import Banner, Text, set_role
 from ui.widgets.text_table import TextTable
 
@@ -23,38 +23,10 @@ if TYPE_CHECKING:
     from core.prediction.predictor import Prediction
 
 
-class OutputCard(QFrame):
-    chosen = pyqtSignal()
-
-    def __init__(self, label: str) -> None:
-        super().__init__()
-        self.figure, self.interval, self.error = Text(role="figure", wrap=False), Text(), Text(role="muted")
-        self.specimen, self.outside = Text(), Text(role="warning")
-        self.setLayout(
-            column(
-                Text(label.upper(), "group"),
-                self.figure,
-                self.specimen,
-                self.interval,
-                self.error,
-                self.outside,
-                None,
-                spacing=1,
-                margin=8,
-            )
-        )
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setCursor(Qt.CursorShape.PointingHandCursor)
-        self.setAccessibleName(label)
-
-    def mousePressEvent(self, event: QMouseEvent | None) -> None:
-        self.chosen.emit()
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Space, Qt.Key.Key_Return):
-            self.chosen.emit()
-        else:
-            super().keyPressEvent(event)
+_WAITING = (
+    "The model is now being tested on mixes that it has not seen. This is done once for each dataset.\n"
+    "The interval, the curve and the explanation follow. Meanwhile you can go on changing the mix."
+)
 
 
 class PredictResults(QWidget):
@@ -79,7 +51,12 @@ class PredictResults(QWidget):
         workspace.dataset_changed.connect(self.curve.forget_mixes)
         self.early = EarlyResultTab(workspace)
         self.tabs.addTab(self.early, "From an early result")
-        self.setLayout(column(self._card_rows, self.outside, self.notes, (self.tabs, 1), spacing=6))
+        waiting = Text(_WAITING, "muted")
+        waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._waiting = card(column(waiting, margin=40))  # in place of the tabs, for a provisional figure
+        self._waiting.hide()
+        details = (self.tabs, 1), (self._waiting, 1)
+        self.setLayout(column(self._card_rows, self.outside, self.notes, *details, spacing=6))
 
         self._fading = QTimer(self)
         self._fading.setSingleShot(True)
@@ -110,26 +87,24 @@ class PredictResults(QWidget):
         from app.predict import result_text as text
         from app.predict.early_result import forecast_result
 
-        if list(self.cards) != list(prediction.results):
+        if list(self.cards) != prediction.predictor.outputs:
             self._make_cards(prediction)
-        self.prediction, system = prediction, prediction.system
+        self.prediction = prediction
         self._fade(False)
-        for key, result in prediction.results.items():
-            card = self.cards[key]
-            card.figure.setText(text.value_text(result, system))
-            set_role(card.figure, "figure" if result.is_predicted else "heading")
-            card.specimen.say(text.specimen_text(prediction, key))
-            card.interval.setText(text.interval_text(result, system))
-            card.error.setText(text.error_text(result, system))
-            card.outside.say("Outside the tests of this result" if prediction.outside_for(key) else "")
+        for key, output_card in self.cards.items():
+            output_card.show_result(prediction, key)
         if prediction.outside:
             self.outside.say(text.outside_text(prediction), "warning")
         else:
             partly = any(map(prediction.outside_for, prediction.results))
             self.outside.say(text.inside_text(prediction), "note" if partly else "good")
-        self.tabs.setTabVisible(self.tabs.indexOf(self.early), forecast_result(prediction) is not None)
-        self.early.show_prediction(prediction)
-        self.choose(self.target)
+        provisional = any(result.model.provisional for result in prediction.results.values())
+        self.tabs.setHidden(provisional)
+        self._waiting.setVisible(provisional)
+        if not provisional:
+            self.tabs.setTabVisible(self.tabs.indexOf(self.early), forecast_result(prediction) is not None)
+            self.early.show_prediction(prediction)
+        self.choose(self.target if self.target in prediction.results else next(iter(prediction.results)))
 
     def choose(self, target: str) -> None:
         from app.predict import result_text, text
@@ -142,6 +117,9 @@ class PredictResults(QWidget):
         result, system, predictor = prediction.results[target], prediction.system, prediction.predictor
         for key, output_card in self.cards.items():
             set_role(output_card, "chosen" if key == target else "card")
+        if result.model.provisional:
+            self.notes.say(" ".join(result_text.notes(prediction)))
+            return
         self.notes.say(" ".join([*result_text.remarks(prediction, target), *result_text.notes(prediction)]))
         if self.tabs.isTabVisible(0) != result.is_predicted:
             self.tabs.setTabVisible(0, result.is_predicted)
@@ -181,7 +159,8 @@ class PredictResults(QWidget):
     def _make_cards(self, prediction: Prediction) -> None:
         clear_layout(self._card_rows)
         self.curve.clear_levels()
-        self.cards = {key: OutputCard(result.output.label) for key, result in prediction.results.items()}
+        material = prediction.dataset.material
+        self.cards = {key: OutputCard(material.output(key).label) for key in prediction.predictor.outputs}
         for key, output_card in self.cards.items():
             output_card.chosen.connect(lambda key=key: self.choose(key))
         cards = [(output_card, 1) for output_card in self.cards.values()]

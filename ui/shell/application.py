@@ -17,6 +17,7 @@ from pyqtgraph.util.garbage_collector import GarbageCollector
 import resources
 from app.runtime.log import log_path, start_log
 from app.runtime.settings import Settings
+from app.runtime.startup import switch_threads_often
 from ui.shell.screen_fit import fit_new_window, fit_to_screen
 from ui.shell.study_files import open_study
 from ui.shell.window import MainWindow
@@ -37,9 +38,7 @@ def make_application() -> QApplication:
     application.setWindowIcon(QIcon(str(resources.FOLDER / "icon.svg")))
     # Garbage is collected on the GUI thread alone: a widget destroyed on a worker crashes Qt.
     application.setProperty("collector", GarbageCollector(interval=1.0))
-    # A worker thread that holds the GIL for the default 5 ms at a time makes typing lag.
-    # Windows rounds the wait down to whole milliseconds, and a thread that waits for 0 ms spins.
-    sys.setswitchinterval(0.001 if sys.platform == "win32" else 0.0005)
+    switch_threads_often()
     return application
 
 

@@ -23,6 +23,8 @@ from ui.shell.workspace import Workspace
 from ui.widgets.text import Banner
 
 _PAGES_OF_SEVERAL_DATASETS = ("home", "history")  # they mark each demo themselves
+# These use the chosen model, or lead to it. On the others, training would only compete with their own work.
+TRAINING_AHEAD: tuple[str, ...] = ("home", "predict", "explain", "design")
 
 
 class MainWindow(QMainWindow):
@@ -58,6 +60,7 @@ class MainWindow(QMainWindow):
         self.workspace.settings.page = key
         self.side_bar.setCurrentRow(list(PAGES).index(key))
         self.stack.setCurrentWidget(self.page(key if self._listed else "home"))
+        self.workspace.train_ahead(key in TRAINING_AHEAD)
         self._show_banners()
 
     def minimumSizeHint(self) -> QSize:

@@ -10,11 +10,12 @@ from typing import Any, Literal, TypeVar
 
 from PyQt5.QtCore import QObject, Qt, pyqtSignal
 
+from app.runtime.training_process import use_training_process
 from core.common.errors import Cancelled, InputError
 from core.common.progress import Progress
 
 T = TypeVar("T")
-Lane = Literal["quick", "long"]
+Lane = Literal["quick", "long", "training"]
 LONG_JOBS = 3  # so that a figure or an export need not wait for a search
 
 
@@ -43,8 +44,8 @@ class Worker(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self._jobs: list[_Job] = []
-        self._capacity = {"quick": 1, "long": 1}
-        self._threads = ThreadPoolExecutor(1 + LONG_JOBS, thread_name_prefix="worker")
+        self._capacity = {"quick": 1, "long": 1, "training": 0}
+        self._threads = ThreadPoolExecutor(2 + LONG_JOBS, "worker", initializer=use_training_process)
         self._called.connect(self._call, Qt.ConnectionType.QueuedConnection)  # type: ignore[call-arg]
 
     @property
@@ -99,6 +100,11 @@ class Worker(QObject):
             job.progress.cancel()
             if not job.running:
                 self._finish(job, None, Cancelled())
+
+    def allow_training(self) -> None:
+        """Start the lane that waits for the chosen model, once the libraries that it needs are loaded."""
+        self._capacity["training"] = 1
+        self._start_waiting_jobs()
 
     def allow_parallel_jobs(self) -> None:
         """Let long jobs run side by side. Not before the libraries are loaded: imports can race."""

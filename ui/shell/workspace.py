@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -9,7 +10,8 @@ from typing import TYPE_CHECKING
 from PyQt5.QtCore import QObject, pyqtSignal
 
 from app.runtime.settings import Settings
-from app.runtime.startup import load_libraries
+from app.runtime.startup import load_libraries, load_training_libraries
+from app.runtime.training_process import start_training_process
 from core.common.errors import InputError
 from core.common.progress import Progress
 from core.common.units import System
@@ -33,6 +35,7 @@ class Workspace(QObject):
     dataset_changed = pyqtSignal()  # `material`, `dataset_name` and `dataset`, which is None while it loads
     model_changed = pyqtSignal()  # `config`, `saved_configs` and `unavailable_models`
     predictor_changed = pyqtSignal()  # `predictor`, `training` and `training_problem`
+    partial_changed = pyqtSignal()  # `partial`
     units_changed = pyqtSignal()
     ingredients_changed = pyqtSignal()  # the stored densities, prices and GWP
     page_requested = pyqtSignal(str)
@@ -61,7 +64,11 @@ class Workspace(QObject):
         self.saved_configs: dict[str, ModelConfig] = {}
         self.unavailable_models: dict[str, str] = {}
         self.predictor: Predictor | None = None
+        self.partial: Predictor | None = None  # while `training`: of the outputs that are ready
         self.training = False
+        self._training_ahead = False
+        self._training_stopped = False  # by Cancel, so it starts again only on request
+        self._libraries_ready = threading.Event()
         self.training_problem = ""
         self.mix: Mix | None = None  # the last valid mix on the Predict form
         self.mix_sent_to = ""  # the page that `open_mix` named, which may not have been built by then
@@ -92,8 +99,13 @@ class Workspace(QObject):
 
         def listed() -> None:
             self.select_material(self.settings.material)
-            self.worker.submit("libraries", lambda _: _load_models(), self._libraries_loaded)
+            self.worker.submit("libraries", lambda _: load_training_libraries(), load_the_rest)
 
+        def load_the_rest(_: None) -> None:
+            self.worker.allow_training()
+            self.worker.submit("libraries", self._load_libraries, self._libraries_loaded)
+
+        start_training_process()
         self.list_configs()
         self._list(listed)
 
@@ -134,7 +146,7 @@ class Workspace(QObject):
         """Rebuild the predictor after the model or the trials have changed."""
         retrain = self.predictor is not None or self.training
         self._clear_predictor()
-        self.train(cached_only=not retrain)
+        self.train(cached_only=not (retrain or self._training_ahead))
 
     def find_config(self, key: str) -> ModelConfig:
         """The tuned or built-in model with this key, or the default model if there is none."""
@@ -169,6 +181,12 @@ class Workspace(QObject):
         self.mix_requested.emit()
         self.page_requested.emit(page)
 
+    def train_ahead(self, wanted: bool) -> None:
+        """Whether the chosen model is trained in the background before anyone asks for it."""
+        self._training_ahead = wanted
+        if wanted and not (self._training_stopped or self.training_problem):
+            self.train()
+
     def train(self, cached_only: bool = False) -> None:
         """Make `predictor`. With `cached_only`, only if that takes no training."""
         dataset, config, use_trials = self.dataset, self.config, self.settings.use_trials
@@ -176,27 +194,42 @@ class Workspace(QObject):
             return
 
         def work(progress: Progress) -> Predictor | None:
-            from app.lab import trials
-            from app.models import training
+            from app.lab.calibrated import calibrated_predictor
+            from app.models.training import is_trained
 
-            if cached_only and not training.is_trained(dataset, config):
+            def show(partial: Predictor) -> None:
+                if not progress.cancelled:
+                    self.partial = partial
+                    self.partial_changed.emit()
+
+            def watch(partial: Predictor) -> None:
+                self._wait_for_libraries(progress)
+                self.worker.post(lambda: show(partial))
+
+            if cached_only and not is_trained(dataset, config):
                 return None
-            predictor = training.predictor_for(dataset, config, progress.part(0, 0.95))
-            if not use_trials:
-                return predictor
-            return trials.with_trials(predictor, trials.stored_trials(dataset), progress.part(0.95, 1))
+            predictor = calibrated_predictor(dataset, config, use_trials, progress, watch)
+            self._wait_for_libraries(progress)
+            return predictor
 
         def finish(predictor: Predictor | None = None, problem: str = "") -> None:
-            self.predictor, self.training, self.training_problem = predictor, False, problem
+            self.predictor, self.partial, self.training = predictor, None, False
+            self.training_problem = problem
             self.predictor_changed.emit()
 
         def refuse(error: InputError) -> None:
             finish(problem="" if cached_only else str(error))
 
+        def stopped() -> None:
+            self._training_stopped = True
+            finish()
+
         self.training, self.training_problem = not cached_only, ""
         self.predictor_changed.emit()
         label = "" if cached_only else f"Training {config.label}"
-        self.worker.submit("train", work, finish, failed=refuse, stopped=finish, label=label)
+        self.worker.submit(
+            "train", work, finish, failed=refuse, stopped=stopped, lane="training", label=label
+        )
 
     def _list(self, then: Callable[[], object]) -> None:
         def work(_: Progress) -> tuple[list[DatasetInfo], list[str]]:
@@ -223,7 +256,7 @@ class Workspace(QObject):
             self._clear_predictor()  # one requested while loading would use the old revision
             self.dataset, self.recent = found
             self.dataset_changed.emit()
-            self.train(cached_only=True)
+            self.train(cached_only=not self._training_ahead)
 
         def stopped() -> None:
             self._open_failed = True
@@ -251,15 +284,24 @@ class Workspace(QObject):
 
     def _clear_predictor(self) -> None:
         self.worker.drop("train")
-        self.predictor, self.training, self.training_problem = None, False, ""
+        self.predictor = self.partial = None
+        self.training, self._training_stopped, self.training_problem = False, False, ""
         self.predictor_changed.emit()
+
+    def _load_libraries(self, _: Progress) -> dict[str, str]:
+        """Why each unavailable model is so."""
+        try:
+            load_libraries()
+        finally:
+            self._libraries_ready.set()
+        return {model_id: problem for model_id in LEARNERS if (problem := problem_with(model_id))}
+
+    def _wait_for_libraries(self, progress: Progress) -> None:
+        """Before a result is shown, as the pages would otherwise import them on the GUI thread."""
+        while not self._libraries_ready.wait(0.05):
+            progress.check()
 
     def _libraries_loaded(self, unavailable_models: dict[str, str]) -> None:
         self.worker.allow_parallel_jobs()
         self.unavailable_models = unavailable_models
         self.model_changed.emit()
-
-
-def _load_models() -> dict[str, str]:
-    load_libraries()
-    return {model_id: problem for model_id in LEARNERS if (problem := problem_with(model_id))}

@@ -9,6 +9,7 @@ from app.cli import run
 from app.datasets.catalogue import add_dataset, open_dataset
 from app.importing import read_dataset
 from app.lab import starting_point, trials
+from app.lab.calibrated import with_trials
 from app.models.training import predictor_for
 from core.codes.specimen_conversion import converted
 from core.common.progress import Progress
@@ -155,7 +156,7 @@ def test_a_small_table_becomes_the_trials_of_published_data_and_still_counts_onc
     assert starting_point.store_as_trials(own) == "Added 16 trial results."
     for dataset, mixes in ((open_dataset("concrete-yeh"), 8), (own, 0)):
         predictor = predictor_for(dataset, ModelConfig("ridge"), Progress())
-        predictor = trials.with_trials(predictor, trials.stored_trials(dataset), Progress())
+        predictor = with_trials(predictor, trials.stored_trials(dataset), Progress())
         assert predictor.models[CS].trial_mixes == mixes
 
 
@@ -178,4 +179,4 @@ def test_the_reference_cases(predict, shared):
     own = read_dataset(cases / "mpc-lab15.xlsx", "mpc")
     predictor = predictor_for(own, ModelConfig("ridge"), Progress())
     rows = trials.read_trials(cases / "mpc-lab15.xlsx", own)[0]
-    assert trials.with_trials(predictor, rows, Progress()).models == predictor.models
+    assert with_trials(predictor, rows, Progress()).models == predictor.models

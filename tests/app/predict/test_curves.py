@@ -7,7 +7,7 @@ from pypdf import PdfReader
 
 from app.cli import run
 from app.datasets.catalogue import add_dataset, open_dataset
-from app.lab.trials import with_trials
+from app.lab.calibrated import with_trials
 from app.models.training import predictor_for
 from app.predict.curves import CurveChoices, curve_lines
 from app.predict.result_text import remarks

@@ -21,7 +21,7 @@ from core.common.errors import InputError
 from core.common.progress import Progress
 from core.datasets.provenance import DEMO_MARK
 from dao.store import database, snapshots
-from dao.store.database import migrations
+from dao.store.database import schema_versions
 from dao.store.datasets import Store, store_path
 from dao.store.serialisation import pack_rows
 from tests.reports import pdf_text
@@ -34,7 +34,7 @@ def own_datasets():
     return [info.name for info in catalogue.list_datasets() if info.own]
 
 
-@pytest.mark.parametrize("version", migrations()[1])
+@pytest.mark.parametrize("version", schema_versions())
 def test_everything_in_a_store_of_each_version_opens(version, tmp_path):
     shutil.copyfile(STORES / f"{version}.sqlite", store_path())
     (name,) = own_datasets()

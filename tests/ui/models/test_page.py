@@ -18,6 +18,12 @@ from ui.models.settings_dialog import SettingsDialog
 
 
 @pytest.fixture
+def one_process(monkeypatch):
+    """For a test that patches a learner, which the training process would not notice."""
+    monkeypatch.setattr("ui.shell.worker.use_training_process", lambda: None)
+
+
+@pytest.fixture
 def window(open_window, settle):
     add_dataset(lab())
     window = open_window(Settings(page="models", datasets={"concrete": "lab"}, model="lightgbm"))
@@ -45,6 +51,7 @@ def names(table):
     return [table.item(row, 0).text() for row in range(table.rowCount())]
 
 
+@pytest.mark.usefixtures("one_process")
 def test_the_leaderboard_fills_sorts_converts_and_sets_the_model(window, page, qtbot, settle, monkeypatch):
     gate, tab, table = threading.Event(), page.compare, page.compare.table
     monkeypatch.setattr(Lasso, "learn", lambda *_: gate.wait(60) / 0)
@@ -162,6 +169,7 @@ def test_a_tuned_config_joins_the_leaderboard_is_saved_and_is_chosen_after_a_res
     assert (again.top_bar.model.currentData(), again.top_bar.model.count()) == (DEFAULT_MODEL, len(LEARNERS))
 
 
+@pytest.mark.usefixtures("one_process")
 def test_cancel_keeps_the_best_settings_so_far(window, page, qtbot, settle, monkeypatch):
     gate, attempts, calls, tab = threading.Event(), search._attempts, [], page.tune
 
