@@ -98,6 +98,7 @@ class Output(Field):
     curve: str = ""  # the input that it is drawn against: age or cycles
     starts_at: float | None = None  # its value by definition where that input is 0
     between_labs: float = 0.0  # the standard deviation from one lab's materials to another's, as a share
+    least_scatter: float = 0.0  # the standard deviation below which no test repeats, as a share
     standard: str = ""  # the test standard that classifies its results, such as "astm-c1202"
 
     def direction(self, key: str) -> int:

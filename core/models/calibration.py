@@ -119,11 +119,11 @@ class CalibratedModel(Model):
         ]
         return np.clip(np.concatenate([np.empty(0), *corrected]), self.output.low, self.output.high)
 
-    def sd(self, x: np.ndarray, value: np.ndarray, distance: np.ndarray) -> np.ndarray:
+    def measured_sd(self, x: np.ndarray, value: np.ndarray, distance: np.ndarray) -> np.ndarray:
         ratio = self.correction.width_ratio(self.effects.builder.terms(x), value)
         # The interval of a lab's own data holds no difference between labs that trials could remove.
         ratio = np.maximum(ratio, 1) if self.effects.same_lab else ratio
-        return super().sd(x, value, distance) * ratio * self.effects.margin(self.trial_mixes)
+        return super().measured_sd(x, value, distance) * ratio * self.effects.margin(self.trial_mixes)
 
 
 def calibrated(model: Model, effects: LabEffects, trials: pd.DataFrame) -> CalibratedModel:

@@ -77,6 +77,10 @@ class Model:
         return Estimate(value, low, high, sd, distance)
 
     def sd(self, x: np.ndarray, value: np.ndarray, distance: np.ndarray) -> np.ndarray:
+        """Of one test about the prediction. However smooth the data, it is not less than a real test's."""
+        return np.maximum(self.measured_sd(x, value, distance), self.output.least_scatter * np.abs(value))
+
+    def measured_sd(self, x: np.ndarray, value: np.ndarray, distance: np.ndarray) -> np.ndarray:
         sd = np.full(len(x), np.nan) if self.error_model is None else self.error_model.sd(value, distance)
         if self.dated:
             forward = self.dated.error_model.sd(value, distance)

@@ -14,8 +14,9 @@ _SAMPLE = 200  # tests
 def typical_error(model: Model, sd: np.ndarray | float | None = None, mix: Mix | None = None) -> float:
     """The RMSE to expect, in the output's unit, for the materials that the interval holds for.
 
-    Validation measures it, except for two things: the allowance between labs, and calibration. The error of
-    a calibrated model is that of its intervals: their `sd` at the mixes in question, or else at the tests.
+    Validation measures it, except for the allowance between labs, the least scatter of a test, and
+    calibration. The error of a calibrated model is that of its intervals: their `sd` at the mixes in
+    question, or else at the tests.
     On a dated record it depends on the `mix`: a new one has at least the error of a regular one.
     """
     validation = model.validation
@@ -27,7 +28,8 @@ def typical_error(model: Model, sd: np.ndarray | float | None = None, mix: Mix |
     measured = (model.validation_for(mix) if mix else validation).scores["rmse"]
     if model.dated:
         measured = max(measured, model.dated.validation.scores["rmse"])
-    return float(np.hypot(measured, model.between_labs * _rms(validation.predicted)))
+    level = _rms(validation.predicted)
+    return max(float(np.hypot(measured, model.between_labs * level)), model.output.least_scatter * level)
 
 
 def has_skill(model: Model) -> bool:

@@ -3,9 +3,11 @@ import pytest
 
 from core.common.errors import InputError
 from core.common.progress import Progress
+from core.models.calibration import LabEffects, calibrated
 from core.models.config import ModelConfig
 from core.models.intervals import Z, fit_error_model
 from core.models.training import train
+from core.prediction.accuracy import typical_error
 from tests.small_data import CS, lab, lab_rows
 
 
@@ -60,3 +62,15 @@ def test_auto_is_sound_on_ten_mixes():
 def test_too_few_mixes_are_refused_however_many_rows():
     with pytest.raises(InputError, match="4 different mixes in 20 rows"):
         trained(lab_rows(4, ages=(1, 3, 7, 28, 90)))
+
+
+def test_a_table_without_scatter_still_gets_the_interval_of_a_real_test():
+    rows = lab_rows()
+    rows[CS] = 0.1 * rows["cement"] + 0.2 * rows["age"]
+    model = trained(rows, "linear")
+    assert model.validation.scores["rmse"] < 0.01
+    adjusted = calibrated(model, LabEffects(model, Progress()), rows[:6].assign(sand=777.0))
+    for one in (model, adjusted):
+        estimate = one.estimate(rows)
+        assert (estimate.high / estimate.value).tolist() == pytest.approx([1.028] * len(rows), abs=0.001)
+        assert typical_error(one) == pytest.approx(0.017 * rows[CS].mean(), rel=0.05)
