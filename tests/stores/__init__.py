@@ -1,4 +1,5 @@
-"""A store made by each released schema version, holding demo rows only.
+"""A store of each released schema, and a .mixwright file of each released format. All rows are invented.
 
-`python -m tests.stores` makes the one of the current version. Never make that of a released version again.
+0001 was written by version 0.1.0, and 0002 and study-1 by 0.2.0. `python -m tests.stores` makes those of the
+current versions. Never make that of a released version again.
 """

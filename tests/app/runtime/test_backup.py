@@ -9,47 +9,19 @@ import pytest
 
 from app.cli import run
 from app.datasets import catalogue, editing
-from app.design import designs
 from app.design.ingredients import load_ingredient_library
-from app.history import entries
-from app.importing import saved_mappings
-from app.lab import trials
-from app.models import configs
-from app.reports.history import save_entries
 from app.runtime import backup
 from core.common.errors import InputError
-from core.common.progress import Progress
-from core.datasets.provenance import DEMO_MARK
 from dao.store import database, snapshots
-from dao.store.database import schema_versions
 from dao.store.datasets import Store, store_path
 from dao.store.serialisation import pack_rows
-from tests.reports import pdf_text
-from tests.small_data import CS, lab, lab_rows
+from tests.small_data import lab, lab_rows
 
 STORES = Path(__file__).parents[2] / "stores"
 
 
 def own_datasets():
     return [info.name for info in catalogue.list_datasets() if info.own]
-
-
-@pytest.mark.parametrize("version", schema_versions())
-def test_everything_in_a_store_of_each_version_opens(version, tmp_path):
-    shutil.copyfile(STORES / f"{version}.sqlite", store_path())
-    (name,) = own_datasets()
-    dataset = catalogue.open_dataset(name)
-    assert dataset.provenance.simulated and dataset.revision == 2 and dataset.rows["age"].iloc[0] == 9
-    assert catalogue.recent_datasets()[0] == name and saved_mappings.SAVED_MAPPINGS.read()["demo"]["columns"]
-    assert designs.saved_specifications("mpc")["Demo specification"].limits[CS].low == 30
-    design, prediction = entries.all_entries()
-    assert prediction.config == configs.find_config("Demo recipe")
-    assert list(trials.stored_trials(dataset)[CS]) == [prediction.measured[CS]["value"]]
-    editing.delete_dataset(name)
-    for entry in (design, prediction):
-        save_entries([entry], "US", tmp_path / "saved.pdf", Progress())
-        text = pdf_text(tmp_path / "saved.pdf")
-        assert DEMO_MARK in text and entry.summary.results[0].result_text("US").split()[0] in text
 
 
 def test_a_restore_brings_back_the_backup_and_keeps_what_it_replaces(tmp_path, home):

@@ -1,0 +1,79 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
+from app.datasets import catalogue, editing
+from app.design import designs
+from app.design.ingredients import load_ingredient_library
+from app.design.variants import find_variant
+from app.history import entries
+from app.importing import saved_mappings
+from app.lab import trials
+from app.models import configs
+from app.quality.assessing import assess_dataset
+from app.quality.remembered import remembered_settings
+from app.reports.history import save_entries
+from app.sharing.studies import import_study
+from core.common.progress import Progress
+from core.datasets.provenance import DEMO_MARK
+from dao import study_file
+from dao.store.database import schema_versions
+from dao.store.datasets import store_path
+from tests.reports import pdf_text
+from tests.small_data import CS
+
+STORES = Path(__file__).parents[2] / "stores"
+
+
+@pytest.mark.parametrize("version", schema_versions())
+def test_everything_in_a_store_of_each_version_opens(version, tmp_path):
+    shutil.copyfile(STORES / f"{version}.sqlite", store_path())
+    name = "Démo 演示"
+    dataset = catalogue.open_dataset(name)
+    assert dataset.provenance.simulated and dataset.revision == 2 and dataset.rows["age"].iloc[0] == 9
+    assert catalogue.recent_datasets()[0] == name
+    assert saved_mappings.SAVED_MAPPINGS.read()["demo"]["columns"]
+    assert designs.saved_specifications("mpc")["Demo specification"].limits[CS].low == 30
+    *_, design, prediction = entries.all_entries()
+    assert prediction.config == configs.find_config("Demo recipe")
+    assert list(trials.stored_trials(dataset)[CS]) == [prediction.measured[CS]["value"]]
+    editing.delete_dataset(name)
+    for entry in (design, prediction):
+        save_entries([entry], "US", tmp_path / "saved.pdf", Progress())
+        text = pdf_text(tmp_path / "saved.pdf")
+        assert DEMO_MARK in text and entry.summary.results[0].result_text("US").split()[0] in text
+
+
+def check_study(dataset):
+    assert (len(dataset.rows), dataset.specimen_for({})) == (30, "cube-150")
+    (clay,) = [item for item in dataset.inputs if item.label == "Calcined clay"]
+    assert clay.addition_kind == "pozzolan" and dataset.rows[clay.key].max() > 50
+    assert list(trials.stored_trials(dataset)[CS]) == [33]
+    assert load_ingredient_library(dataset).own["cement"].price.value == 123
+
+
+def test_what_version_0_2_0_added_to_the_store_opens(tmp_path):
+    shutil.copyfile(STORES / "0002.sqlite", store_path())
+    register, settings = catalogue.open_dataset("register"), remembered_settings("register")
+    assert (settings.code, settings.specified) == ("aci", {"C25": 31})
+    assert str(register.dates.min().date()) == "2024-01-01"
+    assert 31 in [mix.specified for mix in assess_dataset(register, settings, Progress()).mixes]
+    spec = designs.saved_specifications("concrete")["To a class"]
+    assert (spec.concrete.designation, spec.rule) == ("C16/20 XC1", find_variant("My annex"))
+    assert spec.rule.changed == {"XC1.max_ratio": 0.62}
+    entry = entries.all_entries()[0]
+    assert entries.design_of(entry)[0].spec.concrete == spec.concrete
+    save_entries([entry], "SI", tmp_path / "saved.pdf", Progress())
+    assert "Calcined clay" in pdf_text(tmp_path / "saved.pdf")
+    for name in ("plant", "colleague"):
+        check_study(catalogue.open_dataset(name))
+    model = catalogue.open_dataset("colleague").provenance.study_model
+    assert configs.find_config(model).params == {CS: {"alpha": 3}}
+
+
+@pytest.mark.parametrize("version", range(1, study_file.VERSION + 1))
+def test_a_study_file_of_each_version_opens(version):
+    opened = import_study(STORES / f"study-{version}.mixwright")
+    check_study(opened.dataset)
+    assert opened.config.params == {CS: {"alpha": 3}}
