@@ -18,6 +18,7 @@ from ui.shell.window import MainWindow
 FOLDER = Path(__file__).with_name("images")
 MIX = {"cement": 320.0, "fly_ash": 90.0, "water": 170.0, "superplasticiser": 8.0}
 MIX |= {"ggbs": 0.0, "coarse_aggregate": 990.0, "sand": 780.0, "age": 28.0}
+MPC_MIX = {"temperature": -10.0, "age": 3.0}
 # Invented, with a strength in kgf/cm2 that raises a question.
 TABLE = """Mix,CEM I 52.5N,Calcined clay,w/b,River sand,Crushed sand,20 mm stone,Cube 7 d,Cube 28 d
 A,340,0,0.52,480,320,1040,275,398
@@ -42,14 +43,22 @@ def main() -> None:
         settle()
         return window.page(key)
 
-    def shoot(key: str) -> None:
+    def shoot(key: str, name: str = "") -> None:
         page(key)
-        window.grab().save(str(FOLDER / f"{key}.png"))
+        window.grab().save(str(FOLDER / f"{name or key}.png"))
 
     FOLDER.mkdir(exist_ok=True)
     window.show()
     window.workspace.start()
     predict = page("predict")
+    window.workspace.select_material("mpc")
+    settle()
+    window.workspace.open_mix(MPC_MIX)
+    settle()
+    predict.results.curve.levels["compressive_strength"].insert("30")
+    shoot("predict", "mpc")
+    window.workspace.select_material("concrete")
+    settle()
     window.workspace.open_mix(MIX)
     predict.predict.click()
     settle()
@@ -59,6 +68,7 @@ def main() -> None:
     shoot("explain")
     page("design").panel.design.click()
     shoot("design")
+    shoot("home")
     dialog = start_import(window.workspace, window, TABLE)
     settle()
     assert dialog
