@@ -1,5 +1,6 @@
 """Builds dist/mixwright/, and on macOS dist/Mixwright.app too. The command is in docs/install.md."""
 
+import os
 import re
 import runpy
 import shutil
@@ -7,6 +8,7 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
+from PIL import Image
 from PyInstaller.building.api import COLLECT, EXE, PYZ
 from PyInstaller.building.build_main import Analysis
 from PyInstaller.building.osx import BUNDLE
@@ -22,6 +24,14 @@ from PyQt5.QtGui import QImageReader
 
 ROOT = Path(CONF["specpath"]).parent
 NOTICES = [ROOT / "LICENSE", ROOT / "NOTICE"]
+# Microsoft's C++ runtime, which is not part of Windows.
+RUNTIME = ("msvcp140.dll", "msvcp140_1.dll", "vcruntime140.dll", "vcruntime140_1.dll", "vcomp140.dll")
+# pandas and SciPy would bring these along from an environment that also runs the tests.
+TEST_LIBRARIES = ("_pytest", "mypy", "odf", "openpyxl", "pygments", "pytest", "rich")
+# Qt's OpenGL, QML and translations: the window draws without the first two, and is in English.
+UNUSED = re.compile(
+    r"PyQt5.*(opengl32sw|d3dcompiler|libEGL|libGLES|qwebgl|Qt5Qml|Qt5Quick|Qt5WebSockets|translations)"
+)
 
 
 def own_modules() -> list[str]:
@@ -51,12 +61,32 @@ def code_stamp() -> tuple[str, str]:
 
 
 def icon() -> str:
-    """As a PNG, which PyInstaller turns into each system's own format."""
+    """As an ICO file on Windows, which the installer uses too; elsewhere as a PNG."""
     reader, path = QImageReader(str(ROOT / "resources" / "icon.svg")), str(Path(CONF["workpath"], "icon.png"))
     reader.setScaledSize(QSize(512, 512))
     if not reader.read().save(path):
         raise SystemExit(f"Cannot draw the icon: {reader.errorString()}")
+    if sys.platform == "win32":
+        Image.open(path).save(path := str(Path(path).with_suffix(".ico")))
     return path
+
+
+def for_windows(found: list[tuple[str, str, str]]) -> list[tuple[str, str, str]]:
+    """The binaries with this computer's C++ runtime, in place of whichever PyInstaller came across.
+
+    That may be PyQt5's, or one on PATH, and an old runtime that loads first breaks the ML libraries.
+    """
+    folders = (Path(sys.base_prefix), Path(os.environ["SYSTEMROOT"], "System32"))
+    source = next((folder for folder in folders if all((folder / name).exists() for name in RUNTIME)), None)
+    if source is None:
+        raise SystemExit("Install Microsoft's latest Visual C++ Redistributable (x64) first.")
+    kept = [
+        entry
+        for entry in found
+        # scikit-learn loads its own copies by their paths.
+        if Path(entry[0]).name.lower() not in RUNTIME or entry[0].startswith("sklearn")
+    ]
+    return kept + [(name, str(source / name), "BINARY") for name in RUNTIME]
 
 
 picture = icon()
@@ -69,24 +99,34 @@ analysis = Analysis(
         *own_files(),
         code_stamp(),
         *collect_data_files("xgboost", includes=["VERSION"]),
+        *collect_data_files("lightgbm", includes=["VERSION.txt"]),
         *collect_data_files("chardet"),
         # The libraries' licences, and their versions, which moocore and the model cache read.
         *copy_metadata("mixwright", recursive=True),
     ],
     hooksconfig={"matplotlib": {"backends": ["Agg", "PDF", "SVG"]}},
-    excludes=["plotly", "tkinter"],
+    excludes=["plotly", "tkinter", *TEST_LIBRARIES],
 )
-# PyInstaller loads Qt before main.py runs, and PyQt5's old C++ runtime breaks the ML libraries on Windows.
-old_runtime = re.compile(r"PyQt5.*(msvcp|vcruntime|concrt)140[^.]*\.dll$", re.IGNORECASE)
-binaries = [entry for entry in analysis.binaries if not old_runtime.search(entry[1])]
+binaries, datas = analysis.binaries, analysis.datas
+if sys.platform == "win32":
+    binaries = for_windows([entry for entry in binaries if not UNUSED.search(entry[0])])
+    datas = [entry for entry in datas if not UNUSED.search(entry[0])]
 
 archive = PYZ(analysis.pure)
 consoles = {"mixwright": True} | ({} if sys.platform == "linux" else {"mixwright-window": False})
 programs = [
-    EXE(archive, analysis.scripts, name=name, console=console, icon=picture, exclude_binaries=True)
+    EXE(
+        archive,
+        analysis.scripts,
+        name=name,
+        console=console,
+        icon=picture,
+        exclude_binaries=True,
+        contents_directory="mixwright-files",
+    )
     for name, console in consoles.items()
 ]
-folder = COLLECT(*programs, binaries, analysis.datas, name="mixwright")
+folder = COLLECT(*programs, binaries, datas, name="mixwright")
 for file in [*NOTICES, Path(picture)]:
     shutil.copy(file, folder.name)
 

@@ -1,4 +1,4 @@
-name: Stand-alone builds
+name: Release builds
 
 on:
   workflow_dispatch:
@@ -8,8 +8,61 @@ on:
 permissions:
   contents: read
 
+defaults:
+  run:
+    shell: bash
+
 jobs:
-  build:
+  windows-tests:
+    runs-on: windows-2025
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@v5
+      - uses: astral-sh/setup-uv@v7
+        with:
+          python-version: "3.13"
+
+      - name: Enlarge the screen, which is too small for the window
+        shell: pwsh
+        run: Set-DisplayResolution -Width 1920 -Height 1080 -Force
+
+      - name: Test
+        run: uvx -c requirements.txt --with ".[test]" pytest -n auto
+
+  windows-installer:
+    runs-on: windows-2025
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v5
+      - uses: astral-sh/setup-uv@v7
+        with:
+          python-version: "3.13"
+          activate-environment: true
+
+      - name: Install the libraries and NSIS
+        run: |
+          uv pip install -c requirements.txt ".[freeze,test]"
+          choco install nsis --yes --no-progress
+
+      - name: Build the folder
+        run: pyinstaller --noconfirm packaging/mixwright.spec
+
+      - name: Build the installer
+        shell: pwsh
+        run: '& "${env:ProgramFiles(x86)}\NSIS\makensis.exe" -V2 -WX "-DDIST=$PWD\dist" packaging\installer.nsi'
+
+      - name: Install, try, upgrade and uninstall
+        run: |
+          python packaging/check_dlls.py dist/mixwright
+          python -X utf8 packaging/check_installer.py dist
+
+      - uses: actions/upload-artifact@v5
+        with:
+          name: mixwright-windows
+          path: dist/Mixwright-*-setup.exe
+          if-no-files-found: error
+
+  macos:
     name: ${{ matrix.name }}
     runs-on: ${{ matrix.runner }}
     timeout-minutes: 60
@@ -17,14 +70,10 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { name: windows, runner: windows-2025 }
           - { name: macos-apple-silicon, runner: macos-15 }
           - { name: macos-intel, runner: macos-15-intel }
-    defaults:
-      run:
-        shell: bash
     env:
-      PROGRAMS: ${{ matrix.name == 'windows' && 'dist/mixwright' || 'dist/Mixwright.app/Contents/MacOS' }}
+      PROGRAMS: dist/Mixwright.app/Contents/MacOS
     steps:
       - uses: actions/checkout@v5
       - uses: astral-sh/setup-uv@v7
@@ -32,14 +81,12 @@ jobs:
           python-version: "3.13"
 
       - name: Install OpenMP, for XGBoost and LightGBM
-        if: runner.os == 'macOS'
         run: brew install libomp
 
       - name: Build
         run: uvx -c requirements.txt --with ".[freeze]" pyinstaller --noconfirm packaging/mixwright.spec
 
       - name: Remove OpenMP, so that the build has to use its own copy
-        if: runner.os == 'macOS'
         run: brew uninstall --ignore-dependencies libomp
 
       - name: Self-test
@@ -49,12 +96,11 @@ jobs:
           "$PROGRAMS/mixwright-window" self-test --window
 
       # An uploaded folder would lose its links and its permission to run.
-      - name: Pack for macOS
-        if: runner.os == 'macOS'
+      - name: Pack
         run: ditto -c -k --keepParent dist/Mixwright.app dist/Mixwright.zip
 
       - uses: actions/upload-artifact@v5
         with:
           name: mixwright-${{ matrix.name }}
-          path: ${{ runner.os == 'macOS' && 'dist/Mixwright.zip' || 'dist/mixwright' }}
+          path: dist/Mixwright.zip
           if-no-files-found: error

@@ -58,6 +58,7 @@ class SelfTest:
         yield "Make the store and open the built-in datasets", self._open_store
         yield "Import a CSV file", partial(self._import, "tests.csv", "from-csv")
         yield "Import a workbook", partial(self._import, "tests.xlsx", "lab")
+        yield "Load the certificates for downloads", self._load_certificates
         for model in models:
             yield f"{model}: train, explain, design, export", partial(self._check_model, model)
         yield "Save an explanation figure (SHAP) as PNG and SVG", self._draw
@@ -76,7 +77,8 @@ class SelfTest:
         from dao.tables.table_output import write_table
 
         bundled = open_dataset("concrete-yeh").rows
-        tests = bundled[bundled["age"].isin((7, 28))].sample(_ROWS, random_state=0)
+        # At ages far apart, even a single tree does better than the average, and so gives a prediction.
+        tests = bundled[bundled["age"].isin((3, 56))].sample(_ROWS, random_state=0)
         table = tests.rename(columns={"cement": "Cement (kg/m³)"})
         if file.endswith(".csv"):  # as a European Excel saves it, so that the encoding has to be detected
             table.to_csv(file, sep=";", decimal=",", encoding="cp1252", index=False)
@@ -86,6 +88,11 @@ class SelfTest:
         stored = open_dataset(name).rows
         for key in tests:
             require(math.isclose(stored[key].sum(), tests[key].sum()), f"{key} was misread from {file}.")
+
+    def _load_certificates(self) -> None:
+        from dao.published.download import check_certificates
+
+        check_certificates()
 
     def _check_model(self, model: str) -> None:
         chosen = f"--data lab --model {model}"

@@ -48,8 +48,9 @@ def switch_threads_often() -> None:
 
 def prepare_for_qt() -> str:
     """Why the window cannot open, or "". Qt itself would abort without naming the cause."""
-    if sys.platform == "win32":
+    if sys.platform == "win32" and not getattr(sys, "frozen", False):
         # PyQt5 ships an old C++ runtime, which breaks the ML libraries if it is loaded first.
+        # A stand-alone build has a new one in its place, and the system's may be older than that.
         with suppress(OSError):
             ctypes.CDLL(str(Path(os.environ["SYSTEMROOT"], "System32", "msvcp140.dll")))
     if sys.platform != "linux" or os.environ.get("QT_QPA_PLATFORM", "xcb") != "xcb":

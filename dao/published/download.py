@@ -9,6 +9,7 @@ from typing import Any
 import requests
 import truststore
 from requests.adapters import HTTPAdapter
+from requests.utils import DEFAULT_CA_BUNDLE_PATH
 
 from core import __version__
 from core.common.errors import InputError
@@ -47,6 +48,11 @@ def download(address: str, path: Path, progress: Progress) -> Path:
     except (requests.RequestException, ValueError) as error:
         raise InputError("that address cannot be used") from error
     return path
+
+
+def check_certificates() -> None:
+    """Load the certificates that a download needs, without connecting. Raises OSError if they are missing."""
+    truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(DEFAULT_CA_BUNDLE_PATH)
 
 
 def _save(response: requests.Response, path: Path, progress: Progress) -> None:

@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -100,7 +101,7 @@ def test_the_script_and_the_installed_command_agree_and_load_no_qt(tmp_path):
     )
     assert b"Compressive strength" in plain.stdout
     assert b"PyQt5" not in plain.stderr
-    command = Path(sys.executable).with_name("mixwright")
-    if not command.exists():
+    command = shutil.which("mixwright", path=Path(sys.executable).parent)
+    if not command:
         pytest.skip("the product is not installed in this environment")
     assert subprocess.run([command, *YEH, *MIX], capture_output=True, cwd=tmp_path).stdout == plain.stdout

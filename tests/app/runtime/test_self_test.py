@@ -29,17 +29,18 @@ def one_search(monkeypatch):
 
 
 def check_window(*program, folder):
-    platform = {} if os.environ.get("DISPLAY") else {"QT_QPA_PLATFORM": "offscreen"}
+    no_screen = sys.platform == "linux" and not os.environ.get("DISPLAY")
+    platform = {"QT_QPA_PLATFORM": "offscreen"} if no_screen else {}
     command = [sys.executable, *program, "self-test", "--window"]
     return subprocess.run(command, cwd=folder, env=os.environ | platform, capture_output=True, text=True)
 
 
 def test_it_passes_and_leaves_the_users_folders_alone(home, tmp_path, monkeypatch, capsys, one_search):
     monkeypatch.chdir(tmp_path)
-    assert run(["self-test", "--model", "lightgbm"]) == 0
+    assert run(["self-test", "--model", "lightgbm", "tree"]) == 0
     *steps, total = capsys.readouterr().out.splitlines()
-    assert [step.split()[0] for step in steps] == ["ok"] * 6
-    assert total == "6 of 6 steps passed."
+    assert [step.split()[0] for step in steps] == ["ok"] * 8
+    assert total == "8 of 8 steps passed."
     assert [*home.iterdir(), *tmp_path.iterdir()] == []
     assert (os.environ["MIXWRIGHT_HOME"], Path.cwd()) == (str(home), tmp_path)
 
@@ -55,7 +56,7 @@ def test_a_missing_library_or_module_fails_its_own_step_only(monkeypatch, capsys
         "off:",
         "lost:",
     ]
-    assert printed.endswith("5 of 7 steps passed.\n")
+    assert printed.endswith("6 of 8 steps passed.\n")
     assert "no_such_library" in notes
     assert "no_such_module" in notes
 
