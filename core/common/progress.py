@@ -33,6 +33,11 @@ class Progress:
         if self.cancelled:
             raise Cancelled
 
+    def wait(self, seconds: float) -> None:
+        """Sleep, but raise `Cancelled` as soon as there is a cancel."""
+        self._stop.wait(seconds)
+        self.check()
+
     def report(self, done: float, label: str = "") -> None:
         """Report the fraction done, from 0 to 1. Raises `Cancelled` after a cancel."""
         self.check()

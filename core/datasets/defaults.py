@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from core.common import units
+from core.common.columns import numeric_columns
 from core.common.errors import InputError
 from core.datasets.dataset import Dataset
 from core.datasets.ranges import mix_of
@@ -88,7 +89,7 @@ def arrays(rows: pd.DataFrame, inputs: Sequence[Input]) -> dict[str, np.ndarray]
     """Copies of the columns, with NaN for a blank. On one mix, pandas would take longer than the model."""
     present = [item for item in inputs if item.key in rows]
     numeric = [item.key for item in present if not item.is_choice]
-    found = dict(zip(numeric, rows[numeric].to_numpy(float, na_value=math.nan).T.copy(), strict=True))
+    found = dict(zip(numeric, numeric_columns(rows, numeric).T.copy(), strict=True))
     for item in present:
         if item.is_choice:
             column = rows[item.key].to_numpy(object, na_value=math.nan)

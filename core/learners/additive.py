@@ -13,7 +13,6 @@ import numpy as np
 import pandas as pd
 
 from core.learners.gaussian_process.grid import MonotoneGrid, distinct_rows
-from core.learners.gaussian_process.kernel import matern
 from core.preprocessing.features import FeatureTransformer
 
 _KNOTS = 6
@@ -117,7 +116,8 @@ class _SmoothBasis:
         return self._kernel(column) @ self._whitening
 
     def _kernel(self, column: np.ndarray) -> np.ndarray:
-        return matern(column[:, None] / _LENGTH, self.knots[:, None] / _LENGTH)
+        distance = np.abs(column[:, None] - self.knots) * (np.sqrt(3) / _LENGTH)
+        return (1 + distance) * np.exp(-distance)
 
 
 def _line(values: np.ndarray) -> np.ndarray:

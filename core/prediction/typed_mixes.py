@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
+from core.common.columns import numeric_columns
 from core.common.errors import InputError
 from core.datasets.dataset import Dataset
 from core.datasets.defaults import complete_mix
@@ -55,4 +56,4 @@ def divided_totals(
 
 
 def _has_any(rows: pd.DataFrame, keys: list[str]) -> np.ndarray:
-    return np.asarray((rows[[key for key in keys if key in rows]].to_numpy(float) > 0).any(axis=1))
+    return np.asarray((numeric_columns(rows, [key for key in keys if key in rows]) > 0).any(axis=1))

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from core.common.columns import numeric_columns
 from core.materials.schema import DerivedFeature, Input, Output
 
 UNTESTED = -1.0  # the code of a choice that no training row has
@@ -45,7 +46,7 @@ class InputEncoder:
     def transform(self, rows: pd.DataFrame) -> np.ndarray:
         x = np.empty((len(rows), len(self.inputs)))
         keys, numeric = self.keys, self.numeric
-        x[:, numeric] = rows[[keys[index] for index in numeric]].to_numpy(float, na_value=np.nan)
+        x[:, numeric] = numeric_columns(rows, [keys[index] for index in numeric])
         for key, choices in self.choices.items():
             codes = {choice: float(code) for code, choice in enumerate(choices)}
             cells = rows[key].tolist()

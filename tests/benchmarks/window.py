@@ -64,16 +64,21 @@ class Driver:
         return self.until(lambda: self.workspace.worker.idle)
 
     def edits(self, title):
+        self.timed_edits(f"{title}, 0.2 s apart", [0.2] * 30)
+        # Many of these land while the last explanation is being computed or drawn.
+        self.timed_edits(f"{title}, 0.1 to 1.2 s apart", [0.1 + 0.1 * (7 * step % 12) for step in range(36)])
+
+    def timed_edits(self, title, pauses):
         page, times = self.window.page("predict"), []
         editor = page.form.editors["cement" if "cement" in page.form.editors else "temperature"]
-        for step in range(30):
+        for step, seconds in enumerate(pauses):
             start = time.perf_counter()
             editor.setText(f"{editor.value() + (-1) ** step:g}")
             editor.textEdited.emit(editor.text())
             self.until(lambda: page.results.prediction is not None)
             self.application.processEvents()  # and painted
             times.append(1000 * (time.perf_counter() - start))
-            pause = time.perf_counter() + 0.2
+            pause = time.perf_counter() + seconds
             self.until(lambda pause=pause: time.perf_counter() > pause)
         print(
             f"{title}: edit to figure, median {statistics.median(times):.0f} ms, longest {max(times):.0f} ms"

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from core.prediction.predictor import Prediction
 
 
+_NEXT_KEY = 0.25  # seconds: an explanation that began between two keys would only delay the next figure
 _WAITING = (
     "The model is now being tested on mixes that it has not seen. This is done once for each dataset.\n"
     "The interval, the curve and the explanation follow. Meanwhile you can go on changing the mix."
@@ -104,9 +105,11 @@ class PredictResults(QWidget):
         if not provisional:
             self.tabs.setTabVisible(self.tabs.indexOf(self.early), forecast_result(prediction) is not None)
             self.early.show_prediction(prediction)
-        self.choose(self.target if self.target in prediction.results else next(iter(prediction.results)))
+        target = self.target if self.target in prediction.results else next(iter(prediction.results))
+        self.choose(target, _NEXT_KEY)
 
-    def choose(self, target: str) -> None:
+    def choose(self, target: str, delay: float = 0.0) -> None:
+        """Show the details of an output. Its explanation begins after `delay` seconds."""
         from app.predict import result_text, text
         from app.predict.nearest import nearest_rows
         from core.prediction.temperature_map import has_map
@@ -134,6 +137,7 @@ class PredictResults(QWidget):
             from core.explanation.shapley import explain_mix
             from core.figures.waterfall import waterfall
 
+            progress.wait(delay)
             explanation = explain_mix(result.model, result.mix, progress)
             return waterfall(explanation, system, prediction.dataset.provenance.simulated)
 
