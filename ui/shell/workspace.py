@@ -105,9 +105,9 @@ class Workspace(QObject):
             self.worker.allow_training()
             self.worker.submit("libraries", self._load_libraries, self._libraries_loaded)
 
-        start_training_process()
         self.list_configs()
         self._list(listed)
+        start_training_process()
 
     def info(self, name: str) -> DatasetInfo | None:
         return next((info for info in self.infos if info.name == name), None)

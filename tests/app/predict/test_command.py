@@ -105,3 +105,23 @@ def test_the_script_and_the_installed_command_agree_and_load_no_qt(tmp_path):
     if not command:
         pytest.skip("the product is not installed in this environment")
     assert subprocess.run([command, *YEH, *MIX], capture_output=True, cwd=tmp_path).stdout == plain.stdout
+
+
+def test_predicting_with_a_trained_model_loads_no_library_that_it_does_not_use():
+    arguments = [
+        "predict",
+        "--data",
+        "concrete-yeh",
+        "--model",
+        "ridge",
+        "--set",
+        "cement=350",
+        "water=180",
+        "sand=800",
+    ]
+    assert run(arguments) == 0
+    script = f"import sys; from app.cli import run; run({arguments}); print(*sys.modules, file=sys.stderr)"
+    done = subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parents[3], capture_output=True)
+    assert b"Compressive strength" in done.stdout
+    slow = {b"alembic", b"clevercsv", b"matplotlib", b"PyQt5", b"reportlab", b"scipy.signal", b"xlsxwriter"}
+    assert slow & set(done.stderr.split()) == set()
