@@ -1,10 +1,10 @@
 ; The Windows installer: for one user, without an administrator. The commands are in docs/install.md.
 ;   DIST  the full path of the folder that holds PyInstaller's "mixwright", and receives the installer
-;   FAST  if defined, compress quickly rather than well
+;   FAST  if defined, do not compress, which saves minutes
 
 Unicode true
 !ifdef FAST
-    SetCompressor zlib
+    SetCompress off
 !else
     SetCompressor /SOLID lzma
     SetCompressorDictSize 64

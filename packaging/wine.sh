@@ -52,6 +52,7 @@ setup() {
     libraries -r requirements.txt
 
     windows winecfg -v win10
+    cp /usr/share/wine/fonts/tahoma*.ttf "$WINEPREFIX/drive_c/windows/Fonts" # the window's font on Windows
     local system=$WINEPREFIX/drive_c/windows/system32
     cp "$python/ucrtbase.dll" "$system" # part of Windows 10; Wine's lacks functions that NumPy calls
     # Libraries written in Rust, such as python-calamine, need this part of Windows, which Wine 8 lacks.

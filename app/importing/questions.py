@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import shlex
-
 from core.common.errors import InputError
+from core.common.quoting import quoted
 from core.importing.mapping import Answer, Mapping, Question
 from core.importing.table import Table
 
@@ -47,4 +46,4 @@ def _options(table: Table, mapping: Mapping, answer: Answer) -> str:
         words += [option, *(f"{key}={value}" for key, value in values.items())] if values else []
     words += ["--decimal", {".": "point", ",": "comma"}[answer.decimal]] if answer.decimal else []
     words += ["--date-order", answer.date_order] if answer.date_order else []
-    return shlex.join(words)
+    return " ".join(map(quoted, words))

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import re
-import shlex
 from collections.abc import Iterable
 from contextvars import ContextVar
 from pathlib import Path
 
 from core.common import units
+from core.common.quoting import quoted
 from core.materials.own_ingredients import with_own_ingredients
 from core.materials.schema import Field, Material, Mix, Value, is_blank
 
@@ -20,12 +19,12 @@ def command(words: Iterable[str]) -> str:
     """The command that is running or, in the window, one made of `words`."""
     if arguments := typed_arguments.get():
         words = map(_without_folder, arguments)
-    return " ".join(map(_quoted, ("mixwright", *words)))
+    return " ".join(map(quoted, ("mixwright", *words)))
 
 
 def extended(made: str, words: Iterable[str]) -> str:
     """A result of `command` with more arguments. A running command has all of its own already."""
-    return made if typed_arguments.get() else " ".join([made, *map(_quoted, words)])
+    return made if typed_arguments.get() else " ".join([made, *map(quoted, words)])
 
 
 def pairs(mix: Mix, material: Material, system: units.System) -> list[str]:
@@ -43,9 +42,3 @@ def as_typed(item: Field, value: Value, system: units.System) -> str:
 def _without_folder(word: str) -> str:
     """The file name of an absolute path, so that a shared report does not show its author's folders."""
     return Path(word).name if Path(word).is_absolute() else word
-
-
-def _quoted(word: str) -> str:
-    """The word quoted for a shell, in double quotes where they are safe: Windows accepts no others."""
-    quoted = shlex.quote(word)
-    return quoted if quoted == word or re.search(r'["$`\\!]', word) else f'"{word}"'
