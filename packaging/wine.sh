@@ -15,9 +15,9 @@ Everything goes to MIXWRIGHT_WINE, or to build/wine without it."
 scratch=$(realpath -m "${MIXWRIGHT_WINE:-build/wine}")
 python=$scratch/python
 export WINEPREFIX=$scratch/prefix WINEDEBUG=-all LC_ALL=C.UTF-8
-# No offer to download Mono or Gecko, and no entries in the Linux menu. Wine's own C++ runtime is off,
-# as on a laptop without Microsoft's.
-export WINEDLLOVERRIDES="mscoree,mshtml,winemenubuilder.exe=;ucrtbase=n,b"
+# No offer to download Mono or Gecko, no entries in the Linux menu, and no dialog to wait at after a crash.
+# Wine's own C++ runtime is off, as on a laptop without Microsoft's.
+export WINEDLLOVERRIDES="mscoree,mshtml,winemenubuilder.exe,winedbg.exe=;ucrtbase=n,b"
 WINEDLLOVERRIDES+=";msvcp140,msvcp140_1,msvcp140_2,vcruntime140,vcruntime140_1,vcomp140,concrt140=n"
 
 # Python under Wine cannot start with a file as its stdout or stderr, so both go through a pipe.
@@ -49,6 +49,7 @@ setup() {
     micromamba create -y -q -p "$scratch/tools" -c conda-forge python=3.13 uv
     micromamba create -y -q -p "$python" -c conda-forge --platform win-64 python=3.13
     rm "$python/DLLs/_wmi.pyd" # Wine 8 cannot serve it, and Python does without
+    echo "import _winapi; del _winapi.CopyFile2" >"$python/Lib/site-packages/wine.pth" # nor this
     libraries -r requirements.txt
 
     windows winecfg -v win10
