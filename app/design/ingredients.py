@@ -89,7 +89,7 @@ def mix_totals(dataset: Dataset, mix: Mix, system: units.System = "SI", priced: 
         unknown = masses.index[masses > 0].difference(list(proportioning.library.factors(factor)), sort=False)
         if len(unknown) and (priced or factor != "price"):
             notes.append(
-                f"No {name} for: {', '.join(proportioning.library.get(key).label for key in unknown)}."
+                f"No {name} for: {', '.join(proportioning.ingredients[key].label for key in unknown)}."
             )
     warning = ""
     if abs(volume - 1) > YIELD_TOLERANCE:

@@ -9,6 +9,7 @@ from functools import cached_property
 
 import pandas as pd
 
+from core.datasets.column_names import with_column_names
 from core.datasets.mix_groups import mix_group_ids
 from core.datasets.provenance import Provenance
 from core.datasets.ranges import InputRanges, input_ranges, mix_of
@@ -37,6 +38,9 @@ class Dataset:
     provenance: Provenance
     notes: tuple[str, ...] = ()  # what was left out, filled in or converted on the way in
     revision: int = 1
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "material", with_column_names(self.material, self.provenance))
 
     @cached_property
     def included(self) -> pd.DataFrame:

@@ -8,7 +8,7 @@ import numpy as np
 
 from core.codes import aci_211
 from core.codes.checks import Check, MixLimit
-from core.design.column_names import SUPERPLASTICISER
+from core.datasets.column_names import SUPERPLASTICISER
 from core.design.problem import DesignProblem
 from core.design.specification import SLUMP
 from core.materials.categories import POWDER

@@ -29,7 +29,7 @@ class MissingFactors:
 
     def sentences(self, proportioning: DatasetProportioning) -> list[str]:
         def named(keys: list[str]) -> str:
-            return ", ".join(proportioning.library.get(key).label for key in keys)
+            return ", ".join(proportioning.ingredients[key].label for key in keys)
 
         found = []
         if self.without_density:

@@ -11,7 +11,6 @@ import pandas as pd
 
 from core.common.text import listed
 from core.datasets.dataset import Dataset
-from core.design.column_names import column_labels
 from core.design.design_rules import DesignRules, design_rules
 from core.materials.schema import in_sentence
 from core.mixes.air import USUAL_AIR
@@ -42,13 +41,11 @@ class DatasetProportioning(Proportioning):
         return design_rules(self.material.id)
 
     @cached_property
-    def own_labels(self) -> dict[str, str]:
-        return column_labels(self.dataset)
-
-    @cached_property
     def ingredients(self) -> dict[str, Ingredient]:
+        """Each under the name that the dataset has for it."""
+        labels = {item.key: item.label for item in self.inputs if item.is_mass}
         found = {key: self.library.get(key) for key in self.keys}
-        return {key: replace(it, label=self.own_labels.get(key, it.label)) for key, it in found.items()}
+        return {key: replace(it, label=labels.get(key, it.label)) for key, it in found.items()}
 
     @cached_property
     def why_no_masses(self) -> str:

@@ -103,8 +103,7 @@ def available_quantities(proportioning: DatasetProportioning) -> dict[str, Quant
     found += [
         _from_field(item, "ingredient" if item.kind == "ingredient" else "setting") for item in dataset.inputs
     ]
-    labels = proportioning.own_labels
-    return {item.key: replace(item, label=labels.get(item.key, item.label)) for item in found}
+    return {item.key: item for item in found}
 
 
 def quantity(known: dict[str, Quantity], key: str) -> Quantity:

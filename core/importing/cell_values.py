@@ -13,7 +13,7 @@ from core.importing.choice_words import choice_in
 from core.importing.grid import written
 from core.importing.mapping import ColumnUse
 from core.importing.table import Column
-from core.importing.unit_names import LOADS, PER_BATCH, SHARES, US, unit_label, units_for
+from core.importing.unit_names import LOADS, PER_BATCH, SHARES, US, conversion, unit_label, units_for
 from core.materials.schema import Field, Input, in_sentence
 
 _NOT_MEASURED = (-1, -9, -99, -999, -9999)
@@ -64,11 +64,11 @@ def numbers_of(
         convertible = name in offered and (name not in SHARES or item.unit == "%")
         if convertible and use.unit not in SHARES and (name in LOADS) == (use.unit in LOADS):
             values[here] = offered[name].to_si(cells.numbers[here])
-            notes += _conversion(column, name, item, "some cells are")
+            if change := conversion(name, item):
+                notes.append(f"{column.header}: some cells are converted {change}.")
         elif unit_label(name) != item.unit:
             values[here] = np.nan
             faults.add_cells(column, here, f"is not in a unit of {in_sentence(item.label)}")
-    notes += _conversion(column, use.unit, item, "its numbers are")
     if use.unit in LOADS and areas is not None:
         faults.add_cells(
             column, ~np.isnan(values) & np.isnan(areas), "is a load, and the specimen is unknown"
@@ -106,14 +106,3 @@ def choices_of(column: Column, item: Input, faults: RowFaults, notes: list[str])
     if changed:
         notes.append(f"{column.header}: read {', '.join(changed)}.")
     return np.where(values == "", np.nan, values)
-
-
-def _conversion(column: Column, name: str, item: Field, which: str) -> list[str]:
-    unit, stored = units_for(item)[name], units_for(item)[item.unit]
-    if (
-        name in (item.unit, PER_BATCH)
-        or not column.cells.count
-        or (unit.scale == 1 and item.unit not in ("kg/m3", "C"))
-    ):
-        return []
-    return [f"{column.header}: {which} converted from {unit.label} to {stored.label or 'a ratio'}."]

@@ -20,6 +20,7 @@ from core.importing.strength_columns import settle_strengths
 from core.importing.table import Table
 from core.importing.unit_checks import with_units
 from core.importing.unknown_columns import with_unknown_columns_examined
+from core.importing.workability_columns import settle_workability
 from core.materials.schema import Material
 
 
@@ -45,6 +46,7 @@ def by_headers(table: Table, material: Material, choices: Choices, for_predictio
     if not material.fields:
         own_columns.propose_custom_roles(draft)
     settle_strengths(draft)
+    settle_workability(draft)
     if by_mass(material):
         settle_ingredients(draft, keep_apart=not for_prediction)
     settle_rivals(draft)

@@ -28,6 +28,8 @@ LABELS = {
 }
 OWN = ("ingredient", "condition", "result")  # a column of the user's own, for which the material has no key
 UNKNOWN = "not recognised"  # why a column is ignored when nothing is known about it
+SCATTER = "the scatter of another column"
+OTHER_RESULT = "a result that is not predicted for this material"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,11 +7,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from core.common.units import UNITS, plain
+from core.importing.dose_checks import dose_doubt
 from core.importing.evidence import Evidence, scatter
 from core.importing.mapping import Answer, Question, by_mass
 from core.importing.table import Column
 from core.importing.unit_names import PER_BATCH, SHARES, answer_label, unit_label
-from core.materials.categories import ADMIXTURE, AGGREGATE, BINDER, CATEGORIES, POWDER
+from core.materials.categories import ADMIXTURE, AGGREGATE, BINDER, CATEGORIES
 from core.materials.schema import Input, in_sentence
 from core.mixes.mass_balance import FULL_VOLUME, SHORTFALL
 
@@ -22,11 +23,6 @@ _ORDINARY = {  # kg/m3, in concrete that has both sand and stone
     "fine_aggregate": (480, 1100),
     "coarse_aggregate": (680, 1350),
 }
-_LARGEST_DOSE = {
-    "water_reducer": 0.1,
-    "air_entrainer": 0.007,
-    "other_admixture": 0.15,
-}  # of the powder's mass
 _FEWEST_FOR_SCATTER = 8
 _LEAST_WATER = 0.1  # m³ in a cubic metre
 
@@ -117,23 +113,10 @@ def _about_size(evidence: Evidence, column: Column) -> Question | None:
     item = evidence.mapping.fields[use.key]
     if column.unit or use.unit in (*SHARES, "% by volume") or not len(numbers) or not isinstance(item, Input):
         return None
-    typical, powder = column.cells.typical, float(np.median(evidence.total(*POWDER)))
+    if category in ADMIXTURE and (doubt := dose_doubt(evidence, column)):
+        return _unit_question(column, *doubt)
     if use.unit == PER_BATCH and category != "fibre":
         return None
-    american = any(it.unit in ("lb/yd3", "lb") for it in evidence.mapping.uses.values())
-    if category in ADMIXTURE and american and use.assumed:
-        per_yard = typical >= (2.5 if category == "air_entrainer" else 16)
-        units = ("fl oz/yd3", "fl oz/cwt") if per_yard else ("fl oz/cwt", "fl oz/yd3")
-        return _unit_question(
-            column, "has no unit, and the masses are in lb/yd³. What is it in?", (*units, "lb/yd3")
-        )
-    if (
-        category in ADMIXTURE
-        and use.unit in ("kg/m3", "kg")
-        and typical > _LARGEST_DOSE[category] * powder > 0
-    ):
-        text = f"is typically {plain(typical, 4)}, too much for kg/m³ of an admixture. What is it in?"
-        return _unit_question(column, text, ("mL/m3", "mL/100 kg", "fl oz/yd3", "kg/m3"))
     if category in ("addition", "filler", "water_reducer") and numbers.max() <= (
         0.03 if category in ADMIXTURE else 1
     ):

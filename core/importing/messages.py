@@ -6,12 +6,21 @@ from collections import defaultdict
 
 import numpy as np
 
-from core.common.text import counted
+from core.common.text import counted, listed
 from core.importing.grid import rows_text
-from core.importing.mapping import LABELS, STRENGTH, UNKNOWN, ColumnUse, Mapping, axis_of, by_mass, fields_of
+from core.importing.mapping import (
+    STRENGTH,
+    UNKNOWN,
+    ColumnUse,
+    Mapping,
+    axis_of,
+    by_mass,
+    fields_of,
+    is_choice,
+)
 from core.importing.rows import Rows
 from core.importing.table import Table
-from core.importing.unit_names import unit_label
+from core.importing.unit_names import PER_BATCH, conversion, unit_label
 from core.importing.unknown_columns import may_be_amount
 from core.materials.categories import category_choices
 from core.materials.registry import get_material
@@ -42,6 +51,7 @@ def roles(table: Table, mapping: Mapping) -> list[str]:
 def mapping_notes(table: Table, mapping: Mapping) -> list[str]:
     """Whatever was decided without the sheet or the user saying so."""
     notes, unused, assumed, fractions = [], defaultdict(list), defaultdict(list), []
+    own, converted = defaultdict(list), defaultdict(list)
     declared = fields_of(get_material(mapping.material.id))
     for column in table.columns:
         use = mapping.uses[column.index]
@@ -49,17 +59,19 @@ def mapping_notes(table: Table, mapping: Mapping) -> list[str]:
             if column.cells.filled:
                 unused[use.why or "as you chose"].append(column.header)
             continue
-        if use.why:
+        if use.why and use.role == "id" and not use.key:
+            notes.append(f"{column.header} is kept with the rows, and is no input: {use.why}.")
+        elif use.why:
             taken_as = use_text(mapping, use) or use.role
             if use.key in mapping.fields and use.key not in declared and use.role != "result":
                 taken_as = _own_use_text(use)
             elif use.role == "id":
-                taken_as = (
-                    f"the {use.key.replace('_', ' ')}" if use.key in LABELS and use.key != "id" else "a label"
-                )
+                taken_as = f"the {use.key.replace('_', ' ')}"
             notes.append(f"{column.header} is taken as {taken_as}: {use.why}.")
         elif use.key in mapping.fields and use.key not in declared and declared and not use.chosen:
-            notes.append(f"{column.header} is used as {_own_use_text(use)}.")
+            own[_own_use_text(use)].append(column.header)
+        if column.cells.count and (change := _conversion_text(table, mapping, use)):
+            converted[change].append(column.header)
         if use.assumed and column.header != use.key:
             assumed[use.unit].append(column.header)
         if use.key in mapping.fields and column.cells.guessed and "," in column.cells.unsure:
@@ -67,6 +79,11 @@ def mapping_notes(table: Table, mapping: Mapping) -> list[str]:
         bare = column.cells.bare
         if use.unit == "%" and use.key not in declared and len(bare) and np.abs(bare).max() <= 1:
             fractions.append(column.header)
+    notes += [
+        f"{listed(headers)} {'is' if len(headers) == 1 else 'are each'} used as {text}."
+        for text, headers in own.items()
+    ]
+    notes += [f"{change}: {'; '.join(headers)}." for change, headers in converted.items()]
     notes += [f"Not used ({why}): {'; '.join(headers)}." for why, headers in unused.items()]
     notes += [
         f"Without a unit, so taken as {unit_label(unit)}: {'; '.join(found)}."
@@ -80,7 +97,21 @@ def mapping_notes(table: Table, mapping: Mapping) -> list[str]:
     return notes
 
 
+def _conversion_text(table: Table, mapping: Mapping, use: ColumnUse) -> str:
+    """How a column's numbers become SI units, as the start of a note; "" if there is nothing to say."""
+    item = mapping.fields.get(use.key)
+    if item is None or is_choice(item):
+        return ""
+    change = conversion(use.unit, item)
+    scaled = table.divided_by is not None or any(it.unit == PER_BATCH for it in mapping.uses.values())
+    if item.unit == "kg/m3" and use.unit in ("kg", "lb") and not scaled:
+        return "Taken as kg in a cubic metre" if use.unit == "kg" else "Taken as lb in a cubic yard"
+    return change and f"Converted {change}"
+
+
 def _own_use_text(use: ColumnUse) -> str:
+    if use.role == "result":
+        return "a result of its own"
     if use.category:
         return f"an ingredient of its own ({in_sentence(category_choices()[use.category])})"
     return "an input of its own"

@@ -29,11 +29,14 @@ def with_moistures(table: Table, mapping: Mapping, choices: Choices) -> Mapping:
     uses, found, lacking = dict(mapping.uses), {}, {}
     for aggregate, column in moistures.items():
         key = uses[aggregate.index].key
-        uses[column.index] = ColumnUse("id", why="it corrects the wet aggregate and the water")
+        uses[column.index] = ColumnUse("id")  # the correction has a note of its own
         if key in given:
             found[key] = column.index, given[key]
+            if aggregate in absorptions:
+                uses[absorptions[aggregate].index] = ColumnUse("ignore", why="you gave the absorption")
         elif aggregate in absorptions:
             found[key] = column.index, absorptions[aggregate].cells.typical
+            uses[absorptions[aggregate].index] = ColumnUse("id")
         elif re.search("free|surface", column.header.casefold()):
             found[key] = column.index, 0.0
         else:

@@ -14,7 +14,7 @@ from core.importing import vocabulary
 from core.importing.draft import MappingDraft
 from core.importing.header_matching import candidates, looks_measured
 from core.importing.headers import is_known, normalised_name, parse_header, words_of
-from core.importing.mapping import LABELS, OWN, UNKNOWN, Choices, ColumnUse
+from core.importing.mapping import LABELS, OWN, SCATTER, UNKNOWN, Choices, ColumnUse
 from core.importing.table import Column
 from core.importing.unit_names import unit_label, unit_named
 from core.importing.word_matching import MOST_FIBRE_PERCENT, ingredient_input
@@ -26,7 +26,6 @@ _RESERVED = {*LABELS, "sheet_row", "note", "outside_data", "age"}
 _CONDITION = re.compile(
     r"\b(age|time|days?|hours?|temp\w*|cur(e|ed|ing)|cycles?|humidity|rh)\b|龄期|温度|养护"
 )
-_SPREAD = re.compile(r"\b(sd|std|stdev|cov|standard deviation)\b|标准差")
 
 
 def is_category(column: Column) -> bool:
@@ -47,8 +46,8 @@ def propose_custom_roles(draft: MappingDraft) -> None:
     ]
     has_results = any(use.role == "result" for use in draft.uses.values())
     for column in (column for column in free if column.cells.filled and (column.stack or not table.header)):
-        if _SPREAD.search(vocabulary.plain_words(column.header)):
-            draft.ignore([column.index], "the scatter of another column")
+        if vocabulary.has("scatter", column.header):
+            draft.ignore([column.index], SCATTER)
         elif looks_measured(column):
             if not has_results:
                 draft.uses[column.index] = ColumnUse("result")

@@ -12,7 +12,7 @@ from core.importing.dates import TEST_AGES
 from core.importing.draft import MappingDraft
 from core.importing.header_matching import candidates, coded_choice, looks_measured
 from core.importing.headers import normalised_name, parse_header
-from core.importing.mapping import UNKNOWN, ColumnUse, axis_of, label_use
+from core.importing.mapping import OTHER_RESULT, SCATTER, UNKNOWN, ColumnUse, axis_of, label_use
 from core.importing.table import Column
 from core.importing.unit_names import units_for
 from core.materials.schema import in_sentence
@@ -53,7 +53,7 @@ def _first_use(draft: MappingDraft, column: Column, found: list[ColumnUse]) -> C
     if column.index == draft.table.joined_on:
         return replace(label_use("sample"), chosen=True)
     if column.index == draft.table.divided_by:
-        return ColumnUse("id", why="the weights are divided by it")
+        return ColumnUse("id")  # the table's own note says what it does
     if labels.is_time_of_day(column):
         return ColumnUse("id", why="it holds times of day, not ages")
     if found and not (label and found[0].number is not None and not column.cells.numeric):
@@ -67,7 +67,7 @@ def _first_use(draft: MappingDraft, column: Column, found: list[ColumnUse]) -> C
     if coded := coded_choice(column, draft.fields):
         return ColumnUse("condition", why=f"it holds codes; write {listed(coded.choices, 'or')} instead")
     if looks_measured(column):
-        return ColumnUse("ignore", why="another result")
+        return ColumnUse("ignore", why=SCATTER if vocabulary.has("scatter", column.header) else OTHER_RESULT)
     if labels.is_running_number(column) and draft.table.header:
         return ColumnUse("id", why="it counts the rows")
     return ColumnUse("ignore", why=UNKNOWN if column.stack else "no header")

@@ -63,7 +63,10 @@ def _settle(draft: MappingDraft, key: str, indexes: list[int]) -> None:
     if weaker:
         draft.ignore(weaker, f"{in_sentence(item.label)} has another column")
         guessed = [index for index in weaker if uses[index].why in (BY_WORDS, AS_LAST_RESORT)]
-        draft.ignore([index for index in guessed if uses[index].why == AS_LAST_RESORT], "another result")
+        draft.ignore(
+            [index for index in guessed if uses[index].why == AS_LAST_RESORT],
+            "it is not named as a strength, and another column is",
+        )
         draft.ignore([index for index in guessed if not draft.columns[index].unit], UNKNOWN)
         _settle(draft, key, [index for index in indexes if index not in weaker])
         return

@@ -86,6 +86,7 @@ _ANSWER_LABELS = {
     "in": "inches",
     "h": "hours",
     "d": "days",
+    "cm3": "cm³ (mL)",
     "ratio to binder": "Ratio to the binder",
     "ratio to cement": "Ratio to the cement",
     "ratio to powder": "Ratio to the binder and filler",
@@ -175,3 +176,13 @@ def _units_for(key: str, si: str, category: str, resembles: str) -> dict[str, Un
 def answer_label(name: str) -> str:
     """A unit as the answer to a question."""
     return _ANSWER_LABELS.get(name) or unit_label(name)
+
+
+def conversion(name: str, field: Field) -> str:
+    """As in "from psi to MPa"; "" where numbers in this unit are stored as they are."""
+    unit, stored = units_for(field)[name], units_for(field)[field.unit]
+    if name in (field.unit, PER_BATCH) or (
+        unit.scale == 1 and field.unit != "C" and name not in (*SHARES, "L", "L/m3")
+    ):
+        return ""
+    return f"from {unit.label} to {stored.label or 'a ratio'}"

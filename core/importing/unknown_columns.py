@@ -84,7 +84,7 @@ def _examine(evidence: Evidence, column: Column, held: set[str]) -> Question | s
         and not vocabulary.ingredient_named(column.words)
         and not may_be_amount(column)
     ):
-        return "it is not known before the test"
+        return "its header names neither an ingredient nor a condition"
     if not column.cells.numeric:
         explained = is_category(column) and explained_result(evidence, column)
         return _condition_question(column, explained) if explained else ""
@@ -96,7 +96,11 @@ def _examine(evidence: Evidence, column: Column, held: set[str]) -> Question | s
     if relation != "a total" and amount and _closes_gap(evidence, column):
         return _ingredient_question(evidence, column, held)
     if relation and not (relation == "a multiple" and amount):
-        return f"{relation} of other columns"
+        return (
+            "it only marks where an ingredient is used"
+            if relation == "a flag"
+            else f"{relation} of other columns"
+        )
     if result := result_in_disguise(evidence, column):
         return f"it follows from the {in_sentence(result)}"
     stated_mass = vocabulary.ingredient_named(column.words) or column.unit in ("kg/m3", "lb/yd3")

@@ -149,8 +149,15 @@ class IngredientDialog(QDialog):
         keys = dict.fromkeys(
             self._used if self._only_used else [*reversed(added), *self._used, *library.ingredients]
         )
+        labels = {it.key: it.label for it in (self._dataset.inputs if self._dataset else ()) if it.is_mass}
         self.rows = {
-            key: IngredientRow(library.get(key), library, key in (*self._used, *added), system)
+            key: IngredientRow(
+                library.get(key),
+                labels.get(key, library.get(key).label),
+                library,
+                key in (*self._used, *added),
+                system,
+            )
             for key in keys
         }
         for place, (key, line) in enumerate(self.rows.items(), start=1):

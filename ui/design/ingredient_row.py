@@ -33,10 +33,10 @@ _PER = {name: f"per {name}" for name in BY_MASS | BY_VOLUME} | {
 
 class IngredientRow:
     def __init__(
-        self, item: Ingredient, library: IngredientLibrary, used: bool, system: units.System
+        self, item: Ingredient, label: str, library: IngredientLibrary, used: bool, system: units.System
     ) -> None:
         """An unknown value is highlighted if the current dataset has the ingredient (`used`)."""
-        self.item, self._library, self._used = item, library, used
+        self.item, self._label, self._library, self._used = item, label, library, used
         self._scales = {"density": WATER_DENSITY if system == "US" else 1, "price": 1, "gwp": 1}
         fields = FIELDS | ({"density": GRAVITY} if system == "US" else {})
         self.category = Chooser(
@@ -45,8 +45,7 @@ class IngredientRow:
         self.per = Chooser(_PER, item.price.per if item.price else "ton" if system == "US" else "tonne")
         self.per.chosen.connect(self._convert)
         self.numbers = {
-            name: NumberEdit(replace(fields[name], label=f"{item.label}: {FACTORS[name]}"))
-            for name in FACTORS
+            name: NumberEdit(replace(fields[name], label=f"{label}: {FACTORS[name]}")) for name in FACTORS
         }
         self.sources = {name: QLineEdit() for name in FACTORS}
         self._shown: dict[str, str] = {}
@@ -68,7 +67,7 @@ class IngredientRow:
 
     @property
     def cells(self) -> list[QWidget]:
-        label = Text(self.item.label, "" if self._used else "muted")
+        label = Text(self._label, "" if self._used else "muted")
         label.setFixedWidth(170)
         density, price, gwp = ((self.numbers[name], self.sources[name]) for name in FACTORS)
         return [label, self.category, *density, price[0], self.per, price[1], *gwp]

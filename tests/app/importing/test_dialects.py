@@ -118,6 +118,8 @@ def test_a_table_in_any_dialect_reads_back_equal(reading, rows, tmp_path, suffix
 
 
 def example(item):
+    if item.key == "slump_flow":
+        return 650
     if isinstance(item, Input) and item.is_choice:
         return (item.choices or ("Quarry A",))[-1]
     usual = {"kg/m3": 110, "%": 5, "": 0.5, "C": 20, "MPa": 25, "coulombs": 900}
