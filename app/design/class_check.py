@@ -95,7 +95,7 @@ def check_class(prediction: Prediction, spec: Specification) -> ClassCheck:
         for least, bound in zip((True, False), basis.code.slump, strict=True):
             if bound is not None:
                 met = bool(slump.value >= bound if least else slump.value <= bound)
-                source = f"Slump {basis.code.concrete.slump}"
+                source = f"Slump {basis.code.concrete.slump_text(prediction.system)}"
                 lines.append(
                     LimitLine(
                         label="Slump, predicted",
@@ -110,7 +110,7 @@ def check_class(prediction: Prediction, spec: Specification) -> ClassCheck:
     elif basis.code.slump:
         unchecked = ["the slump", *unchecked]
     rule = basis.spec.rule
-    designation = f"{basis.code.concrete.designation} ({rule.variant or rule.design_code.label})"
+    designation = f"{basis.code.concrete.text(prediction.system)} ({rule.variant or rule.design_code.label})"
     return ClassCheck(designation, lines, [*notes, unchecked_text(unchecked)])
 
 
@@ -135,12 +135,10 @@ def _strength_lines(
             f"{chance_text(chance)}. The limit counts as met from {units.plain(basis.spec.chance)} %."
         )
     if not basis.specimen:
-        notes.append(
-            "The data's specimens are unknown, and are taken to be 150 mm cubes, which is the safe side."
-        )
-    figures = {f"Mean strength at 28 d, {specimen_text(specimen)}": (required.mean, value)}
+        notes.append("The data's specimens are unknown, and are taken to be cubes, which is the safe side.")
+    figures = {f"Mean strength at 28 d, {specimen_text(specimen, prediction.system)}": (required.mean, value)}
     if converted(1, specimen, required.code_specimen) != 1:
-        label = f"The same, converted to {specimen_text(required.code_specimen)}"
+        label = f"The same, converted to {specimen_text(required.code_specimen, prediction.system)}"
         figures[label] = required.code_mean, converted(value, specimen, required.code_specimen)
     source = basis.raised_by or basis.code.margin_source
     return [

@@ -10,6 +10,7 @@ from app.design.designs import design_mix
 from app.predict.text import TextRows
 from core.common import units
 from core.common.progress import Progress
+from core.common.text import listed
 from core.design.problem import DesignProblem
 from core.design.result import Design
 from core.design.specification import Infeasible
@@ -23,22 +24,25 @@ class Comparison:
 
     @property
     def cautions(self) -> list[str]:
-        return list(dict.fromkeys(line for design in self.designs for line in design.cautions))
+        return self._merged([design.cautions for design in self.designs])
 
     @property
     def notes(self) -> list[str]:
-        return list(dict.fromkeys(line for design in self.designs for line in design.notes))
+        return self._merged([design.notes for design in self.designs])
+
+    def conditions(self, system: units.System) -> list[str]:
+        """The age, specimen and other conditions that the results are for."""
+        return self._merged(
+            [[f"{text.conditions_text(it, it.ranked.index[0], system)}."] for it in self.designs]
+        )
 
     def table(self, system: units.System) -> TextRows:
         """A column for the best mix of each specification."""
         labels: list[tuple[str, str]] = []
         columns = []
         for design in self.designs:
-            cells, parent, place = {}, "", 0
-            for label, *_, cell in text.side_by_side(design, design.ranked.index[:1], system)[1]:
-                parent = parent if label.startswith(" ") else label
-                key = parent, "    Chance that the mean meets its limit" if "Chance of" in label else label
-                cells[key] = cell
+            cells, place = _cells(design, system), 0
+            for key in cells:
                 if key not in labels:
                     labels.insert(place, key)
                 place = labels.index(key) + 1
@@ -47,6 +51,51 @@ class Comparison:
             [key[1], *(cells.get(key, "–") for cells in columns)] for key in labels if key[1] != text.SCORE
         ]
         return ["", *(design.spec.name for design in self.designs)], rows
+
+    def specifications(self, system: units.System) -> list[TextRows]:
+        """A table of what differs between the specifications, and one of what they share."""
+        each = [
+            {label: cell.split("; ") for label, cell in text.specification_rows(design, system)[1]}
+            for design in self.designs
+        ]
+        differing, shared = [], []
+        for label in dict.fromkeys(label for rows in each for label in rows):
+            parts = [rows.get(label, []) for rows in each]
+            common = [part for part in parts[0] if all(part in other for other in parts)]
+            own = ["; ".join(part for part in one if part not in common) for one in parts]
+            if any(own):
+                differing.append([label, *(cell or "–" for cell in own)])
+            if common:
+                shared.append([label, "; ".join(common)])
+        names = [design.spec.name for design in self.designs]
+        tables = (["What differs", *names], differing), (["In common", ""], shared)
+        return [table for table in tables if table[1]]
+
+    def _merged(self, texts: Sequence[Sequence[str]]) -> list[str]:
+        """Each text once. One that holds for only some of the designs starts with their names."""
+        found: dict[str, list[str]] = {}
+        for design, lines in zip(self.designs, texts, strict=True):
+            for line in dict.fromkeys(lines):
+                found.setdefault(line, []).append(design.spec.name)
+        return [
+            f"{listed(names)}: {line}" if len(names) < len(self.designs) else line
+            for line, names in found.items()
+        ]
+
+
+def _cells(design: Design, system: units.System) -> dict[tuple[str, str], str]:
+    """The figures of the best mix, by the label of their quantity and their own."""
+    cells, parent = {}, ""
+    for label, *_, cell in text.side_by_side(design, design.ranked.index[:1], system)[1]:
+        parent = parent if label.startswith(" ") else label
+        if label.startswith(text.CHANCE):
+            sign, bound = label.removeprefix(text.CHANCE).split()
+            side = "lower" if sign == "≥" else "upper"
+            cells[parent, f"    {side.capitalize()} limit on the mean"] = bound
+            cells[parent, f"    Chance that the mean meets its {side} limit"] = cell
+        else:
+            cells[parent, label] = cell
+    return cells
 
 
 def compare_specifications(

@@ -80,10 +80,11 @@ def mix_totals(dataset: Dataset, mix: Mix, system: units.System = "SI", priced: 
         "Density": per_volume("total_mass", "kg/m3"),
     }
     figures |= {item.label: per_volume(key, item.unit) for key, item in known.items() if item.kind == "total"}
-    notes = [f"With {units.plain(air)} % air. Cost and GWP are for a full {volume_unit}."]
+    basis = f"Cost and global warming potential (GWP) are for a full {volume_unit}."
     if not priced:
         figures.pop("Cost", None)
-        notes = [f"With {units.plain(air)} % air. GWP is for a full {volume_unit}."]
+        basis = f"Global warming potential (GWP) is for a full {volume_unit}."
+    notes = [f"With {units.plain(air)} % air. {basis}"]
     factor: Factor
     for factor, name in FACTORS.items():
         unknown = masses.index[masses > 0].difference(list(proportioning.library.factors(factor)), sort=False)

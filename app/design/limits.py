@@ -12,6 +12,7 @@ from core.codes.specimen_conversion import converted
 from core.common import units
 from core.common.text import listed
 from core.design.result import Design, Requirement
+from core.design.specification import SLUMP
 from core.materials.specimens import specimen_text
 
 OWN_LIMIT = "Specification"
@@ -122,12 +123,14 @@ def _requirement_lines(
         if requirement.needs_margin
         else item.name(system)
     )
-    figures = {label: (bound, value)}
+    figures, source = {label: (bound, value)}, requirement.source or OWN_LIMIT
+    if requirement.source and requirement.key == SLUMP:
+        source = source.replace(design.spec.concrete.slump, design.spec.concrete.slump_text(system))
     if specimen := requirement.code_specimen:
-        figures = {f"{label}, {specimen_text(design.specimen)}": (bound, value)}
+        figures = {f"{label}, {specimen_text(design.specimen, system)}": (bound, value)}
         if on_other_specimen(design, requirement):
             bound, value = (converted(it, design.specimen, specimen) for it in (bound, value))
-            figures[f"The same, converted to {specimen_text(specimen)}"] = bound, value
+            figures[f"The same, converted to {specimen_text(specimen, system)}"] = bound, value
     return [
         LimitLine(
             label=label,
@@ -135,7 +138,7 @@ def _requirement_lines(
             least=requirement.least,
             bound=bound,
             value=value,
-            source=requirement.source or OWN_LIMIT,
+            source=source,
             converted=place > 0,
             binds=not place and bool(spare <= _BINDS_WITHIN * abs(bound)),
             by_code=bool(requirement.source) or item.kind == "output",

@@ -15,6 +15,7 @@ from core.design.result import Design
 from core.design.specification import ANNUAL_VOLUME, STRENGTH
 from core.materials.schema import in_sentence
 from core.materials.specimens import specimen_text
+from core.mixes.ingredient_library import GWP_IN_FULL
 
 BY_TRIAL = "dose by trial"
 _AT_EDGE = 0.97  # of the distance that a proposal may be from the tested mixes
@@ -66,12 +67,12 @@ def adjustment(design: Design, index: int) -> Adjustment:
     )
 
 
-def headline(design: Design) -> str:
+def headline(design: Design, system: units.System) -> str:
     """What was designed for, as in "C30/37 XC4 S3 (EN 206)"."""
     spec = design.spec
     code = spec.rule.variant or spec.rule.design_code.label
     designation = (
-        f"{spec.concrete.designation} ({code})" if spec.concrete.strength else spec.concrete.designation
+        f"{spec.concrete.text(system)} ({code})" if spec.concrete.strength else spec.concrete.text(system)
     )
     return " · ".join(filter(None, (spec.from_mix or spec.name, designation))) or design.material
 
@@ -115,8 +116,9 @@ def reasons(design: Design, index: int, system: units.System) -> list[str]:
         )
     totals = [it for it in design.quantities.values() if it.kind == "total" and not math.isnan(mix[it.key])]
     if totals:
+        named = [(GWP_IN_FULL if it.key == "gwp" else it.label, it) for it in totals]
         found.append(
-            " ".join(f"{it.label} is {units.shown(it.unit, system).text(mix[it.key])}." for it in totals)
+            " ".join(f"{name} is {units.shown(it.unit, system).text(mix[it.key])}." for name, it in named)
         )
     return [*found, *text.savings(design, index, system), *_binding_reasons(design, index, system)]
 
@@ -132,8 +134,9 @@ def _strength_reasons(design: Design, index: int, system: units.System) -> list[
         if requirement.code_specimen:
             specified = converted(requirement.specified, requirement.code_specimen, design.specimen)
             sentences.append(
-                f"On {specimen_text(design.specimen)}, the specified strength is {unit.text(specified)} and "
-                f"the code's margin makes that a mean of {unit.text(requirement.required)}."
+                f"On {specimen_text(design.specimen, system)}, the specified strength is "
+                f"{unit.text(specified)} and the code's margin makes that a mean of "
+                f"{unit.text(requirement.required)}."
             )
         if not math.isnan(chance):
             sentences.append(

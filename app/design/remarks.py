@@ -17,6 +17,7 @@ from core.design.specification import STRENGTH
 from core.materials.schema import is_blank
 from core.materials.specimens import specimen_text
 from core.mixes.air import AIR_KEY
+from core.mixes.ingredient_library import GWP_NOTE
 from core.prediction.accuracy import has_skill
 from core.prediction.curves import curve_points
 
@@ -52,7 +53,7 @@ def _cautions(design: Design, evaluator: MixEvaluator) -> Iterator[str]:
 def _specimen_cautions(design: Design) -> Iterator[str]:
     if design.specimen_assumed and any(it.code_specimen for it in design.requirements):
         yield (
-            "The data does not say which specimens were tested, so its strengths are taken to be on 150 mm "
+            "The data does not say which specimens were tested, so its strengths are taken to be on "
             "cubes, which is the safe side. If they are cylinders, say so with --set specimen=cylinder."
         )
 
@@ -127,6 +128,7 @@ def _notes(design: Design, evaluator: MixEvaluator) -> Iterator[str]:
             if (design.mixes[item.key] <= earliest).any():
                 yield "Where the time shown is the earliest age tested, the strength may be reached sooner."
     if not proportioning.why_no_masses:
+        yield GWP_NOTE
         uncounted = [
             item.label
             for item in dataset.inputs

@@ -25,6 +25,7 @@ from core.mixes.air import AIR_KEY
 from core.mixes.ingredient_library import FACTORS
 from core.mixes.ingredients import Ingredient
 
+CHANCE = "    Chance of a mean "  # then a sign and the required value
 SCORE = "Score (TOPSIS)"
 BEST_MIX_COUNT = 4
 _MIN_DIFFERENCE = 0.1  # of an ingredient's tested range
@@ -78,12 +79,12 @@ def side_by_side(design: Design, indices: Sequence[int], system: units.System) -
                     for mix in (*current, *mixes)
                 ]
                 add(
-                    f"    As {specimen_text(requirement.code_specimen)}",
+                    f"    As {specimen_text(requirement.code_specimen, system)}",
                     [item.value_text(it, system) for it in values],
                 )
             if requirement.key == item.key and requirement.column("chance") in design.mixes:
                 bound = units.shown(item.unit, system).number(requirement.required)
-                label = f"    Chance of a mean {'≥' if requirement.least else '≤'} {bound}"
+                label = f"{CHANCE}{'≥' if requirement.least else '≤'} {bound}"
                 add(label, [chance_text(mix[requirement.column("chance")]) for mix in (*current, *mixes)])
     for kind in ("total", "ingredient", "proportion"):
         for item in items:
@@ -144,7 +145,9 @@ def margin_rows(design: Design, index: int, system: units.System) -> TextRows:
         figures: tuple[float, ...] = specified, requirement.required, mix[item.key] - model, mix[item.key]
         lines = {_requirement_label(item, requirement, system): figures}
         if on_other_specimen(design, requirement):
-            lines[f"    As {specimen_text(code)}"] = tuple(converted(it, tested, code) for it in figures)
+            lines[f"    As {specimen_text(code, system)}"] = tuple(
+                converted(it, tested, code) for it in figures
+            )
         for label, (specified, required, assured, predicted) in lines.items():
             values = specified, required - specified or math.nan, required, predicted - assured, predicted
             cells = [label, *(item.value_text(value, system) for value in values)]
@@ -185,7 +188,7 @@ def specification_rows(design: Design, system: units.System) -> TextRows:
     has_margin = any(requirement.needs_margin for requirement in design.requirements)
     rows = {
         "Mix in production": spec.from_mix,
-        "Class": spec.concrete.designation,
+        "Class": spec.concrete.text(system),
         "Objectives (weight)": "" if design.production else "; ".join(objectives),
         "Limits": "; ".join(limits),
         "Fixed": conditions_text(
@@ -216,7 +219,7 @@ def conditions_text(design: Design, index: int, system: units.System, specified:
         parts.append("Curing temperature not recorded in the data")
     if design.specimen:
         assumed = " (assumed)" if design.specimen_assumed else ""
-        parts.append(f"Strength on {specimen_text(design.specimen)}{assumed}")
+        parts.append(f"Strength on {specimen_text(design.specimen, system)}{assumed}")
     if "#air" in design.mixes:
         parts.append(f"{air_label(design)} {units.plain(design.mixes['#air'][index])} %")
     return "; ".join(parts)

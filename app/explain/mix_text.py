@@ -48,12 +48,17 @@ def sentence(found: MixExplanation) -> str:
 
 def basis_text(found: MixExplanation) -> str:
     explanation, model = found.explanation, found.explanation.model
-    kind = "Exact SHAP values" if explanation.exact else "Sampled SHAP values"
+    method = "SHAP" if explanation.exact else "SHAP, estimated by sampling"
     if found.origin:
-        return f"{kind}: each change's effect is averaged over every order of making the changes."
+        return (
+            f"Each change's effect is averaged over the orders in which the changes can be made ({method})."
+        )
     average = units.shown(model.output.unit, found.prediction.system).text(explanation.baseline)
     count = len(shapley.background(model))
-    return f"{kind}, starting from {average}, the mean prediction for {count} representative rows."
+    return (
+        f"Each input's share of the difference from {average}, the mean prediction for {count} "
+        f"representative tests ({method})."
+    )
 
 
 def contribution_rows(found: MixExplanation) -> TextRows:

@@ -32,8 +32,8 @@ def contradiction_lines(model: Model, dataset: Dataset, most_rows: int = ROWS_ON
         rows = _rows_text(dataset, model.row_ids[found.rows], most_rows)
         lines.append(
             f"The tests contradict the rule that {in_sentence(model.output.label)} {rules}, so this model "
-            f"does not follow it. {rows} Check them for a typing error, or for a difference that is not "
-            "recorded, such as heat curing."
+            f"follows the tests and not the rule. {rows} Check them for a typing error, or for a "
+            "difference that is not recorded, such as heat curing."
         )
     if model.output.direction("age") > 0 and not any("age" in found.directions for found in given_up):
         lines += _falling_lines(model, dataset, most_rows)
@@ -66,7 +66,7 @@ def _rows_text(dataset: Dataset, row_ids: pd.Index, most: int) -> str:
         noun, numbers = "row", [row_number(row_id) for row_id in row_ids]
     named = listed(map(str, sorted(numbers[:most])))
     if len(numbers) > most:
-        return f"{counted(len(numbers), noun)} disagree, most plainly {named}."
+        return f"{counted(len(numbers), noun)} disagree, above all {noun}s {named}."
     if len(numbers) == 1:
         return f"The tests in {noun} {named} disagree."
     return f"The tests in {noun}s {named} disagree."

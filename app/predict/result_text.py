@@ -62,7 +62,7 @@ def error_text(result: Result, system: units.System) -> str:
 
 def specimen_text(prediction: Prediction, key: str) -> str:
     """As in "Specimen: 150 mm cubes", or "" for another output than compressive strength."""
-    return specimen_line(prediction.dataset, prediction.mix, key)
+    return specimen_line(prediction.dataset, prediction.mix, key, prediction.system)
 
 
 def reasons_text(warnings: Iterable[ExtrapolationWarning]) -> str:

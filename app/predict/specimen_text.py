@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from core.common.units import System
 from core.datasets.dataset import Dataset
 from core.materials.schema import Mix
 from core.materials.specimens import SPECIMEN_KEY, specimen_text
@@ -15,16 +16,16 @@ def specimen_id(dataset: Dataset, mix: Mix) -> str:
     return dataset.specimen_for(mix) or UNKNOWN
 
 
-def specimen_label(dataset: Dataset, mix: Mix) -> str:
+def specimen_label(dataset: Dataset, mix: Mix, system: System = "SI") -> str:
     """As in "150 mm cubes". Where no specimen is recognised, what the source says of them, or "unknown"."""
     if dataset.provenance.simulated:
         return "none (simulated)"
     if key := dataset.specimen_for(mix):
-        return specimen_text(key)
+        return specimen_text(key, system)
     by_row = any(item.key == SPECIMEN_KEY for item in dataset.inputs)
     return UNKNOWN if by_row else dataset.provenance.specimen or UNKNOWN
 
 
-def specimen_line(dataset: Dataset, mix: Mix, output: str) -> str:
+def specimen_line(dataset: Dataset, mix: Mix, output: str, system: System = "SI") -> str:
     """As in "Specimen: 150 mm cubes", or "" for another output than compressive strength."""
-    return f"Specimen: {specimen_label(dataset, mix)}" if output == STRENGTH else ""
+    return f"Specimen: {specimen_label(dataset, mix, system)}" if output == STRENGTH else ""

@@ -51,7 +51,9 @@ def period_text(quality: Quality) -> str:
 def basis_text(quality: Quality, system: units.System) -> str:
     """The unit, age and specimen of the strengths in the table of mixes."""
     unit = units.shown(quality.output.unit, system).label or "the sheet's unit"
-    specimens = listed(sorted({specimen_text(one.specimen) or "unknown specimens" for one in quality.mixes}))
+    specimens = listed(
+        sorted({specimen_text(one.specimen, system) or "unknown specimens" for one in quality.mixes})
+    )
     return f"Strengths are in {unit} at {units.duration(quality.settings.age)}, on {specimens}."
 
 

@@ -75,7 +75,7 @@ def batch_sheet(design: Design, index: int, order: BatchOrder, system: units.Sys
         f"mix {measure.after(units.plain(measure.from_si(order.mixed), 4))}."
     )
     summary += f" Target air {units.plain(mix['#air'])} %."
-    if slump := design.spec.concrete.slump:
+    if slump := design.spec.concrete.slump_text(system):
         summary += f" Slump {slump}."
     uncorrected = [label for key, label in design.aggregates(index).items() if key not in order.moistures]
     notes = []
@@ -103,7 +103,9 @@ def batch_sheet(design: Design, index: int, order: BatchOrder, system: units.Sys
         [design.quantities[key].label, design.quantities[key].text(mix[key], system), basis]
         for key, basis in design.bases.items()
     ]
-    title = " · ".join(dict.fromkeys((design.material, headline(design), f"mix {design.rank(index)}")))
+    title = " · ".join(
+        dict.fromkeys((design.material, headline(design, system), f"mix {design.rank(index)}"))
+    )
     return BatchSheet(title, summary, table, ratios, design.cautions, tuple(notes), design.simulated)
 
 

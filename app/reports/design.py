@@ -74,7 +74,7 @@ def design_report(design: Design, system: units.System = "SI", chosen: int | Non
         legend = f"Brackets give the change from the current mix. {legend}"
     blocks: list[Block] = [
         Paragraph(" ".join(design.cautions), warning=True),
-        Heading(f"{name}: {headline(design)}"),
+        Heading(f"{name}: {headline(design, system)}"),
         Paragraph(f"{text.conditions_text(design, chosen, system)}."),
         TableBlock(*proportion_rows(design, chosen, system)),
         *map(Paragraph, reasons(design, chosen, system)),
@@ -114,11 +114,11 @@ def save_comparison(comparison: Comparison, path: Path, system: units.System = "
         *(Paragraph(line, warning=True) for line in (" ".join(comparison.cautions), *comparison.failures)),
         Heading("The best mix of each specification"),
         TableBlock(*comparison.table(system)),
-        *map(Paragraph, comparison.notes),
+        *map(Paragraph, [*comparison.conditions(system), *comparison.notes]),
         Heading("Specifications"),
-        *(TableBlock(*text.specification_rows(design, system), left=2) for design in comparison.designs),
+        *(TableBlock(header, rows, left=len(header)) for header, rows in comparison.specifications(system)),
         Heading("Data and model"),
-        *map(Paragraph, first.sources),
+        *map(Paragraph, dict.fromkeys(line for design in comparison.designs for line in design.sources)),
     ]
     save_report(
         Report(

@@ -163,7 +163,11 @@ def _numbers(prediction: Prediction) -> pd.DataFrame:
     for result in prediction.results.values():
         unit = units.shown(result.output.unit, prediction.system)
         figures = map(unit.from_si, (result.value, result.low, result.high))
-        specimen = specimen_label(prediction.dataset, prediction.mix) if result.output.key == STRENGTH else ""
+        specimen = (
+            specimen_label(prediction.dataset, prediction.mix, prediction.system)
+            if result.output.key == STRENGTH
+            else ""
+        )
         rows.append([result.output.label, unit.label, *figures, specimen])
     return pd.DataFrame(
         rows,

@@ -19,11 +19,37 @@ from core.common.errors import InputError
 from core.common.progress import Progress
 from core.common.text import day_text
 from core.figures.control import control_figure
+from core.materials.specimens import specimen_text
 from core.quality.assessment import Quality
 from core.quality.control_charts import CHARTS, ControlChart, strength_chart
 
 _CHARTED_MIXES = 12
 _PRINTED_ROWS = 100
+_STRENGTH_LABELS = {
+    "mean": "Mean",
+    "sd": "Standard deviation",
+    "specified": "Specified",
+    "margin": "Margin",
+    "now": "Mean now",
+    "now_low": "Mean now, low",
+    "now_high": "Mean now, high",
+    "value": "Result",
+    "limit": "Limit",
+    "early_result": "Early result",
+    "predicted": "Forecast",
+    "low": "90 % interval, low",
+    "high": "90 % interval, high",
+}
+_OTHER_LABELS = {  # any other key is one plain word
+    "within_test_percent": "Variation within a test (%)",
+    "change_percent": "Change (%)",
+    "signalled": "Signalled on",
+    "text": "Shift",
+    "sheet_row": "Row in the sheet",
+    "date": "Cast",
+    "early_age": "Early age (d)",
+    "chance_of_failing": "Chance of failing (%)",
+}
 _METHODS = (
     "Each result is taken as a share of the average of its mix at its age, and the mixes are pooled. A shift "
     "is signalled when the latest days differ from those before them by more than chance and slow drift "
@@ -44,7 +70,7 @@ def save_quality(quality: Quality, system: units.System, path: Path, progress: P
         blocks,
         dataset.provenance.simulated,
         quality_methods(quality, system),
-        _sheets(quality) if excel else {},
+        _sheets(quality, system) if excel else {},
     )
     save_report(report, path, progress)
 
@@ -130,18 +156,36 @@ def _shortened(count: int) -> Paragraph:
     return Paragraph(note if count > _PRINTED_ROWS else "")
 
 
-def _sheets(quality: Quality) -> dict[str, pd.DataFrame]:
-    """The values of `--json`, in MPa."""
-    values = quality_values(quality)
+def _sheets(quality: Quality, system: units.System) -> dict[str, pd.DataFrame]:
+    """The values of `--json`, under labels and in the reader's units."""
+    values, unit = quality_values(quality), units.shown(quality.output.unit, system)
     failures = [
         {"mix": mix["mix"], **failure, "samples": text.names_text(failure["samples"], 1000)}
         for mix in values["mixes"]
         for failure in mix["failures"]
     ]
     tables = {
-        "Mixes (MPa)": [{**mix, "failures": len(mix["failures"])} for mix in values["mixes"]],
-        "Failures (MPa)": failures,
+        "Mixes": [
+            {
+                **mix,
+                "specimen": specimen_text(mix["specimen"] or "", system),
+                "failures": len(mix["failures"]),
+            }
+            for mix in values["mixes"]
+        ],
+        "Failures": failures,
         "Shifts": [{**shift, "mixes": ", ".join(shift["mixes"]) or "all"} for shift in values["shifts"]],
-        "Forecasts (MPa)": values["forecasts"],
+        "Forecasts": values["forecasts"],
     }
-    return {name: pd.DataFrame(rows) for name, rows in tables.items() if rows}
+    return {name: _labelled(pd.DataFrame(rows), unit) for name, rows in tables.items() if rows}
+
+
+def _labelled(table: pd.DataFrame, unit: units.Unit) -> pd.DataFrame:
+    columns = {}
+    for key, column in table.items():
+        if key in _STRENGTH_LABELS:
+            columns[unit.titled(_STRENGTH_LABELS[key])] = unit.from_si(column.astype(float))
+        else:
+            label = _OTHER_LABELS.get(key, key.capitalize())
+            columns[label] = 100 * column.astype(float) if key == "chance_of_failing" else column
+    return pd.DataFrame(columns)

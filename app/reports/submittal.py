@@ -56,17 +56,15 @@ def save_submittal(
 def _facts(design: Design, index: int, system: units.System) -> list[list[str]]:
     spec = design.spec
     strengths = [
-        f"{units.shown('MPa', system).text(it.specified)} on {specimen_text(it.code_specimen)}"
+        f"{units.shown('MPa', system).text(it.specified)} on {specimen_text(it.code_specimen, system)}"
         for it in design.requirements
         if it.code_specimen and it.key == STRENGTH
     ]
     facts = {
-        "Class": spec.concrete.designation,
+        "Class": spec.concrete.text(system),
         "Specified strength": "; ".join(strengths),
         "Design code": "" if spec.rule.code == NO_CODE else text.code_text(spec.rule, system),
-        AGGREGATE_SIZE.label: AGGREGATE_SIZE.text(spec.concrete.aggregate_size)
-        if spec.concrete.designation
-        else "",
+        AGGREGATE_SIZE.label: spec.concrete.aggregate_text(system) if spec.concrete.designation else "",
         "Designed for": text.conditions_text(design, index, system),
     }
     return [[label, fact] for label, fact in facts.items() if fact]
@@ -92,7 +90,7 @@ def _record_blocks(design: Design, index: int, system: units.System) -> list[Blo
         f"lowest {unit.text(results.min())}."
     ]
     if design.specimen and not design.specimen_assumed:
-        summary.append(f"Tested on {specimen_text(design.specimen)}.")
+        summary.append(f"Tested on {specimen_text(design.specimen, system)}.")
     if adjustment(design, index).change:
         summary.append("These tests are of the mix before its proportions were adjusted.")
     return [

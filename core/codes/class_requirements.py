@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from core.codes.checks import AirContent, Check, CodeMix
-from core.codes.concrete_class import ConcreteClass, StrengthClass
+from core.codes.concrete_class import TARGET_SLUMP, ConcreteClass, StrengthClass
 from core.codes.design_code import ClassRules
 from core.codes.en_206 import SLUMP_CLASSES
 from core.codes.margins import StrengthMargin
@@ -17,9 +17,7 @@ from core.common import units
 from core.common.errors import InputError
 from core.common.text import listed
 from core.materials.parsing import parse_number
-from core.materials.schema import Field
 
-_SLUMP = Field(key="slump_class", label="Slump", unit="mm", low=10, high=290)
 _SLUMP_TOLERANCE = 25.0  # mm, either side of a target
 _WORDS = re.compile(r"(?:C ?\d+ ?/ ?\d+|[\d,.]+ ?(?:psi|mpa|mm|in)\b|[^\s,;]+(?:,\d+)?)", re.IGNORECASE)
 
@@ -97,7 +95,7 @@ class ClassRequirements:
         """The lowest and the highest slump in mm."""
         if not self.concrete.slump or self.concrete.slump in SLUMP_CLASSES:
             return SLUMP_CLASSES.get(self.concrete.slump)
-        target = parse_number(_SLUMP, self.concrete.slump)
+        target = parse_number(TARGET_SLUMP, self.concrete.slump)
         return max(target - _SLUMP_TOLERANCE, 0), target + _SLUMP_TOLERANCE
 
     def checks(self, mix: CodeMix) -> list[Check]:
@@ -167,7 +165,7 @@ def _slump_name(typed: str) -> str:
         classes = ", ".join(SLUMP_CLASSES)
         raise InputError(
             f"There is no slump class '{name}'. Give one of {classes}, or a slump such as 100 mm or 4 in.",
-            _SLUMP.key,
+            TARGET_SLUMP.key,
         )
-    parse_number(_SLUMP, name)
+    parse_number(TARGET_SLUMP, name)
     return f"{name} mm" if name[-1].isdigit() else re.sub(r"(\d)\s*([a-z]+)$", r"\1 \2", name.lower())

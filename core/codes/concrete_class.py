@@ -5,10 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from core.common.units import UNITS, System, plain
+from core.materials.parsing import parse_number
 from core.materials.schema import Field
 
 AGGREGATE_SIZE = Field(key="aggregate_size", label="Largest aggregate", unit="mm", low=4, high=63)
+TARGET_SLUMP = Field(key="slump_class", label="Slump", unit="mm", low=10, high=290)
 _TABULATED_SIZES = (9.5, 12.5, 19, 25, 37.5)  # mm
+_SIEVES = {9.5: "3/8", 12.5: "1/2", 19: "3/4", 25: "1", 37.5: "1 1/2", 50: "2"}  # mm, and inches (ASTM E11)
 
 
 @dataclass(frozen=True)
@@ -20,7 +24,25 @@ class ConcreteClass:
 
     @property
     def designation(self) -> str:
-        return " ".join(filter(None, (self.strength, *self.exposures, self.slump)))
+        return self.text("SI")
+
+    def text(self, system: System) -> str:
+        """The designation, with a target slump in the reader's units."""
+        return " ".join(filter(None, (self.strength, *self.exposures, self.slump_text(system))))
+
+    def slump_text(self, system: System) -> str:
+        """As it was given, but in US units a target in mm is to the nearest quarter of an inch."""
+        if system == "SI" or not self.slump.endswith("mm"):
+            return self.slump
+        inches = UNITS["in"].from_si(parse_number(TARGET_SLUMP, self.slump))
+        return f"{plain(round(4 * inches) / 4)} in"
+
+    def aggregate_text(self, system: System) -> str:
+        """The largest aggregate, as in "19 mm" or "3/4 in"."""
+        if system == "SI":
+            return AGGREGATE_SIZE.text(self.aggregate_size)
+        sieves = (name for size, name in _SIEVES.items() if abs(self.aggregate_size / size - 1) < 0.02)
+        return f"{next(sieves, plain(UNITS['in'].from_si(self.aggregate_size), 2))} in"
 
     @property
     def size_column(self) -> int:

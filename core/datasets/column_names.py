@@ -32,7 +32,10 @@ def with_column_names(material: Material, provenance: Provenance) -> Material:
     for place, item in enumerate(inputs):
         taken = {other.label.casefold() for other in inputs if other is not item}
         if free := [name for name in names.get(item.key, ()) if name.casefold() not in taken]:
-            inputs[place] = replace(item, label=free[0], help=_HELP if item.key == reducer else item.help)
+            inputs[place] = replace(item, label=free[0])
+            if item.key == reducer and item.label != free[0]:
+                aliases = (*item.aliases, item.symbol)
+                inputs[place] = replace(inputs[place], symbol="WR", aliases=aliases, help=_HELP)
     return material if tuple(inputs) == material.inputs else replace(material, inputs=tuple(inputs))
 
 

@@ -76,7 +76,7 @@ def _shortfall_text(
     if requirement.code_specimen:
         specimen = evaluator.problem.basis.converts_to
         specified = converted(specified, requirement.code_specimen, specimen)
-        parts = [f"at least {unit.text(specified)} on {specimen_text(specimen)}"]
+        parts = [f"at least {unit.text(specified)} on {specimen_text(specimen, system)}"]
     if requirement.required != specified:
         parts.append(f"{unit.difference(requirement.required - specified)} for the plant's scatter")
     if margin:

@@ -88,7 +88,9 @@ def design_problem(
             f"{notes[0]} Enter it in the table of ingredients and prices.", missing.without_density[0]
         )
     if proportioning.why_no_masses:
-        notes.append(f"{proportioning.why_no_masses} So there is no yield, cost, GWP or batch sheet.")
+        notes.append(
+            f"{proportioning.why_no_masses} So there is no yield, cost, embodied carbon or batch sheet."
+        )
     absent = {item.key for item in dataset.material.inputs} - set(known)
     limits = {key: it for key, it in limits.items() if key not in absent or it.low}
     for key, members in proportioning.aggregate_totals.items():

@@ -16,6 +16,7 @@ from core.common import units
 from core.common.errors import InputError
 from core.materials.categories import CATEGORIES
 from core.materials.schema import Field, Input, Value, in_sentence, is_blank
+from core.mixes.ingredient_library import GWP_NOTE
 
 if TYPE_CHECKING:
     from core.design.proportioning import DatasetProportioning
@@ -142,7 +143,7 @@ def _mass_quantities(proportioning: DatasetProportioning) -> list[Quantity]:
         make("cost", "Cost", f"{proportioning.library.currency}/m³", "total"),
         replace(
             make("gwp", "GWP", "kg CO₂e/m³", "total"),
-            help="Global warming potential: the embodied carbon of the ingredients.",
+            help=GWP_NOTE,
         ),
     ]
     if binders := proportioning.in_categories(*proportioning.material.binder):

@@ -62,10 +62,10 @@ class ExplanationContext:
         return float(self.model.predict_encoded(background(self.model)).mean())
 
     def basis(self, count: int, exact: bool = False) -> str:
-        """A caption such as "Exact values, 20 of 60 tests"."""
+        """A caption such as "From 20 of 60 tests"."""
         rows = f"all {count:,}" if count == len(self.tests) else f"{count:,} of {len(self.tests):,}"
         kind = "simulated rows" if self.simulated else "tests"
-        return f"{'Exact' if exact else 'Sampled'} values, {rows} {kind}"
+        return f"{'From' if exact else 'Estimated from'} {rows} {kind}"
 
     def position(self, key: str) -> int:
         return self.model.encoder.keys.index(key)

@@ -38,7 +38,7 @@ def contributions_table(summary: ShapSummary, system: units.System) -> pd.DataFr
             for scale in scales
         ),
         (unit.titled("Prediction"), unit.from_si(summary.predictions)),
-        ("Values", np.where(summary.exact, "exact", "sampled")),
+        ("SHAP values", np.where(summary.exact, "exact", "sampled")),
     ]
     return pd.concat([pd.Series(np.asarray(cells), name=name) for name, cells in columns], axis=1)
 

@@ -87,7 +87,7 @@ def waterfall(explanation: Explanation, system: units.System, simulated: bool) -
         axes.set_yticks(range(len(rows) + 2), [first, *(name for name, *_ in shown), last])
         span = np.ptp(ends) or 1.0
         axes.set(xlim=(ends.min() - 0.08 * span, ends.max() + 0.3 * span), ylim=(len(rows) + 1.6, -0.6))
-        axes.set_xlabel(f"{unit.titled(truncate(output.label))}, {kind} values", loc="right")
+        axes.set_xlabel(unit.titled(truncate(output.label)), loc="right")
         axes.tick_params(axis="y", length=0)
         axes.spines["left"].set_visible(False)
 
@@ -97,7 +97,7 @@ def waterfall(explanation: Explanation, system: units.System, simulated: bool) -
         (last, unit.from_si(explanation.prediction)),
     ]
     table = pd.DataFrame(lines, columns=["Step", unit.titled(output.label)])
-    table["Values"] = kind
+    table["SHAP values"] = kind
     label = in_sentence(output.label)
     title = f"What makes the difference in {label}" if compared else f"What drives the {label}"
     return Chart(f"{title} (SHAP)", draw, table, simulated)

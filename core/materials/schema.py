@@ -60,7 +60,7 @@ class Field:
         if is_blank(value):
             return "not given"
         if isinstance(value, str):
-            return specimen_text(value) if self.key == SPECIMEN_KEY else value
+            return specimen_text(value, system) if self.key == SPECIMEN_KEY else value
         unit = units.shown(self.unit, system)
         return units.duration(value) if self.unit == "d" else unit.after(unit.amount(value))
 

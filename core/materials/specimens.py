@@ -7,6 +7,8 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
+from core.common.units import System
+
 SPECIMEN_KEY = "specimen"
 _SHAPES = {
     "cube": r"cub(e|o|ic)|w[uü]rfel|\bf[ _]?cu\b|立方",
@@ -14,6 +16,7 @@ _SHAPES = {
 }
 _NOMINAL_SIZES = (40, 50, 70, 75, 100, 150, 200, 300)  # mm
 _INCH = 25.4  # mm
+_NOMINAL_INCH = 25  # mm: ASTM takes a 150 mm mould and a 6 in mould as the same size
 _MOST_INCHES = 12  # a smaller size cannot be in mm
 
 
@@ -67,7 +70,12 @@ def specimen_key(text: str) -> str:
     return specimen.key if specimen else ""
 
 
-def specimen_text(key: str) -> str:
-    """As in "150 mm cubes". Any other text is returned as it is."""
+def specimen_text(key: str, system: System = "SI") -> str:
+    """As in "150 mm cubes" or "6 × 12 in cylinders". Any other text is returned as it is."""
     shape, _, size = key.partition("-")
-    return f"{size} mm {shape}s" if shape in _SHAPES and size.isdigit() else key
+    if shape not in _SHAPES or not size.isdigit():
+        return key
+    if system == "SI":
+        return f"{size} mm {shape}s"
+    inches = round(int(size) / (_INCH if int(size) % _NOMINAL_INCH else _NOMINAL_INCH), 1)
+    return f"{inches:g} in cubes" if shape == "cube" else f"{inches:g} × {2 * inches:g} in cylinders"

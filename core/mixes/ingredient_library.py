@@ -22,6 +22,8 @@ FIELDS = {
     "gwp": Field(key="gwp", label="GWP (kg CO₂e/kg)", low=-10, high=1000),
 }
 GRAVITY = Field(key="density", label="Specific gravity", low=0.01, high=25)  # the density, in US units
+GWP_IN_FULL = "Global warming potential (GWP)"
+GWP_NOTE = "GWP is the global warming potential: the embodied carbon of the ingredients."
 WATER_DENSITY = 1000  # kg/m3, of a specific gravity of 1
 RATE = Field(key="rate", label="The exchange rate", positive=True, high=1e9)
 LONGEST_NAME = 60

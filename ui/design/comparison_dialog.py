@@ -25,7 +25,8 @@ class ComparisonDialog(QDialog):
         super().__init__(parent)
         self._workspace, self._comparison = workspace, comparison
         self.table, failures = TextTable(), Banner("error")
-        self.notes = Text("\n\n".join([" ".join(comparison.cautions), *comparison.notes]))
+        conditions = comparison.conditions(workspace.units)
+        self.notes = Text("\n\n".join([" ".join(comparison.cautions), *conditions, *comparison.notes]))
         notes = scroll_area(container(column(failures, self.notes, None)))
         notes.setFixedWidth(340)
         buttons = row(None, button("Export…", self._export, "primary"), button("Close", self.reject))

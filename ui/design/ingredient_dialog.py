@@ -189,10 +189,9 @@ class MissingFiguresDialog(IngredientDialog):
     ) -> None:
         super().__init__(workspace, library, keys, parent, only_used=True)
         self.hint.setText(
-            "These ingredients lack a density, a price or a GWP. Without them, an optional "
-            "ingredient is left out "
-            "of the design, and one that every mix needs switches off cost or GWP. Enter the "
-            "figures that you know."
+            "These ingredients lack a density, a price or an embodied carbon (GWP). Without them, an "
+            "optional ingredient is left out of the design, and one that every mix needs switches off cost "
+            "or GWP. Enter the figures that you know."
         )
         set_role(self.hint, "")
         self.name.hide()

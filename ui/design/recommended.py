@@ -33,7 +33,7 @@ class MixSummary:
 
         name = "Recommended mix" if design.rank(index) == 1 else f"Mix {design.rank(index)}"
         return cls(
-            f"{name} for {recommendation.headline(design)}",
+            f"{name} for {recommendation.headline(design, system)}",
             text.conditions_text(design, index, system),
             recommendation.proportion_rows(design, index, system),
             recommendation.reasons(design, index, system),

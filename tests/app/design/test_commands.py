@@ -307,6 +307,9 @@ def test_specifications_side_by_side(quick, capsys, tmp_path):
     printed = capsys.readouterr()
     assert printed.out.split()[:2] == ["Slab", "Column"] and "Tower: No mix" in printed.err
     assert printed.out.count("Chance") == 1 and "Slab Column" in pages(tmp_path / "all.pdf")[0]
+    text = " ".join(" ".join(pages(tmp_path / "all.pdf")).split())
+    assert "Lower limit on the mean" in text and "GWP is the global warming potential" in text
+    assert "What differs Slab Column" in text and text.count("Confidence") == 1
 
 
 def test_predict_checks_a_class_and_its_report_keeps_cost_and_other_mixes_back(quick, capsys, tmp_path):
@@ -320,3 +323,15 @@ def test_predict_checks_a_class_and_its_report_keeps_cost_and_other_mixes_back(q
     client, own = (" ".join(pages(tmp_path / name)) for name in ("client.pdf", "own.pdf"))
     assert "FAILS" in client and "USD" not in client and "Nearest tested" not in client
     assert "USD" in own and "Nearest tested" in own
+
+
+@pytest.mark.parametrize("document", ["--submittal", "--batch"])
+def test_a_document_in_us_units_has_no_millimetres(quick, tmp_path, document):
+    options = ["--code", "aci", "--class", "4000 psi", "--slump-class", "100 mm", "--units", "US"]
+    command = ["design", "--data", "concrete-yeh", "--model", "lightgbm", "--generations", "8", *options]
+    assert run([*command, document, str(tmp_path / "d.pdf")]) == 0
+    text = " ".join(" ".join(pages(tmp_path / "d.pdf")).split())
+    assert " mm" not in text
+    assert "6 × 12 in cylinders" in text
+    assert "4000 psi 4 in" in text.replace(",", "")
+    assert ("3/4 in" in text) == (document == "--submittal")

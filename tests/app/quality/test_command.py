@@ -26,7 +26,9 @@ def test_json_and_reports_of_a_plant(capsys, tmp_path):
     assert (found["code"], found["mixes"][0]["mix"], found["mixes"][0]["specified"]) == ("en206", "M1", 70)
     assert "in all mixes" in " ".join(pdf_text(tmp_path / "q.pdf").split())
     quality(capsys, *options, "--out", str(tmp_path / "q.xlsx"))
-    assert "T00400" in [cell.value for cell in cells(tmp_path / "q.xlsx", "Forecasts (MPa)")]
+    assert "T00400" in [cell.value for cell in cells(tmp_path / "q.xlsx", "Forecasts")]
+    headers = {cell.value for cell in cells(tmp_path / "q.xlsx", "Forecasts") if cell.row == 1}
+    assert {"Row in the sheet", "Forecast (MPa)", "Chance of failing (%)"} <= headers
 
 
 def test_a_specified_strength_is_confirmed_remembered_and_forgotten(capsys):

@@ -75,10 +75,10 @@ def test_sampled_values_agree_with_the_shap_library():
     )
     by_trees, hidden = summarise(context, 5), with_formula(context, model.predict_encoded)
     assert by_trees.exact.all()
-    assert by_trees.basis == "Exact values, 5 of 300 tests"
+    assert by_trees.basis == "From 5 of 300 tests"
     assert by_trees.values == pytest.approx(reference)
     sampled = summarise(hidden, 5)
-    assert sampled.basis == "Sampled values, 5 of 300 tests"
+    assert sampled.basis == "Estimated from 5 of 300 tests"
     assert sampled.values == pytest.approx(reference, abs=0.1)
     assert values_of(context, 0) == pytest.approx(reference[0], abs=0.1)
 

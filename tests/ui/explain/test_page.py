@@ -48,7 +48,7 @@ def enter(qtbot, field, text):
 
 def test_every_tab_draws_within_the_screen_and_follows_units_and_output(window, page, visit, settle):
     assert "In this model" in page.overview.sentences.text()
-    assert page.overview.figures["importance"].chart.table["Basis"][0] == "Exact values, all 60 tests"
+    assert page.overview.figures["importance"].chart.table["Basis"][0] == "From all 60 tests"
     window.workspace.set_units("US")
     assert page.overview.figures["importance"].chart is None
     page.two_mixes.nearest.click()
