@@ -27,8 +27,8 @@ def dose_doubt(evidence: Evidence, column: Column) -> tuple[str, tuple[str, ...]
     )
     if use.assumed and any(it.unit in ("lb/yd3", "lb") for it in evidence.mapping.uses.values()):
         per_yard = typical >= (2.5 if category == "air_entrainer" else 16)
-        units = ("fl oz/yd3", "fl oz/cwt") if per_yard else ("fl oz/cwt", "fl oz/yd3")
-        return "has no unit, and the masses are in lb/yd³. What is it in?", (*units, "lb/yd3")
+        ounces = ("fl oz/yd3", "fl oz/cwt") if per_yard else ("fl oz/cwt", "fl oz/yd3")
+        return "has no unit, and the masses are in lb/yd³. What is it in?", (*ounces, "lb/yd3")
     powder = _powder(evidence, use.unit)
     if use.unit not in ("kg/m3", "kg", PER_BATCH) or not powder > 0:
         return None

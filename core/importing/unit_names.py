@@ -19,7 +19,7 @@ _SPELLINGS = {
     "L": "litre litres liter liters ltr lit 升",
     "mL/m3": "",
     "g/m3": "",
-    "gal/yd3": "gal/cy gal gallons",
+    "gal/yd3": "gal/cy gal gals gallons",
     "fl oz/yd3": "oz/yd3 oz/cy floz/cy floz",
     "fl oz/cwt": "oz/cwt oz/cwtbinder floz/100lb oz/100lb floz/100lbs",
     "mL/100 kg": "",

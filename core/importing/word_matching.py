@@ -118,9 +118,15 @@ def ingredient_input(key: str, use: ColumnUse, label: str = "") -> Input:
 
 
 def aggregate_by_size(header: str) -> str:
-    """The category that a grain size such as "0/4" or "20 mm" stands for, or ""."""
+    """The category that a grain size such as "0/4", "20 mm" or "3/4 in" stands for, or ""."""
+    if fraction := re.search(r'(?i)(\d)/([248]) ?("|″|in\b|inch)', header):
+        return (
+            "coarse_aggregate"
+            if 25.4 * int(fraction[1]) / int(fraction[2]) > _LARGEST_SAND
+            else "fine_aggregate"
+        )
     size = r"(\d+(?:[.,]\d+)?)"
-    found = re.search(rf"{size} ?[-/_–] ?{size}", header) or re.search(rf"{size} ?mm", header)
+    found = re.search(rf"{size} ?[-/_–] ?{size}", header) or re.search(rf"(?i){size} ?mm", header)
     if not found:
         return ""
     largest = max(float(number.replace(",", ".")) for number in found.groups())

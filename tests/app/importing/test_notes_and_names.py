@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from app.datasets.catalogue import add_dataset, open_dataset
+from app.importing.summary import mean_totals
 from core.design.proportioning import DatasetProportioning
 from core.design.quantities import available_quantities
 from core.mixes.ingredient_library import IngredientLibrary
@@ -52,3 +53,15 @@ def test_a_water_reducer_has_one_name_on_the_form_and_in_a_design(reading, heade
     assert dataset.material.input("superplasticiser").label == label
     assert proportioning.ingredients["superplasticiser"].label == label
     assert available_quantities(proportioning)["superplasticiser"].label == label
+
+
+@pytest.mark.parametrize("headers", [("20 MM", "10 MM"), ('3/4"', '3/8"')])
+def test_a_stone_named_by_its_size_alone_is_not_offered_as_sand(reading, headers):
+    table = true_table(1, 20, [])
+    stone = table.pop(table.filter(regex="(?i)coarse|gravel|stone").columns[0])
+    text = table.assign(**{headers[0]: 0.6 * stone, headers[1]: 0.4 * stone}).to_csv(index=False)
+    columns = {}
+    for question in reading(text).mapping.questions:
+        columns |= question.answers[0].columns
+    totals = mean_totals(reading(text, columns=columns).dataset())
+    assert totals["coarse_aggregate"] == pytest.approx(stone.mean())
