@@ -97,17 +97,24 @@ def remarks(prediction: Prediction, key: str, most_rows: int = ROWS_ON_SCREEN) -
     found = [caveat for output, caveat in provenance.caveats if output == key]
     if not result.is_predicted:
         return [text.no_skill_text(result.model, prediction.system), *found]
-    found += contradiction_lines(result.model, prediction.dataset, most_rows)
     if warnings := prediction.outside_for(key):
         found.insert(0, outside_tests_text(result.output, warnings))
+    found += unphysical_trends(prediction, key, most_rows)
+    if result.model.dated:
+        found.append(level_text(result))
+    return found + standard_remarks(prediction.results, key, provenance.simulated)
+
+
+def unphysical_trends(prediction: Prediction, key: str, most_rows: int = ROWS_ON_SCREEN) -> list[str]:
+    """The remarks that say where the tests, or the model's curve, run against a known trend."""
+    result = prediction.results[key]
+    found = contradiction_lines(result.model, prediction.dataset, most_rows) if result.is_predicted else []
     if result.curve and result.curve.dip:
         size = units.shown(result.output.unit, prediction.system).difference(result.curve.dip)
         verb = "dips" if result.curve.direction > 0 else "rises"
         model = LEARNERS[prediction.predictor.config.model].label
         found.append(f"This curve {verb} by {size}, which is not physical: {model} has no such constraint.")
-    if result.model.dated:
-        found.append(level_text(result))
-    return found + standard_remarks(prediction.results, key, provenance.simulated)
+    return found
 
 
 def level_text(result: Result) -> str:

@@ -38,7 +38,7 @@ class PredictResults(QWidget):
         self.cards: dict[str, OutputCard] = {}
         self.target = ""
         self._card_rows = column()
-        self.outside, self.notes = Banner(), Text(role="muted")
+        self.outside, self.trends, self.notes = Banner(), Banner("warning"), Text(role="muted")
         self.curve, self.waterfall = CurvePanel(workspace), ChartView(workspace)
         why = column(Text("WHAT DRIVES THIS RESULT (SHAP)", "group"), (self.waterfall, 1), spacing=2)
         self.nearest, self.validation, self.facts = TextTable(), TextTable(left=2), TextTable()
@@ -57,7 +57,7 @@ class PredictResults(QWidget):
         self._waiting = card(column(waiting, margin=40))  # in place of the tabs, for a provisional figure
         self._waiting.hide()
         details = (self.tabs, 1), (self._waiting, 1)
-        self.setLayout(column(self._card_rows, self.outside, self.notes, *details, spacing=6))
+        self.setLayout(column(self._card_rows, self.outside, self.trends, self.notes, *details, spacing=6))
 
         self._fading = QTimer(self)
         self._fading.setSingleShot(True)
@@ -120,10 +120,15 @@ class PredictResults(QWidget):
         result, system, predictor = prediction.results[target], prediction.system, prediction.predictor
         for key, output_card in self.cards.items():
             set_role(output_card, "chosen" if key == target else "card")
-        if result.model.provisional:
-            self.notes.say(" ".join(result_text.notes(prediction)))
+        provisional = result.model.provisional
+        trends = [] if provisional else result_text.unphysical_trends(prediction, target)
+        remarks = [] if provisional else result_text.remarks(prediction, target)
+        self.trends.say(" ".join(trends))
+        self.notes.say(
+            " ".join([*(it for it in remarks if it not in trends), *result_text.notes(prediction)])
+        )
+        if provisional:
             return
-        self.notes.say(" ".join([*result_text.remarks(prediction, target), *result_text.notes(prediction)]))
         if self.tabs.isTabVisible(0) != result.is_predicted:
             self.tabs.setTabVisible(0, result.is_predicted)
             self.tabs.setCurrentIndex(0 if result.is_predicted else self.tabs.indexOf(self.nearest))

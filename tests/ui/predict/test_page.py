@@ -4,9 +4,11 @@ from PyQt5.QtCore import QPoint, Qt
 from PyQt5.QtGui import QWheelEvent
 from PyQt5.QtWidgets import QApplication
 
+from app.datasets.catalogue import add_dataset
 from app.runtime.settings import Settings
 from core.datasets.provenance import DEMO_MARK
 from core.models.config import ModelConfig
+from tests.small_data import heat_cured_rows, lab
 from ui.lab.dialog import LabDialog
 
 CS = "compressive_strength"
@@ -224,3 +226,14 @@ def test_an_added_ingredient_counts_as_its_category_and_can_be_removed(predictin
     page.reset.click()
     settle(window)
     assert not form.added and strength(page) == before
+
+
+def test_a_trend_that_the_tests_contradict_is_a_warning_and_is_said_once(open_window, settle):
+    add_dataset(lab(heat_cured_rows()))
+    window = open_window(Settings(page="predict", datasets={"concrete": "lab"}))
+    results = window.page("predict").results
+    window.page("predict").predict.click()
+    settle(window)
+    assert results.trends.isVisible() and "The tests contradict the rule" in results.trends.text()
+    assert "contradict" not in results.notes.text()
+    assert window.minimumSizeHint().height() <= 680
