@@ -73,6 +73,7 @@ class MaterialRow(QWidget):
         name = row(Text(material.label, "strong", wrap=False), self.data_status, None, spacing=12)
         about = column(name, Text(material.description, "muted"), spacing=0)
         self.setLayout(row((about, 1), self.open, self.get, self.own))
+        self.open.hide()  # until the datasets are listed
         self.get.hide()
         workspace.datasets_listed.connect(self._show)
 

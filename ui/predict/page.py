@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,7 +17,7 @@ from core.design.specification import Specification
 from core.materials.schema import Mix
 from core.mixes.mpc_ratios import accepts_batch_masses
 from ui.design.mix_totals import MixTotalsPanel
-from ui.history.saving import save_prediction_to_history
+from ui.history.saving import save_mix_to_history, save_prediction_to_history
 from ui.importing import ask_batch_masses
 from ui.predict.form import MixForm
 from ui.predict.mix_picker import MixPicker
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from core.prediction.predictor import Prediction
 
 _NOT_YET = "This is available when the training has finished."
+_NOT_SAVED = "The mix was not saved in History, because the dataset was changed before its model was ready."
 
 
 class PredictPage(QWidget):
@@ -64,10 +66,12 @@ class PredictPage(QWidget):
         self._checked: Specification | None = None  # the class that a mix was last checked against
         self.results.tabs.setCornerWidget(container(row(self.check, self.keep, spacing=0)))
         # Pressing Predict saves the complete result to History; updates while typing are not saved.
-        self._mix_to_save: Mix | None = None
+        self._mixes_to_save: list[Mix] = []
+        self._typed: dict[str, Mix] = {}  # the last mix on the form of each dataset, by its name
         self._arrange()
         workspace.dataset_changed.connect(self._build_form)
         workspace.predictor_changed.connect(self._update)
+        workspace.predictor_changed.connect(self._save_mixes)
         workspace.partial_changed.connect(self._update)
         workspace.units_changed.connect(self._convert)
         workspace.mix_requested.connect(self._take_mix)
@@ -92,7 +96,11 @@ class PredictPage(QWidget):
 
     def _build_form(self) -> None:
         dataset, old = self.workspace.dataset, self.form
-        kept = self.workspace.mix if old and dataset and old.dataset.name == dataset.name else None
+        same = bool(old and dataset and old.dataset.name == dataset.name)
+        kept = self.workspace.mix if same else self._typed.get(dataset.name) if dataset else None
+        if self._mixes_to_save and not same:
+            self._mixes_to_save = []
+            self.workspace.status_message.emit(_NOT_SAVED)
         self.form = (
             MixForm(dataset, self.workspace.units, own_ingredients=True)
             if dataset and dataset.inputs
@@ -100,7 +108,6 @@ class PredictPage(QWidget):
         )
         self._form_area.setWidget(self.form or QWidget())
         self._checked = None
-        self._mix_to_save = None
         self.check.setVisible(design_rules(self.workspace.material.id).ordinary)
         self.masses.setVisible(self.form is not None and accepts_batch_masses(self.workspace.material))
         self.picker.show_dataset(dataset)
@@ -108,7 +115,7 @@ class PredictPage(QWidget):
             tab_after(self.reset, self.picker)
             tab_after(self.picker.codes, self.form)
             self.form.set_mix(kept or {})
-            self.form.edited.connect(self._update)
+            self.form.edited.connect(self._edited)
             self.form.entered.connect(self._predict)
         if old:
             self.workspace.mix = None
@@ -117,12 +124,12 @@ class PredictPage(QWidget):
     def _take_mix(self) -> None:
         if self.form and self.workspace.mix:
             self.form.set_mix(self.workspace.mix)
-            self._update()
+            self._edited()
 
     def _ask_masses(self) -> None:
         if self.form and (ratios := ask_batch_masses(self, self.workspace.material)):
             self.form.set_values(ratios)
-            self._update()
+            self._edited()
             absent = [key for key in ratios if key not in self.form.editors and ratios[key]]
             if labels := ", ".join(self.workspace.material.input(key).label for key in absent):
                 self.workspace.worker.refused.emit(
@@ -141,7 +148,22 @@ class PredictPage(QWidget):
     def _predict(self) -> None:
         self.workspace.train()
         self._update()
-        self._mix_to_save = self.workspace.mix
+        with suppress(InputError):  # the form shows it
+            self._mixes_to_save += [self.form.mix()] if self.form else []
+        if self._mixes_to_save and self.workspace.training:
+            self.workspace.status_message.emit(
+                "This mix will be saved in History when the training has finished."
+            )
+        self._save_mixes()
+
+    def _save_mixes(self) -> None:
+        while self._mixes_to_save and self.workspace.predictor:
+            save_mix_to_history(self.workspace, self.workspace.predictor, self._mixes_to_save.pop(0))
+
+    def _edited(self) -> None:
+        self._update()
+        if self.workspace.mix:
+            self._typed[self.workspace.dataset_name] = self.workspace.mix
 
     def _update(self, publish: bool = True) -> None:
         workspace = self.workspace
@@ -188,6 +210,8 @@ class PredictPage(QWidget):
             self._show_message(workspace.no_data)
         elif workspace.training:
             self._show_message(TRAINING)
+        elif workspace.training_stopped:
+            self._show_message("The training was stopped. Press Predict to go on with it.")
         elif self.form and not workspace.predictor:
             self._show_message("Type a mix and press Predict.\nAfter that, the result follows your typing.")
         else:
@@ -202,14 +226,7 @@ class PredictPage(QWidget):
         self.form.mark({reason.key: reason.text for reason in prediction.outside}, "warning")
         self._right.setCurrentWidget(self.results)
         self.results.show_prediction(prediction)
-        if prediction.predictor.pending:
-            return
-        self.export.setEnabled(True)
-        if self._mix_to_save and repr(self._mix_to_save) == repr(
-            self.workspace.mix
-        ):  # repr, because NaN != NaN
-            save_prediction_to_history(self.workspace, prediction)
-        self._mix_to_save = None
+        self.export.setEnabled(not prediction.predictor.pending)
 
     def _show_error(self, error: InputError) -> None:
         assert self.form

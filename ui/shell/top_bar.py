@@ -63,7 +63,7 @@ class TopBar(QFrame):
             for info in workspace.infos
             if info.material == material_id
         }
-        nothing = {} if workspace.dataset_name else {"": "No data yet"}
+        nothing = {} if workspace.dataset_name else {"": "No data yet" if workspace.infos else "Loading…"}
         self.dataset.set_options(
             nothing | datasets | {_IMPORT: "Import your own file…"}, workspace.dataset_name
         )

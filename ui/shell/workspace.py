@@ -67,7 +67,7 @@ class Workspace(QObject):
         self.partial: Predictor | None = None  # while `training`: of the outputs that are ready
         self.training = False
         self._training_ahead = False
-        self._training_stopped = False  # by Cancel, so it starts again only on request
+        self.training_stopped = False  # by Cancel, so it starts again only on request
         self._libraries_ready = threading.Event()
         self.training_problem = ""
         self.mix: Mix | None = None  # the last valid mix on the Predict form
@@ -114,7 +114,17 @@ class Workspace(QObject):
 
     def refresh(self, select: str = "") -> None:
         """After the store changed: list it again, and open `select` or reopen what was chosen."""
-        self._list(lambda: self.select_dataset(select) if select else self.select_material(self.material.id))
+
+        def reopen() -> None:
+            current = self.info(self.dataset_name)
+            if select:
+                self.select_dataset(select)
+            elif current and current.available:
+                self._open(current.material, current.name)
+            else:
+                self.select_material(self.material.id)
+
+        self._list(reopen)
 
     def select_material(self, material_id: str) -> None:
         infos = sorted(self.infos, key=lambda info: not info.preferred)
@@ -184,7 +194,7 @@ class Workspace(QObject):
     def train_ahead(self, wanted: bool) -> None:
         """Whether the chosen model is trained in the background before anyone asks for it."""
         self._training_ahead = wanted
-        if wanted and not (self._training_stopped or self.training_problem):
+        if wanted and not (self.training_stopped or self.training_problem):
             self.train()
 
     def train(self, cached_only: bool = False) -> None:
@@ -221,10 +231,10 @@ class Workspace(QObject):
             finish(problem="" if cached_only else str(error))
 
         def stopped() -> None:
-            self._training_stopped = True
+            self.training_stopped = True
             finish()
 
-        self.training, self.training_problem = not cached_only, ""
+        self.training, self.training_stopped, self.training_problem = not cached_only, False, ""
         self.predictor_changed.emit()
         label = "" if cached_only else f"Training {config.label}"
         self.worker.submit(
@@ -285,7 +295,7 @@ class Workspace(QObject):
     def _clear_predictor(self) -> None:
         self.worker.drop("train")
         self.predictor = self.partial = None
-        self.training, self._training_stopped, self.training_problem = False, False, ""
+        self.training, self.training_stopped, self.training_problem = False, False, ""
         self.predictor_changed.emit()
 
     def _load_libraries(self, _: Progress) -> dict[str, str]:

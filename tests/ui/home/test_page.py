@@ -50,7 +50,7 @@ def test_one_button_gets_what_it_can_and_names_the_rest(window, settle, monkeypa
 
 
 def test_recent_work_reopens_a_dataset_and_a_saved_prediction(open_window, settle):
-    shutil.copyfile(Path(__file__).parents[2] / "stores" / "0002.sqlite", store_path())
+    shutil.copyfile(Path(__file__).parents[2] / "stores" / "0001.sqlite", store_path())
     window = open_window(Settings(model="ridge"))
     settle(window)
     recent = window.page("home").recent

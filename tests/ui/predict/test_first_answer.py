@@ -82,6 +82,9 @@ def test_a_provisional_figure_comes_first_then_each_output_and_only_the_whole_is
     assert page.results.prediction.results[CS].value < before
     assert "Water is outside what was tested" in page.results.outside.text()
 
+    assert "will be saved in History" in window.status.currentMessage()
+    page.form.editors["water"].selectAll()
+    qtbot.keyClicks(page.form.editors["water"], "170")
     go_on()
     wait_for(qtbot, page, (FS,))
     assert cards[CS].interval.text().startswith("90 % interval")
@@ -117,6 +120,7 @@ def test_a_cancel_takes_the_provisional_figure_away_and_holds_until_predict_is_p
     window.status.cancel.click()
     settle(window)
     assert not page.results.isVisible()
+    assert "The training was stopped" in page.message.text()
     window.show_page("home")
     window.show_page("predict")
     assert not window.workspace.training
@@ -128,7 +132,9 @@ def test_a_cancel_takes_the_provisional_figure_away_and_holds_until_predict_is_p
 def test_a_provisional_figure_does_not_outlast_its_dataset(start, go_on, qtbot):
     window, page = start()
     wait_for(qtbot, page, (CS, FS))
+    page.predict.click()
     window.workspace.select_material("frost")
+    assert "was not saved" in window.status.currentMessage()
     assert window.workspace.partial is None
     assert not page.results.isVisible()
 

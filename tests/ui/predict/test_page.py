@@ -237,3 +237,21 @@ def test_a_trend_that_the_tests_contradict_is_a_warning_and_is_said_once(open_wi
     assert results.trends.isVisible() and "The tests contradict the rule" in results.trends.text()
     assert "contradict" not in results.notes.text()
     assert window.minimumSizeHint().height() <= 680
+
+
+def test_each_dataset_keeps_its_typed_mix(predicting, qtbot, settle):
+    window, page = predicting(model="ridge")
+    retype(qtbot, page.form.editors["water"], "150")
+    for material in ("mpc", "concrete"):
+        window.workspace.select_material(material)
+        settle(window)
+    assert page.results.prediction.mix["water"] == 150
+
+
+def test_a_download_does_not_change_the_dataset_that_is_open(predicting, settle, shared, monkeypatch):
+    monkeypatch.setenv("MIXWRIGHT_MIRROR", str(shared / "datasets" / "published"))
+    window, _ = predicting(model="ridge")
+    window.page("home").materials.get_all.click()
+    settle(window)
+    assert window.workspace.info("concrete-world").available
+    assert window.workspace.dataset.name == "concrete-yeh"
