@@ -81,26 +81,30 @@ def proportion_rows(design: Design, index: int, system: units.System) -> TextRow
     """Everything in a cubic metre or yard, with its change where a mix in production is adjusted."""
     unit, mix, rows = units.shown("kg/m3", system), design.mixes.loc[index], []
     change = adjustment(design, index).change if design.production else None
+    ratios = [
+        item
+        for item in design.inputs
+        if item.kind == "ingredient" and item.key not in design.masses and item.key != "air_content"
+    ]
     for key, mass in design.masses.loc[index].items() if not design.masses.empty else ():
         if mass > 0:
             rows.append(
                 [
                     design.ingredients[key].label,
-                    _mass(mass, unit),
+                    unit.after(_mass(mass, unit)) if ratios else _mass(mass, unit),
                     _signed(change.get(key, 0), unit) if change else "",
                 ]
             )
     if design.needs_entrainer(index):
         rows.append(["Air entrainer", BY_TRIAL, ""])
-    for item in design.inputs:
-        given = item.kind == "ingredient" and item.key not in design.masses and item.key != "air_content"
-        if given and (item.is_choice or mix[item.key] > 0):
+    for item in ratios:
+        if item.is_choice or mix[item.key] > 0:
             rows.append([item.label, item.text(mix[item.key], system), ""])
     if "water_binder" in design.quantities:
         rows.append(["Water / binder", f"{mix['water_binder']:.3f}", ""])
     if "#air" in mix:
         rows.append([text.air_label(design), f"{units.plain(mix['#air'])} %", ""])
-    header = ["Proportions", "" if design.masses.empty else unit.label, "Change"]
+    header = ["Proportions", "" if design.masses.empty or ratios else unit.label, "Change"]
     return (header, rows) if change else (header[:2], [row[:2] for row in rows])
 
 

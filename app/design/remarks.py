@@ -45,6 +45,8 @@ def _cautions(design: Design, evaluator: MixEvaluator) -> Iterator[str]:
         yield "No exposure class is given, so the code's limits for durability are not applied."
     if problem.code.has_class and problem.basis.age != USUAL_AGE:
         yield f"The class is met at {duration(problem.basis.age)}, not at the usual 28 days."
+    if problem.dataset.material.ratios and problem.proportioning.why_no_masses:
+        yield f"There is no batch sheet. {problem.proportioning.why_no_masses}"
     if problem.spec.extras and not problem.proportioning.why_no_masses:
         names = ", ".join(problem.proportioning.library.get(key).label for key in problem.spec.extras)
         yield f"The predictions ignore what is not in the data: {names}."

@@ -114,7 +114,11 @@ def sheet_rows(material: Material, mixes: pd.DataFrame, system: units.System) ->
 def save_sheet(material: Material, mixes: pd.DataFrame, path: Path, system: units.System = "SI") -> None:
     """Write the mixes with an empty column for each result, to fill in and import again."""
     results = {header_of(item, system): None for item in material.outputs}
-    write_table(_sheet(material, mixes, system).assign(Note=mixes[_PURPOSE], **results), path, "Tests")
+    table = _sheet(material, mixes, system)
+    for item in material.inputs:
+        if item.unit == "d" and item.key in mixes and (mixes[item.key] < 1).any():  # 2 h, not 0.08333 d
+            table[header_of(item, system)] = mixes[item.key].map(units.duration)
+    write_table(table.assign(Note=mixes[_PURPOSE], **results), path, "Tests")
 
 
 def _sheet(material: Material, mixes: pd.DataFrame, system: units.System) -> pd.DataFrame:

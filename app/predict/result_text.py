@@ -100,6 +100,8 @@ def remarks(prediction: Prediction, key: str, most_rows: int = ROWS_ON_SCREEN) -
     if warnings := prediction.outside_for(key):
         found.insert(0, outside_tests_text(result.output, warnings))
     found += unphysical_trends(prediction, key, most_rows)
+    if math.isnan(result.low):
+        found.append("Tests that differ only in age or curing count as one mix.")
     if result.model.dated:
         found.append(level_text(result))
     return found + standard_remarks(prediction.results, key, provenance.simulated)

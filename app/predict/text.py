@@ -34,6 +34,13 @@ def audiences_text(models: Iterable[Model]) -> str:
     return " or ".join(dict.fromkeys(map(audience_text, models)))
 
 
+def intervals_text(models: Iterable[Model]) -> str:
+    """A sentence on whom the intervals hold for, or on why there are none."""
+    if with_interval := [model for model in models if model.error_model or model.dated]:
+        return f"The intervals hold for {audiences_text(with_interval)}."
+    return f"There are no intervals, as they need {MIN_MIXES} tested mixes."
+
+
 def calibration_text(predictor: Predictor) -> str:
     """A sentence on which outputs are calibrated to trial mixes, or "" if none is."""
     parts = [

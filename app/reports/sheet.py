@@ -44,9 +44,8 @@ def sheet_methods(results: SheetSummary) -> Methods:
 
 def _report(results: SheetSummary, printed: bool) -> Report:
     prediction, predictor = results.prediction, results.prediction.predictor
-    audience = predict_text.audiences_text(predictor.models.values())
     blocks: list[Block] = [
-        Paragraph(f"{prediction.summary} The intervals hold for {audience}."),
+        Paragraph(f"{prediction.summary} {predict_text.intervals_text(predictor.models.values())}"),
         Paragraph(predict_text.CONFIRM),
     ]
     if results.verifications:

@@ -140,4 +140,7 @@ class Conditions(FieldGrid):
         editor = self.number(item.key, item, None if value is None else float(value))
         hint = Text(role="muted", wrap=False)
         self.following_units(hint, lambda it, system: it.setText(tested.tested_text(item, system)))
-        self.add_row(item.key, label, editor, self.unit(item), hint)
+        unit = self.unit(item)
+        editor.textChanged.connect(lambda: unit.setHidden(editor.ends_in_unit))
+        self.add_row(item.key, label, editor, unit, hint)
+        unit.setHidden(editor.ends_in_unit)

@@ -32,7 +32,7 @@ class ConstantsBar(QWidget):
         self._system, self._fields, self._absorptions = system, dict[str, Field](), set[str]()
         self.field, self._value_box, self.given = Chooser(), container(row()), container(row(spacing=4))
         self.value: NumberEdit | Chooser | None = None
-        self.add = button("Set", self._state)
+        self.add = button("Set", self.state)
         self.field.setFixedWidth(220)
         self.field.setAccessibleName("An input that is the same in every row")
         self.field.chosen.connect(self._show_editor)
@@ -40,6 +40,14 @@ class ConstantsBar(QWidget):
         self.setLayout(row(title, self.field, self._value_box, self.add, (self.given, 1)))
         self.given.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.hide()
+
+    @property
+    def has_unset_value(self) -> bool:
+        """Whether the box shows a value for which Set has not been pressed."""
+        text = (
+            self.value.currentText() if isinstance(self.value, Chooser) else self.value and self.value.text()
+        )
+        return bool(text and text.strip())
 
     def show_fields(self, preview: Preview, choices: Choices) -> None:
         self._fields = {item.key: item for item in (*preview.absorptions, *preview.constants)}
@@ -72,12 +80,13 @@ class ConstantsBar(QWidget):
         elif item:
             self.value = NumberEdit(item, self._system)
             self.value.setFixedWidth(70)
-            self.value.returnPressed.connect(self._state)
+            self.value.returnPressed.connect(self.state)
             self._value_box.layout().addWidget(self.value)
             self._value_box.layout().addWidget(Text(units.shown(item.unit, self._system).label, wrap=False))
             self.value.setFocus()
 
-    def _state(self) -> None:
+    def state(self) -> None:
+        """Take the value that is in the box."""
         if self.value is None:
             return
         try:

@@ -83,16 +83,15 @@ class ImportDialog(QDialog):
         self.outcome.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.join = button("Join test results…", self._join_results)
         self.afresh = button("Mapped as last time. Start afresh", self._start_afresh, "link")
-        if mixes_for:
-            self.confirm = button("Read it like this", self._settle, "primary")
-        else:
-            self.confirm = button("Append" if append_to else "Import", self._store, "primary")
+        self._confirmed = False  # but first the table is read again with a constant that was not yet set
+        action = "Read it like this" if mixes_for else "Append" if append_to else "Import"
+        self.confirm = button(action, self._confirm, "primary")
         self._arrange()
 
         self.material.chosen.connect(self._take_material)
         self.specimen.chosen.connect(lambda key: self._state(SPECIMEN_KEY, key, False))
         self.constants.stated.connect(self._state)
-        self.constants.refused.connect(self.problem.say)
+        self.constants.refused.connect(self._refuse_constant)
         self.question.answered.connect(lambda answers: self._answer(*answers))
         self.layout_bar.changed.connect(lambda anew: self._read(Choices() if anew else self._choices))
         self.columns.used.connect(self._take_use)
@@ -264,12 +263,18 @@ class ImportDialog(QDialog):
         for widget in (self.stored, self.left_out, self.notes, self.question, self.confirm):
             widget.setEnabled(current)
 
+    def _refuse_constant(self, error: InputError) -> None:
+        self._confirmed = False
+        self.problem.say(error)
+
     def _refuse(self, error: InputError) -> None:
+        self._confirmed = False
         self.problem.say(error)
         self.outcome.setText("")
 
     def _show(self, preview: Preview) -> None:
         self.preview, reading = preview, preview.reading
+        confirmed, self._confirmed = self._confirmed, False
         self.problem.say(preview.error)
         self.mix.say(preview.mix, "warning" if reading and reading.rows.warnings else "note")
         self.sheet.fill(*preview.sheet)
@@ -292,12 +297,23 @@ class ImportDialog(QDialog):
         self.demo.say(DEMO_MARK if reading.draft.provenance.simulated else "")
         self.afresh.setVisible(reading.remembered)
         self.confirm.setEnabled(not preview.error and not reading.mapping.questions)
+        if confirmed:
+            self.confirm.click()
 
     def _title_tabs(self, left_out: int, notes: int) -> None:
         first = "As it is read" if self._mixes_for else "As it will be stored"
         titles = (first, f"Left out ({left_out:,})", f"Notes ({notes})", "As in the sheet")
         for place, title in enumerate(titles):
             self.tabs.setTabText(place, title)
+
+    def _confirm(self) -> None:
+        if self.constants.has_unset_value:
+            self._confirmed = True
+            self.constants.state()
+        elif self._mixes_for:
+            self._settle()
+        else:
+            self._store()
 
     def _settle(self) -> None:
         if self.preview and self.preview.reading:

@@ -140,9 +140,8 @@ class MixForm(QWidget):
     def _show_unit(self, item: Input) -> None:
         """Put the unit after a field, unless its text ends in one, as in "6 h"."""
         editor = self.editors[item.key]
-        typed = editor.text().rstrip(" .,-") if isinstance(editor, NumberEdit) else ""
         unit = "days" if item.unit == "d" else units.shown(item.unit, self._system).label
-        self._units[item.key].setText("" if typed and not typed[-1].isdigit() else unit)
+        self._units[item.key].setText("" if isinstance(editor, NumberEdit) and editor.ends_in_unit else unit)
 
     def _offered(self) -> list[Input]:
         """The material's ingredients that are not on the form."""

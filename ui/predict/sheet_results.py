@@ -42,8 +42,8 @@ class SheetResults(QTabWidget):
 
     def show_results(self, results: SheetSummary) -> None:
         self.shown, prediction = results, results.prediction
-        audience = text.audiences_text(prediction.predictor.models.values())
-        self.basis.setText(f"The intervals hold for {audience}. Select a row to read its remarks.")
+        intervals = text.intervals_text(prediction.predictor.models.values())
+        self.basis.setText(f"{intervals} Select a row to read its remarks.")
         self.only.choose("")
         self.setCurrentIndex(0)
         self.setTabVisible(1, bool(results.verifications))

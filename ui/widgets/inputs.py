@@ -70,6 +70,12 @@ class NumberEdit(QLineEdit):
         same = shown == (self.text(), self.field, self.system)
         return value if same else parse_number(self.field, self.text(), self.system)
 
+    @property
+    def ends_in_unit(self) -> bool:
+        """As in "6 h", after which the field's own unit must not be shown."""
+        typed = self.text().rstrip(" .,-")
+        return bool(typed) and not typed[-1].isdigit()
+
     def set_value(self, value: float) -> None:
         if is_blank(value):
             text = ""

@@ -35,6 +35,8 @@ def test_each_mix_says_what_it_would_settle_and_the_sheet_reads_back(tmp_path):
     sheet.to_csv(tmp_path / "next.csv", index=False)
     back, _ = trials.read_trials(tmp_path / "next.csv", dataset)
     assert set(back.dropna(axis=1, how="all")) == {*(item.key for item in dataset.inputs), CS, "sheet_row"}
+    assert "3 h" in set(sheet.filter(like="Age").iloc[:, 0])
+    assert back["age"].tolist() == pytest.approx(rows["age"].tolist(), rel=1e-9)
 
 
 def test_a_value_beyond_the_tests_is_named():

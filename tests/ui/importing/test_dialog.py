@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from PyQt5.QtCore import QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
 from PyQt5.QtGui import QDragEnterEvent, QDropEvent
@@ -142,3 +144,18 @@ def test_batch_masses_for_the_form(window, settle):
     assert [
         mix[key] for key in ("mgo_phosphate_ratio", "water_binder_ratio", "phosphate", "mixing_water")
     ] == [4, 0.1505, "KDP", "ice"]
+
+
+def test_a_constant_in_its_box_is_imported_without_pressing_set(window, opened, settle):
+    start_import(window.workspace, window, Path(__file__).parents[3] / "docs/examples/invented-mpc.csv")
+    dialog = opened()
+    dialog.constants.field.choose("sand_binder_ratio")
+    dialog.constants.value.setText("lots")
+    dialog.confirm.click()
+    assert "lots" in opened().problem.text()
+    dialog.constants.value.setText("1,2")
+    dialog.confirm.click()
+    settle(window)
+    dataset = window.workspace.dataset
+    assert set(dataset.rows["sand_binder_ratio"]) == {1.2}
+    assert dataset.mixes.nunique() == 11  # the manual reads an interval from this table
