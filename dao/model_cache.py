@@ -1,4 +1,4 @@
-"""Trained models and what is computed from them, total_size across restarts.
+"""Trained models and what is computed from them, kept across restarts.
 
 Keys include the code and the libraries' versions. A missing or damaged entry is computed again.
 """

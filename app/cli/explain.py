@@ -43,6 +43,7 @@ def register(commands: Any) -> None:
 
 
 def _explain(arguments: argparse.Namespace) -> None:
+    from app.models.configs import find_config
     from app.models.training import learnable
     from core.explanation.context import ExplanationContext
 
@@ -51,7 +52,7 @@ def _explain(arguments: argparse.Namespace) -> None:
     targets = targets_from(arguments, dataset)
     if arguments.target and len(targets) > 1:
         raise InputError("explain takes one --target at a time.")
-    (target, *_), _ = learnable(dataset, targets)
+    (target, *_), _ = learnable(dataset, find_config(arguments.model), targets)
     fields = _parse_options(arguments, dataset, target)  # a mistake is refused before the training, not after
     options = ExplainOptions(
         ExplanationContext(predictor_from(arguments, dataset, [target]), target), **fields

@@ -20,6 +20,7 @@ from app.cli.data_option import add_data_options, dataset_from, sheet_from, targ
 from app.cli.mix_options import add_model_options, add_set_option, mix_from, predictor_from
 from app.cli.out_option import check_out
 from app.reports.contents import ReportContents
+from app.runtime.startup import load_scikit_learn
 from core.common.errors import InputError
 from core.datasets.provenance import DEMO_MARK
 from core.datasets.record_fields import EARLY_AGE, EARLY_RESULT, SPECIFIED
@@ -82,9 +83,12 @@ def _predict(options: argparse.Namespace) -> None:
         raise InputError("A class is checked for one mix, typed with --set.")
     if options.mixes:
         refuse_curve_options(options)
-        _predict_sheet(options, dataset_from(options))
+    dataset = dataset_from(options)
+    load_scikit_learn()
+    if options.mixes:
+        _predict_sheet(options, dataset)
     else:
-        _predict_mix(options, dataset_from(options), checked)
+        _predict_mix(options, dataset, checked)
 
 
 def _predict_sheet(options: argparse.Namespace, dataset: Dataset) -> None:
@@ -128,8 +132,6 @@ def _predict_sheet(options: argparse.Namespace, dataset: Dataset) -> None:
 
 
 def _predict_mix(options: argparse.Namespace, dataset: Dataset, checked: Specification | None) -> None:
-    from app.design.class_check import check_class, class_basis
-    from app.design.limits import limit_rows
     from app.lab.text import trial_summary
     from app.predict import result_text as text
     from app.predict.early_result import early_forecast
@@ -138,6 +140,8 @@ def _predict_mix(options: argparse.Namespace, dataset: Dataset, checked: Specifi
     mix, early = _mix(options, dataset), _early_result(options)
     checked_mix(dataset, mix)  # an impossible mix is refused before the training, not after
     if checked:
+        from app.design.class_check import check_class, class_basis
+
         class_basis(dataset, mix, checked)
     prediction = predictor_from(options, dataset, targets_from(options, dataset)).predict(mix, options.units)
     for line in text.notes(prediction):
@@ -178,6 +182,8 @@ def _predict_mix(options: argparse.Namespace, dataset: Dataset, checked: Specifi
     print(text.outside_text(prediction) or text.inside_text(prediction))
     print_curves(prediction, choices)
     if check:
+        from app.design.limits import limit_rows
+
         print(f"\n{check.summary}")
         print_table(*limit_rows(check.lines, options.units, binding=False))
         print(*check.notes, sep="\n")

@@ -23,7 +23,7 @@ from dao import model_cache
 
 
 def is_trained(dataset: Dataset, config: ModelConfig) -> bool:
-    targets, _ = learnable(dataset, ())
+    targets, _ = learnable(dataset, config, ())
     return all(model_cache.holds(model_key(dataset, target, config)) for target in targets)
 
 
@@ -39,7 +39,7 @@ def predictor_for(
     Compressive strength is trained first. While there is training to wait for, `watch` gets a predictor of
     the outputs that are ready, in which that of compressive strength may be provisional.
     """
-    targets, skipped = learnable(dataset, targets)
+    targets, skipped = learnable(dataset, config, targets)
     models: dict[str, Model] = {}
 
     def so_far(found: dict[str, Model]) -> Predictor:
@@ -90,10 +90,13 @@ def model_key(dataset: Dataset, target: str, config: ModelConfig) -> tuple[objec
     return *source, target, config.model, config.holdout, config.seed, *settings
 
 
-def learnable(dataset: Dataset, targets: Sequence[str]) -> tuple[list[str], dict[str, str]]:
+def learnable(
+    dataset: Dataset, config: ModelConfig, targets: Sequence[str]
+) -> tuple[list[str], dict[str, str]]:
     """The outputs that have enough tests, and why each of the others has not."""
-    problems = {
-        key: why_untrainable(dataset, key) for key in targets or [item.key for item in dataset.outputs]
+    problems = {  # counting the mixes is slow, and needless for an output that has been trained
+        key: "" if model_cache.holds(model_key(dataset, key, config)) else why_untrainable(dataset, key)
+        for key in targets or [item.key for item in dataset.outputs]
     }
     if all(problems.values()):
         raise InputError(next(iter(problems.values()), f"{dataset.name} has no results to learn from."))

@@ -63,8 +63,18 @@ def prepare_for_qt() -> str:
     return ""
 
 
+def load_scikit_learn() -> None:
+    """Call this before importing the models, which would import it from deep in the call stack.
+
+    There, SciPy's import can straddle the end of a block of Python's frame stack, and the block is then
+    allocated and freed for each of some 36,000 calls.
+    """
+    importlib.import_module("sklearn")
+
+
 def load_training_libraries() -> None:
     """Import what is needed to ask for a model, so that it can train while the rest is imported."""
+    load_scikit_learn()
     importlib.import_module("app.lab.calibrated")
 
 

@@ -17,7 +17,7 @@ from contextlib import suppress
 from logging.handlers import QueueHandler
 from typing import Any, Literal
 
-from app.runtime.startup import provide_streams, switch_threads_often
+from app.runtime.startup import load_scikit_learn, provide_streams, switch_threads_often
 from core.common.errors import Cancelled, InputError
 from core.common.progress import Progress
 from core.learners.registry import DEFAULT_MODEL, problem_with
@@ -50,6 +50,7 @@ class _Server:
     def load_libraries(self) -> None:
         gc.disable()
         try:
+            load_scikit_learn()
             for module in ("core.models.provisional", "core.learners.auto"):
                 importlib.import_module(module)
             problem_with(DEFAULT_MODEL)

@@ -2,7 +2,7 @@
 
 xvfb-run python -m tests.benchmarks.first_answer FOLDER [window] [command] [--runs N]
 
-FOLDER is a checkout of version 0.1.0.
+FOLDER is a checkout of version 0.1.0, which also needs the library pooch.
 """
 
 import argparse
