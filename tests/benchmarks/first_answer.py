@@ -44,7 +44,7 @@ def look():
             say(window, "figure")
             if card.interval.text().startswith("90 %"):
                 say(window, "interval")
-    if page and page.export.isEnabled():
+    if "interval" in seen and page.export.isEnabled():  # a new card shows a moment after that
         say(window, "complete")
         os._exit(0)
 
@@ -81,7 +81,9 @@ def stages(folder, material):
         with subprocess.Popen(
             command, cwd=folder, env=environment(home), stdout=subprocess.PIPE, text=True
         ) as user:
-            return {line.strip(): time.perf_counter() - start for line in user.stdout}
+            found = {line.strip(): time.perf_counter() - start for line in user.stdout}
+        assert user.returncode == 0, f"The window of {folder} exited with {user.returncode}."
+        return found
 
 
 def window(previous, runs):
