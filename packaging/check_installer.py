@@ -132,7 +132,7 @@ def registry(key: str, name: str = "") -> str:
 
 
 def run(*command: str | Path) -> str:
-    done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace", timeout=900)
     if done.returncode:
         raise SystemExit(f"FAILED  {' '.join(map(str, command))}\n{done.stdout}{done.stderr}")
     return done.stdout

@@ -5,7 +5,7 @@ from __future__ import annotations
 import atexit
 import ctypes
 import gc
-import importlib
+import importlib.util
 import os
 import sys
 from contextlib import suppress
@@ -48,11 +48,8 @@ def switch_threads_often() -> None:
 
 def prepare_for_qt() -> str:
     """Why the window cannot open, or "". Qt itself would abort without naming the cause."""
-    if sys.platform == "win32" and not getattr(sys, "frozen", False):
-        # PyQt5 ships an old C++ runtime, which breaks the ML libraries if it is loaded first.
-        # A stand-alone build has a new one in its place, and the system's may be older than that.
-        with suppress(OSError):
-            ctypes.CDLL(str(Path(os.environ["SYSTEMROOT"], "System32", "msvcp140.dll")))
+    if sys.platform == "win32":
+        _load_windows_libraries()
     if sys.platform != "linux" or os.environ.get("QT_QPA_PLATFORM", "xcb") != "xcb":
         return ""
     if not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
@@ -96,6 +93,21 @@ def load_libraries() -> None:
     for model_id in LEARNERS:
         problem_with(model_id)
     gc.freeze()
+
+
+def _load_windows_libraries() -> None:
+    """Load the DLLs that must come before Qt, and before any other thread."""
+    if not getattr(sys, "frozen", False):
+        # PyQt5 ships an old C++ runtime, which breaks the ML libraries if it is loaded first.
+        # A stand-alone build has a new one in its place, and the system's may be older than that.
+        with suppress(OSError):
+            ctypes.CDLL(str(Path(os.environ["SYSTEMROOT"], "System32", "msvcp140.dll")))
+    # This part of matplotlib takes the GIL while it holds Windows' loader lock. The GUI thread takes the two
+    # in the other order, so loading it on a worker can freeze the window for good.
+    matplotlib = importlib.util.find_spec("matplotlib")  # importing it would delay the window
+    assert matplotlib and matplotlib.origin
+    for library in Path(matplotlib.origin).parent.glob("ft2font.*pyd"):
+        ctypes.CDLL(str(library))
 
 
 def _loads(library: str) -> bool:
