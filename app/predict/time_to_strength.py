@@ -95,5 +95,5 @@ def curing_text(result: Result, system: units.System) -> str:
         )
     return (
         f"This assumes {curing} at a constant {item.text(mix[item.key], system)}. It does not hold for "
-        f"a colder pour: type that temperature (the tests go down to {item.text(coldest, system)})."
+        f"a colder pour, which needs its own prediction (the tests go down to {item.text(coldest, system)})."
     )

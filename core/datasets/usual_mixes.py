@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import lru_cache
 
 import numpy as np
@@ -17,7 +18,7 @@ _TOLERANCE, _LEAST_MASS = 0.03, 1.0  # a share of an amount, and kg/m3
 
 @lru_cache(maxsize=2)
 def mixes_by_code(dataset: Dataset) -> dict[str, Mix]:
-    """By code, in alphabetical order: the median of its latest loads, at 28 days if the data has that age.
+    """By code, in order (M2 before M10): the median of its latest loads, at 28 days if the data has that age.
 
     Empty unless the dataset has both mix codes and proportions.
     """
@@ -30,7 +31,7 @@ def mixes_by_code(dataset: Dataset) -> dict[str, Mix]:
     if "age" in table:
         table["age"] = USUAL_AGE if (rows["age"] == USUAL_AGE).any() else rows["age"].groupby(codes).max()
     found = table.to_dict("index")
-    return {code: _rounded(found[code]) for code in sorted(found, key=str.casefold)}
+    return {code: _rounded(found[code]) for code in sorted(found, key=_natural_order)}
 
 
 def recent_medians(dataset: Dataset, codes: pd.Series) -> pd.DataFrame:
@@ -69,6 +70,10 @@ def code_of(dataset: Dataset, mix: Mix) -> str:
         return ""
     nearest = [code for code, gap in zip(usual, worst, strict=True) if gap == worst.min()]
     return min(nearest, key=lambda code: sum(it != mix.get(key) for key, it in usual[code].items()))
+
+
+def _natural_order(code: str) -> str:
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), code.casefold())
 
 
 def _rounded(mix: Mix) -> Mix:

@@ -186,7 +186,7 @@ class Values:
                 f"{place(column)}: {item.label} is blank, and the other masses do not make a cubic metre."
             )
             self._row_faults.add(short, lambda _: reason)
-        if count := int((blank & ~short).sum()):
+        if count := int((blank & ~short & (self.problems == "")).sum()):
             self.notes.append(f"{item.label}: {counted(count, 'blank')} taken as none (0).")
 
     def _masses_from(self, shares: dict[str, str], totals: dict[str, tuple[str, ...]]) -> list[str]:

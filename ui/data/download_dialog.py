@@ -12,6 +12,7 @@ from app.datasets import catalogue
 from core.common.errors import InputError
 from core.common.progress import Progress
 from ui.shell.workspace import Workspace
+from ui.widgets.files import starting_folder
 from ui.widgets.inputs import button
 from ui.widgets.layout import column, row
 from ui.widgets.text import Banner, Text
@@ -68,7 +69,7 @@ class PublishedDialog(QDialog):
         )
 
     def _pick(self) -> None:
-        names, _ = QFileDialog.getOpenFileNames(self, self.windowTitle(), self.workspace.settings.folder)
+        names, _ = QFileDialog.getOpenFileNames(self, self.windowTitle(), starting_folder(self.workspace))
         if names:
             self.start([Path(name) for name in names])
 

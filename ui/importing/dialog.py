@@ -34,8 +34,9 @@ if TYPE_CHECKING:
     from app.importing.preview import Preview
     from core.datasets.dataset import Dataset
 
+_MORTAR_SPECIMENS = ("cube-40", "cube-50", "cube-70")
 _SPECIMENS = {"": "As in the sheet, or unknown"} | {
-    key: specimen_text(key) for key in glossary_input(SPECIMEN_KEY).choices
+    key: specimen_text(key) for key in (*_MORTAR_SPECIMENS, *glossary_input(SPECIMEN_KEY).choices)
 }
 
 

@@ -65,8 +65,6 @@ class PredictPage(QWidget):
         self.check = button("Check against a class…", self._check_class, "link")
         self._checked: Specification | None = None  # the class that a mix was last checked against
         self.results.tabs.setCornerWidget(container(row(self.check, self.keep, spacing=0)))
-        # Pressing Predict saves the complete result to History; updates while typing are not saved.
-        self._mixes_to_save: list[Mix] = []
         self._typed: dict[str, Mix] = {}  # the last mix on the form of each dataset, by its name
         self._arrange()
         workspace.dataset_changed.connect(self._build_form)
@@ -98,8 +96,8 @@ class PredictPage(QWidget):
         dataset, old = self.workspace.dataset, self.form
         same = bool(old and dataset and old.dataset.name == dataset.name)
         kept = self.workspace.mix if same else self._typed.get(dataset.name) if dataset else None
-        if self._mixes_to_save and not same:
-            self._mixes_to_save = []
+        if self.workspace.mixes_to_save and not same:
+            self.workspace.mixes_to_save = []
             self.workspace.status_message.emit(_NOT_SAVED)
         self.form = (
             MixForm(dataset, self.workspace.units, own_ingredients=True)
@@ -146,19 +144,20 @@ class PredictPage(QWidget):
             self._update()
 
     def _predict(self) -> None:
+        """Unlike an update while typing, this saves the complete result to History."""
         self.workspace.train()
         self._update()
         with suppress(InputError):  # the form shows it
-            self._mixes_to_save += [self.form.mix()] if self.form else []
-        if self._mixes_to_save and self.workspace.training:
+            self.workspace.mixes_to_save += [self.form.mix()] if self.form else []
+        if self.workspace.mixes_to_save and self.workspace.training:
             self.workspace.status_message.emit(
                 "This mix will be saved in History when the training has finished."
             )
         self._save_mixes()
 
     def _save_mixes(self) -> None:
-        while self._mixes_to_save and self.workspace.predictor:
-            save_mix_to_history(self.workspace, self.workspace.predictor, self._mixes_to_save.pop(0))
+        while self.workspace.mixes_to_save and self.workspace.predictor:
+            save_mix_to_history(self.workspace, self.workspace.predictor, self.workspace.mixes_to_save.pop(0))
 
     def _edited(self) -> None:
         self._update()

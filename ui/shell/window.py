@@ -20,11 +20,13 @@ from ui.shell.pages import PAGES
 from ui.shell.status_bar import StatusBar
 from ui.shell.top_bar import TopBar
 from ui.shell.workspace import Workspace
+from ui.widgets.files import confirm
 from ui.widgets.text import Banner
 
 _PAGES_OF_SEVERAL_DATASETS = ("home", "history")  # they mark each demo themselves
 # These use the chosen model, or lead to it. On the others, training would only compete with their own work.
 TRAINING_AHEAD: tuple[str, ...] = ("home", "predict", "explain", "design")
+_NOT_SAVED = "Your prediction is not in History yet, because its model is still training. Close without it?"
 
 
 class MainWindow(QMainWindow):
@@ -70,6 +72,9 @@ class MainWindow(QMainWindow):
         return QSize(max(least.width(), self.side_bar.width() + page.width()), height)
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self.workspace.training and self.workspace.mixes_to_save and not confirm(self, _NOT_SAVED):
+            event.ignore()
+            return
         self.hide()
         self.workspace.worker.shut_down()
         self.workspace.settings.geometry = self.saveGeometry().toBase64().data().decode()

@@ -71,6 +71,7 @@ class Workspace(QObject):
         self._libraries_ready = threading.Event()
         self.training_problem = ""
         self.mix: Mix | None = None  # the last valid mix on the Predict form
+        self.mixes_to_save: list[Mix] = []  # in History, once there is a predictor
         self.mix_sent_to = ""  # the page that `open_mix` named, which may not have been built by then
 
     @property

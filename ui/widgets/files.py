@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PyQt5.QtCore import Qt
+from PyQt5.QtCore import QStandardPaths, Qt
 from PyQt5.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from core.common.progress import Progress
@@ -25,8 +25,14 @@ _KINDS = {
 REPORT_KINDS = (".pdf", ".xlsx", ".zip")
 
 
+def starting_folder(workspace: Workspace) -> str:
+    """The folder last used in a file dialog, or else the user's documents."""
+    documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+    return workspace.settings.folder or (documents if Path(documents).is_dir() else str(Path.home()))
+
+
 def ask_open(workspace: Workspace, parent: QWidget, title: str, filters: str) -> Path | None:
-    name, _ = QFileDialog.getOpenFileName(parent, title, workspace.settings.folder, filters)
+    name, _ = QFileDialog.getOpenFileName(parent, title, starting_folder(workspace), filters)
     return _remembered(workspace, name)
 
 
@@ -34,9 +40,7 @@ def ask_save(
     workspace: Workspace, parent: QWidget, title: str, stem: str, suffixes: Sequence[str]
 ) -> Path | None:
     filters = {f"{_KINDS.get(suffix, 'File')} (*{suffix})": suffix for suffix in suffixes}
-    proposed = Path(
-        workspace.settings.folder or Path.home(), re.sub(r'[\\/:*?"<>|]+', "-", stem) + suffixes[0]
-    )
+    proposed = Path(starting_folder(workspace), re.sub(r'[\\/:*?"<>|]+', "-", stem) + suffixes[0])
     name, chosen = QFileDialog.getSaveFileName(parent, title, str(proposed), ";;".join(filters))
     if name and Path(name).suffix.lower() not in suffixes:
         name += filters.get(chosen, suffixes[0])

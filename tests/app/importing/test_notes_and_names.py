@@ -65,3 +65,10 @@ def test_a_stone_named_by_its_size_alone_is_not_offered_as_sand(reading, headers
         columns |= question.answers[0].columns
     totals = mean_totals(reading(text, columns=columns).dataset())
     assert totals["coarse_aggregate"] == pytest.approx(stone.mean())
+
+
+def test_the_blanks_of_a_row_that_is_left_out_are_not_counted(reading):
+    table = "Mix,Cement,Fly ash,Water,fc28\nA,350,,175,41.5\nB,300,60,170,38.2\nC,,,180,35.0"
+    assert [note for note in reading(table).notes if "blank" in note] == [
+        "Fly ash: 1 blank taken as none (0)."
+    ]

@@ -118,3 +118,11 @@ def test_a_saved_design_reopens_and_a_backup_undoes_a_deletion(
     ask_restore(window.workspace, window)
     settle(window)
     assert len(page.listed) == 2
+
+
+def test_a_long_specimen_leaves_room_for_the_name(lab_window, click, settle, monkeypatch):
+    monkeypatch.setattr("app.history.text.specimen_of", lambda _: "cubes and cylinders of several sizes" * 2)
+    click(lab_window, lab_window.page("predict").predict)
+    lab_window.show_page("history")
+    settle(lab_window)
+    assert lab_window.page("history").table.columnWidth(1) >= 150

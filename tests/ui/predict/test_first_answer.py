@@ -147,3 +147,14 @@ def test_training_starts_unasked_on_home_but_not_on_the_data_page(start, settle)
     settle(window)
     assert list(window.workspace.predictor.models) == [CS, FS]
     assert not entries.all_entries()
+
+
+def test_closing_asks_before_it_loses_a_prediction_that_waits_for_its_model(start, go_on, qtbot, monkeypatch):
+    window, page = start()
+    wait_for(qtbot, page, (CS, FS))
+    page.predict.click()
+    monkeypatch.setattr("ui.shell.window.confirm", lambda *_: False)
+    assert not window.close()
+    go_on(2)
+    qtbot.waitUntil(lambda: len(entries.all_entries()) == 1, timeout=PATIENCE)
+    assert window.close()

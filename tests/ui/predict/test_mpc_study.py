@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from PyQt5.QtWidgets import QAction, QLabel
 
 from app.datasets.catalogue import add_dataset
@@ -73,3 +75,13 @@ def test_a_saved_study_opens_with_its_own_model_and_trials(
     window.workspace.select_dataset("concrete-yeh")
     assert window.workspace.config.key == window.workspace.settings.model == "lasso"
     settle(window)
+
+
+def test_the_form_opens_on_a_mix_that_was_tested_in_the_cold(open_window, settle):
+    dataset = study()
+    rows = dataset.rows.assign(temperature=10.0)
+    unusual = rows["mgo_phosphate_ratio"] == rows["mgo_phosphate_ratio"].max()
+    rows.loc[unusual, "temperature"] = -10.0
+    add_dataset(replace(dataset, rows=rows))
+    mix = open_study(open_window, settle)[1].form.mix()
+    assert (mix["temperature"], mix["mgo_phosphate_ratio"]) == (-10, rows["mgo_phosphate_ratio"].max())
