@@ -180,8 +180,7 @@ def design_mix(
     found = with_remarks(found, designer.evaluator)
     with_interval = [predictor.models[key] for key in problem.targets if predictor.models[key].error_model]
     if with_interval and not found.simulated and not found.production:
-        audiences = text.audiences_text(with_interval)
-        found = replace(found, cautions=(*found.cautions, f"The intervals hold for {audiences}."))
+        found = replace(found, cautions=(*found.cautions, text.intervals_text(with_interval)))
     found = with_methods(designer.with_current_mix(found, current), problem, predictor)
     return replace(found, sources=_sources(predictor, problem.targets))
 

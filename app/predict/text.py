@@ -36,7 +36,7 @@ def audiences_text(models: Iterable[Model]) -> str:
 
 def intervals_text(models: Iterable[Model]) -> str:
     """A sentence on whom the intervals hold for, or on why there are none."""
-    if with_interval := [model for model in models if model.error_model or model.dated]:
+    if with_interval := [model for model in models if model.knows_error]:
         return f"The intervals hold for {audiences_text(with_interval)}."
     return f"There are no intervals, as they need {MIN_MIXES} tested mixes."
 

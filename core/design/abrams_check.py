@@ -26,11 +26,7 @@ class AbramsRegression:
         self._model, self._features = model, FeatureTransformer(model.encoder, x)
         results = model.predict_encoded(x)
         self._ridge: Ridge | None = None
-        if (
-            (model.error_model or model.dated)
-            and model.output.low >= 0
-            and (positive := results > 0).mean() > 0.9
-        ):
+        if model.knows_error and model.output.low >= 0 and (positive := results > 0).mean() > 0.9:
             values = self._features.standardised(x)
             ridge = Ridge(5).fit(values[positive], np.log(results[positive]))
             misfit = np.sqrt(np.mean(np.square(np.exp(ridge.predict(values)) - results)))

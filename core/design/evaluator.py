@@ -92,8 +92,7 @@ class MixEvaluator:
         )
 
     def _knows_error(self, target: str) -> bool:
-        model = self.models[target]
-        return bool(model.error_model or model.dated)
+        return self.models[target].knows_error
 
     @cached_property
     def mix_limits(self) -> list[MixLimit]:

@@ -46,6 +46,11 @@ class Model:
     def output(self) -> Output:
         return self.encoder.output
 
+    @property
+    def knows_error(self) -> bool:
+        """Whether it has an interval, or dated records from which its error is measured."""
+        return bool(self.error_model or self.dated)
+
     @cached_property
     def far(self) -> float:
         """Beyond this distance from the training rows, the held-out error says little."""

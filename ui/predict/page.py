@@ -147,8 +147,9 @@ class PredictPage(QWidget):
         """Unlike an update while typing, this saves the complete result to History."""
         self.workspace.train()
         self._update()
-        with suppress(InputError):  # the form shows it
-            self.workspace.mixes_to_save += [self.form.mix()] if self.form else []
+        if self.form:
+            with suppress(InputError):  # the form shows it
+                self.workspace.mixes_to_save.append(self.form.mix())
         if self.workspace.mixes_to_save and self.workspace.training:
             self.workspace.status_message.emit(
                 "This mix will be saved in History when the training has finished."
