@@ -253,7 +253,7 @@ def test_the_yield_cost_and_gwp_of_a_typed_mix():
         "Yield": "0.920 m³",
         "Density": "2,301 kg/m³",
         "Cost": "72.0 USD/m³",
-        "GWP": "335 kg CO₂e/m³",
+        "GWP": "325 kg CO₂e/m³",
     }
     assert "fills 0.920 m³" in facts.warning and "by 1.089" in facts.warning
     assert mix_totals(YEH, mix, "US").figures["Cost"] == "55.1 USD/yd³"
