@@ -20,9 +20,19 @@ def home() -> Path:
     return Path(os.environ.get("MIXWRIGHT_HOME") or platformdirs.user_data_dir("Mixwright", appauthor=False))
 
 
+def same_file(one: Path, other: Path) -> bool:
+    try:
+        return one.samefile(other)
+    except OSError:
+        return one.resolve() == other.resolve()
+
+
 @contextmanager
 def atomic_write(path: Path, scratch: Path | None = None) -> Iterator[Path]:
-    """An empty scratch file to write, which takes the place of `path` only once it is complete."""
+    """An empty scratch file to write, which takes the place of `path` only once it is complete.
+
+    It is for the data folder. A file that the user names goes through dao/user_files.py.
+    """
     scratch = scratch or path.with_name(f".{uuid.uuid4().hex[:12]}{path.suffix}")
     try:
         scratch.write_bytes(b"")

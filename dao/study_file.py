@@ -26,8 +26,8 @@ from core.mixes.ingredients import Ingredient
 from core.models.config import ModelConfig
 from core.tuning.algorithms.registry import SEARCHES
 from core.tuning.typed_settings import settings_of
-from dao.paths import atomic_write
 from dao.store.serialisation import pack_own_columns
+from dao.user_files import output_file, read_input
 
 FORMAT, VERSION = "mixwright-study", 1
 MAX_MEGABYTES = 64
@@ -98,17 +98,13 @@ def write_study(study: Study, path: Path) -> None:
         raise InputError(
             f"{dataset.name} is too large for a study file, which holds up to {MAX_MEGABYTES} MB."
         )
-    with atomic_write(path) as scratch:
+    with output_file(path) as scratch:
         scratch.write_bytes(data)
 
 
 def read_study(path: Path) -> Study:
     """Raises InputError for a file that is damaged, too large, or of a newer format."""
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_MEGABYTES * 2**20 + 1)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
+    data = read_input(path, MAX_MEGABYTES * 2**20)
     if len(data) > MAX_MEGABYTES * 2**20:
         raise InputError(f"{path.name} is too large: a study file holds up to {MAX_MEGABYTES} MB.")
     try:

@@ -2,6 +2,8 @@ from pathlib import Path
 
 import pytest
 
+from dao.user_files import forget_inputs
+
 SHARED = Path(__file__).parents[2] / "shared"
 
 
@@ -11,6 +13,7 @@ def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("MIXWRIGHT_HOME", str(folder))
     monkeypatch.setenv("MIXWRIGHT_MIRROR", str(folder / "no-mirror"))
+    forget_inputs()
     return folder
 
 

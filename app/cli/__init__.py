@@ -15,6 +15,7 @@ from app.reports import command_line
 from app.reports.figure_font import typed_font
 from core import __version__
 from core.common.errors import Cancelled, InputError
+from dao.user_files import forget_inputs
 
 COMMANDS = (
     "datasets",
@@ -55,6 +56,7 @@ def run(arguments: Sequence[str], check_window: Callable[[], None] | None = None
         importlib.import_module(f"app.cli.{name}").register(commands)
     for name in FIGURE_COMMANDS:
         add_font_options(commands.choices[name])
+    forget_inputs()
     token = command_line.typed_arguments.set(tuple(arguments))
     try:
         options = parser.parse_args(arguments)

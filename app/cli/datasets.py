@@ -65,11 +65,14 @@ def _import(options: argparse.Namespace) -> None:
         return
     if options.name is None:
         raise InputError("Give --name, the name to store the table under.")
+    paths = [it.resolve() for it in (options.file, options.results) if it]
     if options.append:
-        _describe(append_rows(options.name, read_file(options.file, options, open_dataset(options.name))))
+        _describe(
+            append_rows(options.name, read_file(options.file, options, open_dataset(options.name)), paths)
+        )
         return
     name = checked_name(options.name)
-    dataset = add_dataset(replace(read_file(options.file, options), name=name))
+    dataset = add_dataset(replace(read_file(options.file, options), name=name), paths)
     _describe(dataset)
     if published := starting_point(dataset):
         note(offer_text(dataset, published))

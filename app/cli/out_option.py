@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from core.common.errors import InputError
-
-_FILE_OPTIONS = ("data", "mixes", "trials", "test", "out", "batch")
+from dao.paths import same_file
+from dao.user_files import require_replaceable
 
 
 def check_out(options: argparse.Namespace, suffixes: Sequence[str], option: str = "out") -> None:
-    """Raises InputError for a wrong suffix, a missing folder, or a file that another option names."""
+    """Raises InputError for a wrong suffix, a missing folder, or a file that must not be replaced."""
     path: Path | None = getattr(options, option)
     if path is None:
         return
@@ -20,7 +20,8 @@ def check_out(options: argparse.Namespace, suffixes: Sequence[str], option: str 
         raise InputError(f"--{option} {path.name}: end the name with {' or '.join(suffixes)}.")
     if not path.parent.is_dir():
         raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
-    others = (getattr(options, name, None) for name in _FILE_OPTIONS if name != option)
-    for other in map(Path, filter(None, others)):
-        if path.samefile(other) if path.exists() and other.exists() else path.resolve() == other.resolve():
-            raise InputError(f"--{option} would overwrite {other.name}. Choose another name.")
+    others = [it for name, it in vars(options).items() if isinstance(it, Path) and name != option]
+    others += [Path(options.data)] if getattr(options, "data", None) else []
+    if other := next((it for it in others if same_file(path, it)), None):
+        raise InputError(f"--{option} would overwrite {other.name}. Choose another name.")
+    require_replaceable(path)

@@ -38,8 +38,9 @@ def open_dataset(name: str) -> Dataset:
     return Store.instance().dataset(name, BUILT_IN[name].build if name in BUILT_IN else None)
 
 
-def add_dataset(dataset: Dataset) -> Dataset:
-    return Store.instance().add(replace(dataset, name=checked_name(dataset.name)))
+def add_dataset(dataset: Dataset, sources: Sequence[Path] = ()) -> Dataset:
+    """`sources` are the files that it was read from, which no output may then replace."""
+    return Store.instance().add(replace(dataset, name=checked_name(dataset.name)), sources)
 
 
 def checked_name(name: str) -> str:
@@ -84,7 +85,7 @@ def _download(name: str, progress: Progress, files: Sequence[Path] = ()) -> None
     dataset = fetch(published_source(name), progress, files)
     progress.check()
     if not _is_stored(name):  # another running copy may have been quicker
-        Store.instance().add(dataset)
+        Store.instance().add(dataset, [path.resolve() for path in files])
 
 
 def _is_stored(name: str) -> bool:

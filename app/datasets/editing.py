@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from app.datasets.catalogue import add_dataset, checked_name, open_dataset
 from app.quality.remembered import copy_settings, forget_settings
@@ -19,9 +20,9 @@ from dao.store.datasets import Store
 from dao.store.studies import forget_study
 
 
-def append_rows(name: str, dataset: Dataset) -> Dataset:
+def append_rows(name: str, dataset: Dataset, sources: Sequence[Path] = ()) -> Dataset:
     change = f"appending {counted(len(dataset.rows), 'row')}"
-    return _revise(name, change, lambda current: appended(current, dataset))
+    return _revise(name, change, lambda current: appended(current, dataset), sources)
 
 
 def add_row(name: str, values: Mapping[str, Value]) -> Dataset:
@@ -62,7 +63,8 @@ def copy_dataset(name: str, new_name: str) -> Dataset:
     """The copy keeps the provenance: its credit, its caveats, and whether it is simulated."""
     dataset = open_dataset(name)
     note = f"A copy of {name}, which may have been edited since."
-    copy = add_dataset(replace(dataset, name=new_name, notes=(*dataset.notes, note)))
+    sources = [path for owner, path in Store.instance().source_files() if owner == name]
+    copy = add_dataset(replace(dataset, name=new_name, notes=(*dataset.notes, note)), sources)
     copy_settings(name, copy.name)
     return copy
 
@@ -91,8 +93,10 @@ def delete_dataset(name: str) -> None:
     forget_settings(name)
 
 
-def _revise(name: str, change: str, edit: Callable[[Dataset], Dataset]) -> Dataset:
-    return Store.instance().revise(_require_editable(name), change, edit)
+def _revise(
+    name: str, change: str, edit: Callable[[Dataset], Dataset], sources: Sequence[Path] = ()
+) -> Dataset:
+    return Store.instance().revise(_require_editable(name), change, edit, sources)
 
 
 def _require_editable(name: str) -> str:

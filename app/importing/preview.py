@@ -137,7 +137,11 @@ def store(reading: Reading, name: str, append: bool = False) -> tuple[str, int]:
     dataset = reading.dataset()
     reading.remember()  # first, so that no failure can follow a stored dataset
     before = len(open_dataset(name).rows) if append else 0
-    stored = append_rows(name, dataset) if append else add_dataset(replace(dataset, name=name))
+    stored = (
+        append_rows(name, dataset, reading.paths)
+        if append
+        else add_dataset(replace(dataset, name=name), reading.paths)
+    )
     return stored.name, len(stored.rows) - before
 
 

@@ -44,6 +44,7 @@ class Reading:
     notes: tuple[str, ...]  # all but the rows left out
     draft: Dataset  # what would be stored, once nothing stands in the way
     given_units: saved_mappings.GivenUnits = field(default_factory=dict)
+    paths: tuple[Path, ...] = ()  # of the files that were read
 
     @property
     def obstacle(self) -> str:
@@ -159,6 +160,7 @@ def read(
         notes=tuple(notes),
         draft=_with_specimen(draft, mapping),
         given_units=units,
+        paths=source.paths,
     )
 
 

@@ -44,6 +44,7 @@ class Source:
         self.name = self.file.name
         self.file_name = source.name if isinstance(source, Path) else ""
         self.stem = source.stem if isinstance(source, Path) else "pasted"
+        self.paths: tuple[Path, ...] = tuple(it.resolve() for it in (source, results) if isinstance(it, Path))
         self.sheet = ""  # the one last read
         self.other_sheets: tuple[str, ...] = ()  # other sheets that look as much like a table of mixes
         self.last_grid: Grid | None = None

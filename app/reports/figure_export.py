@@ -10,8 +10,8 @@ from app.reports.methods import Methods
 from core.common.errors import InputError
 from core.common.progress import Progress
 from core.figures.style import Chart, render
-from dao.paths import atomic_write
 from dao.tables.table_output import TABLE_SUFFIXES, write_table
+from dao.user_files import output_file
 
 PICTURE_SUFFIXES = (".png", ".svg", ".pdf")
 
@@ -25,7 +25,7 @@ def save_chart(
     elif suffix == ".zip":
         save_for_paper([chart], methods, path, progress or Progress())
     elif suffix in PICTURE_SUFFIXES:
-        with atomic_write(path) as scratch:
+        with output_file(path) as scratch:
             scratch.write_bytes(render(chart, suffix[1:], dpi=300, font=figure_font()))
     else:
         endings = ", ".join([*PICTURE_SUFFIXES, *TABLE_SUFFIXES, ".zip"])

@@ -11,8 +11,8 @@ from app.reports.methods import Methods
 from core.common.progress import Progress
 from core.datasets.provenance import DEMO_MARK
 from core.figures.style import Chart, render
-from dao.paths import atomic_write
 from dao.tables.table_output import csv_text
+from dao.user_files import output_file
 
 SIZES = ((90, 75), (140, 95), (190, 115))  # mm: one column, one and a half, and two
 DPI = 600
@@ -31,7 +31,7 @@ def save_for_paper(charts: Sequence[Chart], methods: Methods | None, path: Path,
     }
     parts = [DEMO_MARK] if simulated else []
     parts += ["\n".join([title, *lines]) for title, lines in sections.items() if lines]
-    with atomic_write(path) as scratch, ZipFile(scratch, "w", ZIP_DEFLATED) as archive:
+    with output_file(path) as scratch, ZipFile(scratch, "w", ZIP_DEFLATED) as archive:
         archive.writestr("methods.txt", "\n\n".join(parts) + "\n")
         for name, table in tables.items():
             marked = table.assign(note=DEMO_MARK) if simulated else table

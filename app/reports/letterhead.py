@@ -11,7 +11,9 @@ from PIL import Image, ImageOps
 from app.runtime.settings import Settings
 from core.common.errors import InputError
 from dao.paths import atomic_write, home
+from dao.user_files import read_input
 
+_LOGO_BYTES = 100_000_000
 _LOGO_PIXELS = (1200, 400)
 
 
@@ -41,7 +43,7 @@ def read_logo(path: Path) -> bytes:
     """The picture as a PNG of at most 1200 x 400 pixels. Reports use this copy, so the original may move."""
     picture = io.BytesIO()
     try:
-        with Image.open(path) as image:
+        with Image.open(io.BytesIO(read_input(path, _LOGO_BYTES))) as image:
             small = ImageOps.exif_transpose(image).convert("RGBA")
     except (OSError, ValueError, Image.DecompressionBombError) as error:
         raise InputError(f"Cannot read {path.name} as a picture. Choose a PNG or JPEG file.") from error

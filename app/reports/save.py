@@ -11,7 +11,7 @@ from app.reports.journal import save_for_paper
 from app.reports.letterhead import letterhead
 from core.common.errors import InputError
 from core.common.progress import Progress
-from dao.paths import atomic_write
+from dao.user_files import output_file
 
 REPORT_SUFFIXES = (".pdf", ".xlsx", ".zip")  # a zip holds its figures, for a paper
 
@@ -27,5 +27,5 @@ def save_report(report: Report, path: Path, progress: Progress | None = None) ->
         case ".zip":
             save_for_paper(report.charts, report.methods, path, progress)
         case _:
-            with atomic_write(path) as scratch:
+            with output_file(path) as scratch:
                 scratch.write_bytes(pdf.pdf_bytes(report, letterhead(), progress))

@@ -13,7 +13,6 @@ from app.reports.blocks import Block, Figures, Heading, Paragraph, Report, Table
 from app.reports.methods import Methods, model_methods, model_options
 from app.reports.prediction import model_blocks
 from app.reports.save import save_report
-from core.common.errors import InputError
 from core.common.progress import Progress
 from core.figures.verification import verification_chart
 from dao.tables.table_output import write_table
@@ -22,13 +21,7 @@ SHEET_SUFFIXES = (".xlsx", ".csv", ".pdf")
 PRINTED_ROWS = 500
 
 
-def save_sheet_prediction(
-    results: SheetSummary, path: Path, progress: Progress, source: Path | str = ""
-) -> None:
-    if isinstance(source, Path) and source.exists() and path.exists() and path.samefile(source):
-        raise InputError(
-            f"That would overwrite {source.name}, which the mixes came from. Choose another name."
-        )
+def save_sheet_prediction(results: SheetSummary, path: Path, progress: Progress) -> None:
     if path.suffix.lower() == ".csv":
         write_table(results.prediction.table(), path)
     else:

@@ -73,7 +73,9 @@ def import_study(path: Path, name: str = "") -> OpenedStudy:
     )
     config = _local_config(study.config)
     provenance = replace(study.dataset.provenance, study_id=uuid.uuid4().hex, study_model=config.key)
-    dataset = catalogue.add_dataset(replace(study.dataset, name=name, provenance=provenance))
+    dataset = catalogue.add_dataset(
+        replace(study.dataset, name=name, provenance=provenance), [path.resolve()]
+    )
     try:
         trial_store.change(trials.trial_key(dataset), study.trials, {})
         save_ingredient_library(study.library, dataset)

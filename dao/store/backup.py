@@ -13,15 +13,17 @@ from tempfile import TemporaryDirectory
 from sqlalchemy import select
 
 from core.common.errors import InputError
-from dao.paths import atomic_write
+from dao.paths import atomic_write, same_file
 from dao.store import database, snapshots
 from dao.store.datasets import Store, store_path
 from dao.store.schema import metadata
+from dao.user_files import require_replaceable
 
 
 def back_up(path: Path) -> None:
     source = Store.instance().database
     _require_not_the_store(path)
+    require_replaceable(path)
     with source.transaction() as connection:
         source.require_intact(connection)
         if not snapshots.holds_work(source.path) and snapshots.holds_work(path):
@@ -104,7 +106,7 @@ def _unused_name(store: Path) -> Path:
 
 
 def _require_not_the_store(path: Path) -> None:
-    if path.exists() and store_path().exists() and path.samefile(store_path()):
+    if same_file(path, store_path()):
         raise InputError(f"{path.name} is the store itself. Choose another file.")
 
 

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import hashlib
 import threading
 import zlib
 from collections import OrderedDict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -21,10 +20,12 @@ from core.datasets.provenance import DatasetInfo
 from dao.paths import home
 from dao.store import serialisation
 from dao.store.database import Database
-from dao.store.schema import datasets, recents, revisions
+from dao.store.parts import Parts
+from dao.store.schema import datasets, recents, revisions, source_files
 
 CACHED_DATASETS = 3
 UNDO_STEPS = 30
+_Cached = tuple[Any, Dataset]  # the row of its revision, or None for a built-in one, and the dataset
 
 
 def store_path() -> Path:
@@ -37,8 +38,7 @@ class Store:
 
     def __init__(self, path: Path, automatic_backups: bool = True) -> None:
         self.database = Database(path, automatic_backups)
-        # By name: the digest of the stored revision (None for a built-in dataset), and the dataset.
-        self._cache: OrderedDict[str, tuple[bytes | None, Dataset]] = OrderedDict()
+        self._cache: OrderedDict[str, _Cached] = OrderedDict()
         self._caching = threading.Lock()
 
     @classmethod
@@ -67,15 +67,21 @@ class Store:
             found = connection.execute(query.order_by(datasets.c.id)).all()
         return [_info(*row) for row in found]
 
-    def add(self, dataset: Dataset) -> Dataset:
-        """Store a new dataset. One of the same name is never overwritten."""
-        values = _revision_values(dataset)
+    def add(self, dataset: Dataset, sources: Sequence[Path] = ()) -> Dataset:
+        """Store a new dataset, which was read from `sources`. One of the same name is never overwritten."""
+        parts = Parts.of(serialisation.tables_of(dataset), {}, {})
         with self.database.transaction() as connection:
             _require_unused_name(connection, dataset.name)
             new = insert(datasets).values(name=dataset.name, material=dataset.material.id)
-            dataset_id = connection.scalar(new.returning(datasets.c.id))
-            connection.execute(insert(revisions).values(dataset_id=dataset_id, number=1, change="", **values))
+            dataset_id = connection.execute(new.returning(datasets.c.id)).scalar_one()
+            _insert_revision(connection, dataset_id, replace(dataset, revision=1), "", parts, sources)
         return replace(dataset, revision=1)
+
+    def source_files(self) -> list[tuple[str, Path]]:
+        """Each file that a dataset was read from, after the dataset's name."""
+        with self.database.transaction() as connection:
+            found = connection.execute(select(datasets.c.name, source_files.c.path).join(source_files))
+            return [(name, Path(path)) for name, path in found]
 
     def dataset(self, name: str, build: Callable[[], Dataset] | None = None) -> Dataset:
         """The current revision of a stored dataset, or the built-in one that `build` makes."""
@@ -98,25 +104,23 @@ class Store:
         with self.database.transaction() as connection:
             return list(connection.scalars(select(recents.c.name).order_by(recents.c.position.desc())))
 
-    def revise(self, name: str, change: str, edit: Callable[[Dataset], Dataset]) -> Dataset:
+    def revise(
+        self, name: str, change: str, edit: Callable[[Dataset], Dataset], sources: Sequence[Path] = ()
+    ) -> Dataset:
         """Store what `edit` makes of the current revision as the next. `change` names the step for Undo."""
         base, before = self._read(name, self._cache.get(name))
         after = edit(before)
-        values = _revision_values(after)
+        parts = Parts.of(serialisation.tables_of(after), serialisation.tables_of(before), base.parts)
         with self.database.transaction() as connection:
-            current = _whole_revision(connection, name)
-            if _digest(current) != base:
+            if _whole_revision(connection, name) != base:
                 raise InputError(f"'{name}' was changed meanwhile, perhaps in another window. Try again.")
-            own = revisions.c.dataset_id == current.dataset_id
+            own = revisions.c.dataset_id == base.dataset_id
             number = connection.execute(select(func.max(revisions.c.number)).where(own)).scalar_one() + 1
             kept = select(revisions.c.id).where(own, ~revisions.c.undone).order_by(revisions.c.id.desc())
             connection.execute(delete(revisions).where(own, revisions.c.id.not_in(kept.limit(UNDO_STEPS))))
-            connection.execute(
-                insert(revisions).values(
-                    dataset_id=current.dataset_id, number=number, change=change, **values
-                )
-            )
-        return replace(after, revision=number)
+            after = replace(after, revision=number)
+            _insert_revision(connection, base.dataset_id, after, change, parts, sources)
+        return after
 
     def undo_redo_labels(self, name: str) -> tuple[str, str]:
         """The changes that Undo would take back and that Redo would make again; "" for none."""
@@ -158,24 +162,19 @@ class Store:
         with self._caching:
             self._cache.pop(name, None)
 
-    def _read(self, name: str, cached: tuple[bytes | None, Dataset] | None) -> tuple[bytes | None, Dataset]:
+    def _read(self, name: str, cached: _Cached | None) -> _Cached:
         with self.database.transaction() as connection:
             row = _whole_revision(connection, name)
-        current = _digest(row)
-        if cached and cached[0] == current:
-            return cached
+            if cached and cached[0] == row:  # by its digests, not its id: a restored store uses the same ids
+                return cached
+            parts = Parts.read(connection, row.dataset_id, row.parts)
         try:
-            rows = serialisation.unpack_rows(row.rows)
+            tables = parts.tables()
         except (BadZipFile, zlib.error, KeyError, ValueError) as error:
             raise self.database.damaged(f"the rows of '{name}' cannot be read") from error
-        return current, Dataset(
-            name=name,
-            material=serialisation.unpack_material(row.material, row.own_columns),
-            rows=rows,
-            provenance=serialisation.unpack_provenance(row.provenance),
-            notes=tuple(row.notes),
-            revision=row.number,
-        )
+        material = serialisation.unpack_material(row.material, row.own_columns)
+        provenance = serialisation.unpack_provenance(row.provenance)
+        return row, replace(serialisation.dataset_of(name, material, provenance, tables), revision=row.number)
 
 
 def _select_current(*columns: Any) -> Any:
@@ -194,12 +193,6 @@ def _current_revision(connection: Connection, name: str) -> Any:
 def _whole_revision(connection: Connection, name: str) -> Any:
     current = revisions.c.id == _current_revision(connection, name).id
     return connection.execute(select(revisions, datasets.c.material).join(datasets).where(current)).one()
-
-
-def _digest(revision: Any) -> bytes:
-    """Identifies a revision by its content. Its id alone does not: a restored store uses the same ids."""
-    fields = revision._asdict()
-    return hashlib.sha256(fields.pop("rows") + repr(fields).encode()).digest()
 
 
 def _undo_redo_revisions(connection: Connection, name: str) -> tuple[Any, Any]:
@@ -221,14 +214,29 @@ def _info(name: str, material: str, packed_provenance: dict[str, Any], rows: int
     return DatasetInfo(name=name, material=material, provenance=provenance, rows=rows, own=True)
 
 
-def _revision_values(dataset: Dataset) -> dict[str, Any]:
-    return {
-        "row_count": len(dataset.included),
-        "provenance": asdict(dataset.provenance),
-        "own_columns": serialisation.pack_own_columns(dataset.material),
-        "notes": list(dataset.notes),
-        "rows": serialisation.pack_rows(dataset.rows),
-    }
+def _insert_revision(
+    connection: Connection,
+    dataset_id: int,
+    dataset: Dataset,
+    change: str,
+    parts: Parts,
+    sources: Sequence[Path],
+) -> None:
+    connection.execute(
+        insert(revisions).values(
+            dataset_id=dataset_id,
+            number=dataset.revision,
+            change=change,
+            row_count=len(dataset.included),
+            provenance=asdict(dataset.provenance),
+            own_columns=serialisation.pack_own_columns(dataset.material),
+            parts=parts.digests,
+        )
+    )
+    parts.write(connection, dataset_id)
+    for path in sources:
+        known = insert(source_files).prefix_with("OR IGNORE")
+        connection.execute(known.values(dataset_id=dataset_id, path=str(path)))
 
 
 def _mark_recent(connection: Connection, name: str) -> None:

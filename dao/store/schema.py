@@ -34,10 +34,26 @@ revisions = Table(
     Column("row_count", Integer, nullable=False),
     Column("provenance", JSON, nullable=False),
     Column("own_columns", JSON, nullable=False),
-    Column("notes", JSON, nullable=False),
-    Column("rows", LargeBinary, nullable=False),  # see dao/store/serialisation.py
+    Column("parts", JSON, nullable=False),  # for each of the dataset's tables, the digests of its parts
     UniqueConstraint("dataset_id", "number"),
     sqlite_autoincrement=True,  # the highest id is the newest revision
+)
+
+# A revision stores only the rows that it adds or changes. See dao/store/parts.py.
+parts = Table(
+    "parts",
+    metadata,
+    Column("dataset_id", ForeignKey("datasets.id", ondelete="CASCADE"), primary_key=True),
+    Column("digest", String, primary_key=True),  # SHA-256 of `rows`
+    Column("rows", LargeBinary, nullable=False),  # see dao/store/serialisation.py
+)
+
+# The files that a dataset was read from, which no output may replace.
+source_files = Table(
+    "source_files",
+    metadata,
+    Column("dataset_id", ForeignKey("datasets.id", ondelete="CASCADE"), primary_key=True),
+    Column("path", String, primary_key=True),  # absolute; only a name where the folder was not recorded
 )
 
 recents = Table(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import json
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -11,9 +12,22 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import numpy as np
 import pandas as pd
 
+from core.datasets.dataset import Dataset
 from core.datasets.provenance import Provenance
 from core.materials.registry import get_material
 from core.materials.schema import Input, Material, Output, frozen
+
+
+def tables_of(dataset: Dataset) -> dict[str, pd.DataFrame]:
+    """What is stored of a dataset. The names of the tables are part of the format."""
+    return {"rows": dataset.rows, "notes": pd.DataFrame({"note": pd.Series(dataset.notes, dtype="str")})}
+
+
+def dataset_of(
+    name: str, material: Material, provenance: Provenance, tables: Mapping[str, pd.DataFrame]
+) -> Dataset:
+    notes = tuple(tables["notes"]["note"])
+    return Dataset(name=name, material=material, rows=tables["rows"], provenance=provenance, notes=notes)
 
 
 def pack_rows(rows: pd.DataFrame) -> bytes:
@@ -37,15 +51,31 @@ def pack_rows(rows: pd.DataFrame) -> bytes:
     return packed.getvalue()
 
 
-def unpack_rows(packed: bytes) -> pd.DataFrame:
-    with ZipFile(io.BytesIO(packed)) as archive:
-        index = pd.Index(np.frombuffer(archive.read("ids"), "<i8"))
-        columns = {}
-        for position, (name, kind) in enumerate(json.loads(archive.read("columns"))):
-            data = archive.read(str(position))
-            cells = json.loads(data) if kind == "str" else np.frombuffer(data, kind)
-            columns[name] = pd.Series(cells, index, kind)
-    return pd.DataFrame(columns, index)
+def unpack_rows(parts: Sequence[bytes]) -> pd.DataFrame:
+    """The rows of all parts, with the columns of the last. A later row replaces one with the same id."""
+    archives = [ZipFile(io.BytesIO(part)) for part in parts]
+    ids = [np.frombuffer(archive.read("ids"), "<i8") for archive in archives]
+    layouts = [json.loads(archive.read("columns")) for archive in archives]
+    places = [{name: (str(at), kind) for at, (name, kind) in enumerate(layout)} for layout in layouts]
+
+    def cells(part: int, name: str) -> np.ndarray:
+        if name not in places[part]:
+            return np.full(len(ids[part]), np.nan)
+        position, kind = places[part][name]
+        data = archives[part].read(position)
+        return np.array(json.loads(data), object) if kind == "str" else np.frombuffer(data, kind)
+
+    every_id = np.concatenate(ids)
+    latest = pd.Series(np.arange(len(every_id))).groupby(every_id, sort=False).last()
+    columns = {
+        name: pd.Series(
+            np.concatenate([cells(part, name) for part in range(len(parts))])[latest.to_numpy()],
+            latest.index,
+            kind,
+        )
+        for name, kind in layouts[-1]
+    }
+    return pd.DataFrame(columns, latest.index)
 
 
 def pack_own_columns(material: Material) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from core.common.progress import Progress
 from core.importing.grid import MAX_BYTES, Grid
 from dao.tables.text_input import decoded, text_grid
 from dao.tables.workbook_input import Workbook
+from dao.user_files import read_input
 
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # whatever the file is called
 
@@ -18,7 +19,7 @@ class TableFile:
 
     def __init__(self, source: Path | str) -> None:
         self.name = source.name if isinstance(source, Path) else "The pasted table"
-        self._content = _content(source) if isinstance(source, Path) else source
+        self._content = read_input(source, MAX_BYTES) if isinstance(source, Path) else source
         if len(self._content) > MAX_BYTES:
             raise InputError(
                 f"{self.name} is larger than {MAX_BYTES // 10**6} MB, the most that Mixwright reads."
@@ -36,11 +37,3 @@ class TableFile:
         if isinstance(self._content, str):
             return text_grid(self.name, self._content, "", separator, progress)
         return text_grid(self.name, *decoded(self.name, self._content, encoding), separator, progress)
-
-
-def _content(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            return file.read(min(path.stat().st_size or MAX_BYTES, MAX_BYTES) + 1)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error

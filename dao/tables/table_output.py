@@ -9,8 +9,8 @@ from typing import Any
 import pandas as pd
 
 from core.common.errors import InputError
-from dao.paths import atomic_write
 from dao.tables.workbook_output import add_table, workbook
+from dao.user_files import output_file
 
 TABLE_SUFFIXES = (".csv", ".xlsx")
 _FORMULA = re.compile(r"\s*[=@]|[\t\r]|\s*[+-](?![\d\s.,eE+-]*$)")
@@ -24,7 +24,7 @@ def write_table(table: pd.DataFrame, path: Path, sheet: str = "Mixwright") -> No
         with workbook(path) as book:
             add_table(book, sheet, table)
         return
-    with atomic_write(path) as scratch:
+    with output_file(path) as scratch:
         scratch.write_bytes(csv_text(table).encode("utf-8-sig"))  # Excel needs the mark to read UTF-8
 
 

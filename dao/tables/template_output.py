@@ -11,8 +11,8 @@ import pandas as pd
 import xlsxwriter
 
 from core.figures.palette import BLUE
-from dao.paths import atomic_write
 from dao.tables.table_output import write_table
+from dao.user_files import output_file
 
 _ROWS_WITH_LISTS = 5000
 
@@ -50,5 +50,5 @@ def write_template(columns: Sequence[TemplateColumn], guide: Sequence[str], path
                 )
             notes.write_string(len(guide) + 1 + place, 0, column.header, bold)
             notes.write_string(len(guide) + 1 + place, 1, column.help)
-    with atomic_write(path) as scratch:
+    with output_file(path) as scratch:
         scratch.write_bytes(content.getvalue())

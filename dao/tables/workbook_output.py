@@ -14,7 +14,7 @@ import pandas as pd
 import xlsxwriter
 
 from core.common.progress import Progress
-from dao.paths import atomic_write
+from dao.user_files import output_file
 
 _WIDEST = 60  # characters
 
@@ -23,7 +23,7 @@ _WIDEST = 60  # characters
 def workbook(path: Path) -> Iterator[Any]:
     """An XlsxWriter workbook, which takes the place of `path` once it is complete."""
     content = io.BytesIO()
-    with atomic_write(path) as scratch:
+    with output_file(path) as scratch:
         book = xlsxwriter.Workbook(content, {"in_memory": True})
         yield book
         book.close()

@@ -150,7 +150,7 @@ class SheetDialog(QDialog):
         assert results
 
         def write(path: Path, progress: Progress) -> None:
-            save_sheet_prediction(results, path, progress, source)
+            save_sheet_prediction(results, path, progress)
 
         stem = f"{source.stem if isinstance(source, Path) else 'mixes'}-predicted"
         export(self.workspace, self, "Export the predictions", stem, SHEET_SUFFIXES, write)
