@@ -25,9 +25,13 @@ class Grid:
     name: str  # as messages call it
     cells: np.ndarray  # of Cell, from A1
     merged: tuple[Span, ...] = ()
-    separator: str = ""  # this and the rest: of a text file only
+    separator: str = ""  # this and the next two: of a text file only
     encoding: str = ""
     widths: np.ndarray | None = None  # the number of cells on each line
+    struck: frozenset[tuple[int, int]] = frozenset()  # (row, column) of filled cells in a struck-out font
+    hidden_columns: frozenset[int] = frozenset()
+    hidden_rows: frozenset[int] = frozenset()  # hidden by hand, not by a filter
+    notes: tuple[str, ...] = ()  # whole sentences for the user
 
 
 def check_size(name: str, rows: int, columns: int) -> None:
