@@ -7,7 +7,7 @@ from pathlib import Path
 from core.common.errors import InputError
 from core.common.progress import Progress
 from core.importing.grid import MAX_BYTES, Grid
-from dao.tables.text_input import decoded, text_grid
+from dao.tables.text_input import decoded, pasted_grid, text_grid
 from dao.tables.workbook_input import Workbook
 from dao.user_files import read_input
 
@@ -35,5 +35,5 @@ class TableFile:
         if self._book:
             return self._book.grid(sheet, progress)
         if isinstance(self._content, str):
-            return text_grid(self.name, self._content, "", separator, progress)
+            return pasted_grid(self.name, self._content, separator, progress)
         return text_grid(self.name, *decoded(self.name, self._content, encoding), separator, progress)

@@ -13,7 +13,8 @@ from dao.tables.workbook_output import add_table, workbook
 from dao.user_files import output_file
 
 TABLE_SUFFIXES = (".csv", ".xlsx")
-_FORMULA = re.compile(r"\s*[=@]|[\t\r]|\s*[+-](?![\d\s.,eE+-]*$)")
+# Text that has apostrophes before such a start gets one more, so that reading can always take one off.
+FORMULA = re.compile(r"'*(?:\s*[=@]|[\t\r\n]|\s*[+-](?![\d\s.,eE+-]*$))")
 
 
 def write_table(table: pd.DataFrame, path: Path, sheet: str = "Mixwright") -> None:
@@ -35,4 +36,4 @@ def csv_text(table: pd.DataFrame) -> str:
 
 
 def _as_text(cell: Any) -> Any:
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+    return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell

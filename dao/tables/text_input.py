@@ -14,11 +14,21 @@ import numpy as np
 from core.common.errors import InputError
 from core.common.progress import Progress
 from core.importing.grid import Grid, check_size
+from dao.tables.table_output import FORMULA
 
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030"]
 _SEPARATORS = [",", ";", "\t", "|", " "]
 _SAMPLE = 8000  # characters that show the separator
 _BLOCK = 5000  # rows between looks at the limits and at Cancel
+# On the clipboard, a spreadsheet quotes a cell that has a line break, and leaves other cells as they are.
+# So marks with a tab or only a line break between them, like ditto marks, are the text of different cells.
+_OPENING_QUOTE = re.compile(
+    r"""(?<![^\t\r\n])[ ]*(?:
+        "(?![ ]*[\r\n]\s*")(?:[^"\t]|"")*+"(?![^\t\r\n])
+        | (?P<as_typed>"[^\t\r\n]*)
+    )""",
+    re.VERBOSE,
+)
 
 
 def decoded(name: str, content: bytes, encoding: str) -> tuple[str, str]:
@@ -38,6 +48,21 @@ def decoded(name: str, content: bytes, encoding: str) -> tuple[str, str]:
         raise InputError(
             f"{name} is not {found} text. Choose another encoding, or save it as UTF-8."
         ) from None
+
+
+def pasted_grid(name: str, text: str, separator: str, progress: Progress) -> Grid:
+    """Cells copied from a spreadsheet, which have tabs between them, or any other text."""
+    lines = [line.strip() for line in text[:_SAMPLE].splitlines() if line.strip()]
+    if not separator and 2 * sum("\t" in line for line in lines) > len(lines):
+        separator = "\t"
+    if (separator or _separator(text)) == "\t" and '"' in text:
+        text, separator = _OPENING_QUOTE.sub(_quoted, text), "\t"
+    return text_grid(name, text, "", separator, progress)
+
+
+def _quoted(cell: re.Match[str]) -> str:
+    """The cell as a CSV file would have it."""
+    return '"{}"'.format(cell["as_typed"].replace('"', '""')) if cell["as_typed"] else cell[0]
 
 
 def text_grid(name: str, text: str, encoding: str, separator: str, progress: Progress) -> Grid:
@@ -64,13 +89,19 @@ def text_grid(name: str, text: str, encoding: str, separator: str, progress: Pro
         raise InputError(_open_quote(name, len(rows) + 1)) from None
     check_size(name, len(rows), width)
     cells = np.full((len(rows), width), "", object)
+    has_apostrophes = "'" in text
     for place, row in enumerate(rows):
-        cells[place, : len(row)] = row
+        cells[place, : len(row)] = [_unescaped(cell) for cell in row] if has_apostrophes else row
     if '"' in text and len(rows) < lines:
         for place, row in enumerate(rows):
             if any("\n" in cell and cell.count(separator) >= max(width - 1, 2) for cell in row[-1:]):
                 raise InputError(_open_quote(name, place + 1))
     return Grid(name, cells, (), separator, encoding, np.array([len(row) for row in rows]))
+
+
+def _unescaped(cell: str) -> str:
+    """Without the apostrophe that an export puts before text that starts like a formula."""
+    return cell[1:] if cell.startswith("'") and FORMULA.match(cell, 1) else cell
 
 
 def _open_quote(name: str, row: int) -> str:
