@@ -27,7 +27,7 @@ NOTICES = [ROOT / "LICENSE", ROOT / "NOTICE"]
 # Microsoft's C++ runtime, which is not part of Windows.
 RUNTIME = ("msvcp140.dll", "msvcp140_1.dll", "vcruntime140.dll", "vcruntime140_1.dll", "vcomp140.dll")
 # pandas and SciPy would bring these along from an environment that also runs the tests.
-TEST_LIBRARIES = ("_pytest", "mypy", "odf", "openpyxl", "pygments", "pytest", "rich")
+TEST_LIBRARIES = ("_pytest", "mypy", "odf", "pygments", "pytest", "rich")
 # Qt's OpenGL, QML and translations: the window draws without the first two, and is in English.
 UNUSED = re.compile(
     r"PyQt5.*(opengl32sw|d3dcompiler|libEGL|libGLES|qwebgl|Qt5Qml|Qt5Quick|Qt5WebSockets|translations)"

@@ -1,4 +1,4 @@
-"""A sheet's cells as they were saved, and the limits on their number."""
+"""A sheet's cells as its user sees them, and the limits on their number."""
 
 from __future__ import annotations
 

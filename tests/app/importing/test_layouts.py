@@ -201,7 +201,10 @@ def opendocument(path, *lines):
 
 def test_merged_error_and_stray_cells_of_an_opendocument_sheet(reading, tmp_path):
     merged = '<table:table-cell table:number-rows-spanned="2" office:value-type="float" office:value="50"/>'
-    error = '<table:table-cell office:value-type="string" office:string-value="" calcext:value-type="error">'
+    error = (
+        '<table:table-cell office:value-type="string" office:string-value="" calcext:value-type="error" '
+        'xmlns:calcext="urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0">'
+    )
     lines = [
         ["Cement", "Water", "Slag", "Strength"],
         [300, 180, merged, 30],
@@ -270,11 +273,11 @@ def test_a_missing_file_and_a_folder(rows, tmp_path):
             rows(path)
 
 
-def test_a_stray_cell_far_away_is_refused_before_room_is_made_for_it(rows, tmp_path):
+def test_cells_far_away_are_refused_before_room_is_made_for_them(rows, tmp_path):
     with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
         page = book.add_worksheet()
         page.write("A1", "Cement")
-        page.write("XFD1048576", 1)
+        page.write_column("XFD1048500", range(20))
     with pytest.raises(InputError, match="more than 250,000 rows"):
         rows(tmp_path / "a.xlsx")
 
