@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import math
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from types import NoneType
 from typing import Any, Literal
@@ -17,6 +17,7 @@ from core.common.errors import InputError
 from core.common.typed_values import typed
 from core.datasets.dataset import Dataset
 from core.datasets.provenance import Provenance
+from core.datasets.recording import with_record
 from core.learners.registry import entry_for
 from core.materials.categories import ADDITION_KINDS, CATEGORIES
 from core.materials.registry import get_material
@@ -24,12 +25,13 @@ from core.materials.schema import Input, Material, Output
 from core.mixes.ingredient_library import BY_MASS, BY_VOLUME, FIELDS, RATE, IngredientLibrary
 from core.mixes.ingredients import Ingredient
 from core.models.config import ModelConfig
+from core.records.record import Record
 from core.tuning.algorithms.registry import SEARCHES
 from core.tuning.typed_settings import settings_of
-from dao.store.serialisation import pack_own_columns
+from dao.store.serialisation import RECORD_TABLES, pack_own_columns
 from dao.user_files import output_file, read_input
 
-FORMAT, VERSION = "mixwright-study", 1
+FORMAT, VERSION = "mixwright-study", 2
 MAX_MEGABYTES = 64
 _DTYPES = {"number": "float64", "integer": "int64", "text": "str"}
 _CELL_TYPES: dict[str, set[type]] = {
@@ -57,6 +59,12 @@ class _Column:
 
 
 @dataclass(frozen=True)
+class _Table:
+    row_ids: list[int]
+    columns: list[_Column]
+
+
+@dataclass(frozen=True)
 class _Content:
     """The file's "study" object. Its keys, and those of the dataclasses in it, are part of the format."""
 
@@ -71,6 +79,9 @@ class _Content:
     ingredients: IngredientLibrary
     row_ids: list[int]
     columns: list[_Column]
+    # From version 2. A plant's record has its tables here, and no rows: those are derived from it.
+    record: dict[str, _Table] = field(default_factory=dict)
+    tests_by: str = ""
 
 
 def write_study(study: Study, path: Path) -> None:
@@ -89,8 +100,11 @@ def write_study(study: Study, path: Path) -> None:
         "model": asdict(study.config),
         "trials": study.trials,
         "ingredients": study.library.plain(),
-        "row_ids": dataset.rows.index.tolist(),
-        "columns": [_plain_column(str(name), column) for name, column in dataset.rows.items()],
+        **_plain_table(pd.DataFrame() if dataset.record else dataset.rows),
+        "record": {
+            name: _plain_table(getattr(dataset.record, name)) for name in RECORD_TABLES if dataset.record
+        },
+        "tests_by": dataset.tests_by,
     }
     head = {"format": FORMAT, "version": VERSION, "made_by": f"Mixwright {__version__}"}
     data = json.dumps(head | {"sha256": checksum(content), "study": content}, ensure_ascii=False).encode()
@@ -120,16 +134,30 @@ def read_study(path: Path) -> Study:
             f"{VERSION}. Update Mixwright to open it."
         )
     try:
-        if version != VERSION or document.get("sha256") != checksum(document.get("study")):
+        if version not in range(1, VERSION + 1) or document.get("sha256") != checksum(document.get("study")):
             raise ValueError("its content does not match its version and checksum")
         return _study(typed(_Content, document["study"]))
-    except (InputError, ValueError, TypeError, KeyError, OverflowError, RecursionError) as error:
+    except (
+        InputError,
+        ValueError,
+        TypeError,
+        KeyError,
+        IndexError,
+        AttributeError,
+        OverflowError,
+        RecursionError,
+    ) as error:
         reason = str(error).rstrip(".")
         raise InputError(f"{path.name} is damaged ({reason}). Ask for it to be sent again.") from error
 
 
 def checksum(content: Any) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True, allow_nan=False).encode()).hexdigest()
+
+
+def _plain_table(table: pd.DataFrame) -> dict[str, Any]:
+    columns = [_plain_column(str(name), column) for name, column in table.items()]
+    return {"row_ids": table.index.tolist(), "columns": columns}
 
 
 def _plain_column(name: str, column: pd.Series) -> dict[str, Any]:
@@ -140,19 +168,16 @@ def _plain_column(name: str, column: pd.Series) -> dict[str, Any]:
 
 def _study(content: _Content) -> Study:
     material = get_material(content.material).extended(content.own_inputs, content.own_outputs)
-    index = pd.Index(content.row_ids, dtype="int64")
-    rows = pd.DataFrame({column.name: _series(column, index) for column in content.columns}, index)
-    _require(index.is_unique and len(rows.columns) == len(content.columns), "a row or column is there twice")
-    for name, column in rows.items():
-        _require(
-            column.isna().all() or _fits(material, str(name), column.dtype.kind in "fi"), f"column {name}"
-        )
+    rows = _table(_Table(content.row_ids, content.columns), material)
     for trial in content.trials:
         _require(all(_fits(material, key, not isinstance(it, str)) for key, it in trial.items()), "a trial")
     dataset = Dataset(
         name=content.name, material=material, rows=rows, provenance=content.provenance, notes=content.notes
     )
-    _require(bool(dataset.inputs and dataset.outputs), "it has no tests")
+    if content.record:
+        record = Record(*(_table(content.record[name], material) for name in RECORD_TABLES))
+        dataset = with_record(replace(dataset, tests_by=content.tests_by), record)
+    _require(bool(dataset.outputs and (dataset.inputs or dataset.record)), "it has no tests")
     ingredients: list[Input | Ingredient] = [*material.inputs, *content.ingredients.own.values()]
     for item in ingredients:
         known = item.category in ("", *CATEGORIES) and item.addition_kind in ("", *ADDITION_KINDS)
@@ -160,6 +185,17 @@ def _study(content: _Content) -> Study:
     _check_model(content.model)
     _check_library(content.ingredients)
     return Study(dataset, content.model, content.trials, content.ingredients)
+
+
+def _table(table: _Table, material: Material) -> pd.DataFrame:
+    index = pd.Index(table.row_ids, dtype="int64")
+    rows = pd.DataFrame({column.name: _series(column, index) for column in table.columns}, index)
+    _require(index.is_unique and len(rows.columns) == len(table.columns), "a row or column is there twice")
+    for name, column in rows.items():
+        _require(
+            column.isna().all() or _fits(material, str(name), column.dtype.kind in "fi"), f"column {name}"
+        )
+    return rows
 
 
 def _series(column: _Column, index: pd.Index) -> pd.Series:
@@ -200,8 +236,8 @@ def _check_settings(learner: str, values: dict[str, list[float]]) -> None:
 def _check_library(library: IngredientLibrary) -> None:
     _require(all(map(RATE.possible, library.rates.values())), "an exchange rate")
     for item in library.own.values():
-        figures = ((field, getattr(item, name)) for name, field in FIELDS.items())
-        possible = all(field.possible(figure.value) for field, figure in figures if figure)
+        figures = ((limits, getattr(item, name)) for name, limits in FIELDS.items())
+        possible = all(limits.possible(figure.value) for limits, figure in figures if figure)
         priced = item.price is None or item.price.per in BY_MASS | BY_VOLUME
         _require(possible and priced, f"a figure of {item.label}")
 

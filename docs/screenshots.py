@@ -11,6 +11,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from app.cli import run
 from app.runtime.settings import Settings
+from core.quality.scope import Scope
 from ui.importing import start_import
 from ui.shell.application import make_application
 from ui.shell.window import MainWindow
@@ -78,7 +79,7 @@ def main() -> None:
     run(["datasets", "import", str(register), "--material", "concrete", "--name", "simulated register"])
     run(["quality", "--data", "simulated register", "--specified-from-names"])
     window.workspace.refresh("simulated register")
-    page("quality").mixes.choose("C25")
+    page("quality").mixes.choose(Scope("C25", ""))
     shoot("quality")
     window.close()
 

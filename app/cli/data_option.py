@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from app.cli.console import note, progress_bar
+from app.cli.console import note, print_table, progress_bar
 from core.common.errors import InputError
 from core.materials.categories import ADDITION_KINDS, CATEGORIES
 from core.materials.registry import all_materials, get_material
@@ -41,8 +41,10 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
         group,
         "--column",
         "COLUMN=USE",
-        "a key such as sand or compressive_strength@7d; id, sample, date, test_date, mix, study or "
-        "specified_strength; or, for a column of your own, condition, result or ingredient:CATEGORY "
+        "a key such as sand or compressive_strength@7d; id, sample, plant, date, cast_time, "
+        "test_date, mix, study, "
+        "specified_strength, curing_method or void; or, for a column of your own, condition, "
+        "result or ingredient:CATEGORY "
         f"({', '.join([*CATEGORIES, *ADDITION_KINDS])})",
     )
     several(group, "--column-unit", "COLUMN=UNIT", "such as psi, lb/yd3, h, F or fraction")
@@ -57,8 +59,23 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
         "--results", type=Path, metavar="FILE", help="test results to join to the file by ticket"
     )
     group.add_argument(
-        "--date-order", choices=("dmy", "mdy"), default="", help="where no date in the file shows it"
+        "--date-order", choices=("dmy", "mdy", "ymd"), default="", help="where no date in the file shows it"
     )
+    for name, ways, text in (
+        ("--hidden-rows", ("skip", "read"), "what to do with rows that were hidden by hand"),
+        (
+            "--sheets",
+            ("all", "plants", "one"),
+            "of a record on several sheets: read all, each as a plant, or one",
+        ),
+        ("--blanks", ("above", "unknown"), "what a blank date, ticket, plant or mix code stands for"),
+        (
+            "--differing",
+            ("add", "replace"),
+            "what to do with results that differ from the stored ones of a test",
+        ),
+    ):
+        group.add_argument(name, choices=ways, default="", help=text)
     several(group, "--names", "NAME", "headers for a table that has none, from column A on")
     group.add_argument("--sheet", default="", metavar="S", help="a sheet's name or number")
     group.add_argument("--header", metavar="ROWS", help="the header's row or rows, as in 3 or 1-2; or none")
@@ -106,12 +123,21 @@ def sheet_from(path: Path, options: argparse.Namespace) -> Source:
     return source
 
 
-def read_file(path: Path, options: argparse.Namespace, append_to: Dataset | None = None) -> Dataset:
-    """For an import: the mapping is remembered."""
+def read_file(path: Path, options: argparse.Namespace, append_to: Dataset | None = None) -> Reading:
+    """For an import. Raises InputError while anything stands in its way."""
     reading = reading_from(path, options, append_to) if append_to else _reading_with_material(path, options)
-    dataset = _with_notes_printed(reading)
-    reading.remember()
-    return dataset
+    _with_notes_printed(reading)
+    return reading
+
+
+def print_addition(reading: Reading) -> None:
+    """Of an append to a record: what is new, what is known already, and what would change."""
+    from app.importing.append_text import CHANGES_HEADER, addition_text, change_rows
+
+    if reading.addition and reading.appending:
+        print(addition_text(reading.addition))
+        if changes := change_rows(reading.addition, reading.mapped[-1][1].system):
+            print_table(CHANGES_HEADER, changes)
 
 
 def reading_from(path: Path, options: argparse.Namespace, append_to: Dataset | None = None) -> Reading:
@@ -154,9 +180,11 @@ def _reading_with_material(path: Path, options: argparse.Namespace, any_material
             f"the choices are: {', '.join(all_materials())}."
         )
     # For `targets_from`: only the table knows which result a column's letter or header stands for.
-    named = {name: reading.table.find(name) for name in options.target if name not in reading.base.fields}
     options.result_keys = {
-        name: reading.mapping.uses[column.index].key for name, column in named.items() if column
+        name: mapping.uses[column.index].key
+        for table, mapping in reading.mapped
+        for name in options.target
+        if name not in reading.base.fields and (column := table.find(name))
     }
     return reading
 
@@ -188,7 +216,7 @@ def _with_notes_printed(reading: Reading) -> Dataset:
     from core.importing.messages import roles
 
     dataset = reading.dataset()
-    for line in (*roles(reading.table, reading.mapping), *dataset.notes):
+    for line in (*(it for table, mapping in reading.mapped for it in roles(table, mapping)), *dataset.notes):
         note(line)
     return dataset
 
@@ -209,6 +237,10 @@ def _choices(options: argparse.Namespace) -> Choices:
         constants=_pairs("--constant", "KEY=VALUE", options.constant),
         absorption=_pairs("--absorption", "AGGREGATE=PERCENT", options.absorption),
         date_order=options.date_order,
+        hidden_rows=options.hidden_rows,
+        sheets=options.sheets,
+        blanks=options.blanks,
+        differing=options.differing,
         targets=tuple(options.target),
     )
 

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import argparse
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from app.cli.console import note, print_json, print_table, progress_bar
-from app.cli.data_option import add_reading_options, read_file
+from app.cli.data_option import add_reading_options, print_addition, read_file
 from app.cli.studies import add_export, import_study_file
 from app.sharing.suffix import is_study_file
 from core.common.errors import InputError
@@ -56,8 +55,8 @@ def _get(options: argparse.Namespace) -> None:
 
 
 def _import(options: argparse.Namespace) -> None:
-    from app.datasets.catalogue import add_dataset, checked_name, open_dataset
-    from app.datasets.editing import append_rows
+    from app.datasets.catalogue import checked_name, open_dataset
+    from app.importing.storing import store
     from app.lab.starting_point import offer_text, starting_point
 
     if is_study_file(options.file):
@@ -65,16 +64,12 @@ def _import(options: argparse.Namespace) -> None:
         return
     if options.name is None:
         raise InputError("Give --name, the name to store the table under.")
-    paths = [it.resolve() for it in (options.file, options.results) if it]
-    if options.append:
-        _describe(
-            append_rows(options.name, read_file(options.file, options, open_dataset(options.name)), paths)
-        )
-        return
-    name = checked_name(options.name)
-    dataset = add_dataset(replace(read_file(options.file, options), name=name), paths)
+    name = options.name if options.append else checked_name(options.name)
+    reading = read_file(options.file, options, open_dataset(name) if options.append else None)
+    print_addition(reading)
+    dataset = store(reading, name)
     _describe(dataset)
-    if published := starting_point(dataset):
+    if not options.append and (published := starting_point(dataset)):
         note(offer_text(dataset, published))
         if not published.available:
             note(f"Get it with: mixwright datasets get {published.name}")

@@ -17,10 +17,12 @@ from app.cli.curve_options import (
     refuse_curve_options,
 )
 from app.cli.data_option import add_data_options, dataset_from, sheet_from, targets_from
+from app.cli.include_option import add_include_option, print_contents
 from app.cli.mix_options import add_model_options, add_set_option, mix_from, predictor_from
 from app.cli.out_option import check_out
 from app.reports.contents import ReportContents
 from app.runtime.startup import load_scikit_learn
+from app.sharing.contents import NOTES
 from core.common.errors import InputError
 from core.datasets.provenance import DEMO_MARK
 from core.datasets.record_fields import EARLY_AGE, EARLY_RESULT, SPECIFIED
@@ -55,12 +57,11 @@ def register(commands: Any) -> None:
         "--specified", metavar="MPA", help="with --early: the strength that it may fail to reach"
     )
     parser.add_argument("--out", type=Path, metavar="FILE", help="a .csv or .xlsx table, or a .pdf report")
-    parser.add_argument(
-        "--include",
-        nargs="+",
-        default=[],
-        choices=("cost", "nearest"),
-        help="what a report leaves out by default: the mix's cost, and the nearest tested mixes",
+    add_include_option(
+        parser,
+        ("cost", "nearest", NOTES),
+        "what a report leaves out by default: the mix's cost, the nearest tested mixes, and a table's hidden "
+        "and unused columns",
     )
     add_class_options(parser.add_argument_group("to check the mix against a class"))
     add_curve_options(parser)
@@ -98,7 +99,7 @@ def _predict_sheet(options: argparse.Namespace, dataset: Dataset) -> None:
         verification_rows,
         verification_warnings,
     )
-    from app.reports.sheet import save_sheet_prediction
+    from app.reports.sheet import printed_contents, save_sheet_prediction
     from dao.tables.table_output import csv_text
 
     with progress_bar() as progress:
@@ -112,7 +113,9 @@ def _predict_sheet(options: argparse.Namespace, dataset: Dataset) -> None:
     with progress_bar() as progress:
         results = summarise_sheet(predictor, sheet, progress.part(0, 0.8, "Predicting"), options.units)
         if options.out:
-            save_sheet_prediction(results, options.out, progress.part(0.8, 1, "Saving"))
+            if options.out.suffix.lower() == ".pdf":
+                print_contents(printed_contents(results), options.include)
+            save_sheet_prediction(results, options.out, progress.part(0.8, 1, "Saving"), options.include)
     if options.json:
         print_json(replace(results.prediction, system="SI").table().to_dict("records"))
     elif not options.out:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import math
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -32,7 +31,7 @@ def register(commands: Any) -> None:
     parser.add_argument(
         "--code",
         choices=("aci", "en206", "gb"),
-        help="the acceptance code (default: en206 on cubes, else aci)",
+        help="the acceptance code (default: en206 on cubes, else aci); it is remembered for a stored dataset",
     )
     several: dict[str, Any] = {"action": "extend", "nargs": "+", "default": []}
     parser.add_argument("--mix", metavar="CODE", help="report only these mixes", **several)
@@ -71,11 +70,12 @@ def _quality(options: argparse.Namespace) -> None:
     with progress_bar() as progress:
         quality = assess_dataset(dataset, settings, progress)
         if options.specified_from_names and (suggested := strengths_in_names(quality)):
-            settings = replace(settings, specified=settings.specified | suggested)
+            settings = replace(settings, named=(*settings.named, *suggested))
             quality = assess_dataset(dataset, settings, progress)
-    if stored and settings.specified != before.specified:
-        remember_settings(dataset.name, replace(before, specified=settings.specified))
-        note(f"The specified strengths are remembered for {dataset.name}.")
+    chosen = replace(before, code=settings.code, specified=settings.specified, named=settings.named)
+    if stored and chosen != before:
+        remember_settings(dataset.name, chosen)
+        note(f"The code and the specified strengths are remembered for {dataset.name}.")
     _notes(quality, options.units)
     if options.json:
         print_json(quality_values(quality))
@@ -90,15 +90,19 @@ def _quality(options: argparse.Namespace) -> None:
 
 
 def _settings(options: argparse.Namespace, dataset: Dataset, before: QualitySettings) -> QualitySettings:
+    from app.quality.assessing import with_specified
+
     try:
         since = date.fromisoformat(options.since).isoformat() if options.since else ""
     except ValueError:
         raise InputError(f"--since takes a date such as 2026-07-01, not '{options.since}'.") from None
-    specified = before.specified | _typed(options, dataset) if options.specified else before.specified
+    typed = _typed(options, dataset) if options.specified else {}
+    chosen = with_specified(before, typed)
     return QualitySettings(
         code=options.code or before.code,
         age=parse_number(SPECIFIED_AGE, options.age) if (options.age or "").strip() else before.age,
-        specified={mix: value for mix, value in specified.items() if not math.isnan(value)},
+        specified=chosen.specified,
+        named=chosen.named,
         mixes=tuple(options.mix),
         since=since,
     )
@@ -107,9 +111,12 @@ def _settings(options: argparse.Namespace, dataset: Dataset, before: QualitySett
 def _typed(options: argparse.Namespace, dataset: Dataset) -> dict[str, float]:
     from app.quality.assessing import parse_specified
     from core.datasets.records import plant_tests
-    from core.quality.mix_levels import find_mix, require_strength
+    from core.quality.counting import require_strength
+    from core.quality.mix_levels import find_mix
 
-    specimens = plant_tests(dataset, require_strength(dataset).key).groupby("mix")["specimen"].first()
+    specimens = (
+        plant_tests(dataset.for_verdicts, require_strength(dataset).key).groupby("mix")["specimen"].first()
+    )
     typed = {}
     for pair in options.specified:
         name, equals, value = pair.rpartition("=")
@@ -136,7 +143,7 @@ def _notes(quality: Quality, system: units.System) -> None:
 
 
 def _print(quality: Quality, system: units.System) -> None:
-    from app.quality import text
+    from app.quality import left_out, text
     from app.quality.attention import attention
 
     if quality.dataset.provenance.simulated:
@@ -150,6 +157,14 @@ def _print(quality: Quality, system: units.System) -> None:
         print(f"\nFailures of {quality.code.label}, latest first")
         print_table(*text.failure_rows(quality, failures[:_PRINTED_ROWS], system))
         _print_rest(len(failures))
+    if len(entries := left_out.to_list(quality)):
+        print("\nNot judged")
+        print_table(*left_out.not_judged_rows(quality, entries.head(_PRINTED_ROWS)))
+        _print_rest(len(entries))
+    if len(cured := left_out.field_cured_of(quality)):
+        print(f"\n{left_out.FIELD_CURING_RULE}")
+        print_table(*left_out.field_cured_rows(quality, cured.head(_PRINTED_ROWS), system))
+        _print_rest(len(cured))
     if len(forecasts):
         age = quality.settings.age
         print(f"\nForecasts for {units.duration(age)}. {text.forecast_basis(forecasts, age)}")

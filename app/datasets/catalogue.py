@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from app.quality.remembered import remembered_settings
 from core.common.errors import InputError
 from core.common.names import valid_name
 from core.common.progress import Progress
 from core.datasets.dataset import Dataset
 from core.datasets.provenance import DatasetInfo
+from core.datasets.recording import under_code
 from dao.published.built_in import BUILT_IN
 from dao.published.sources import PUBLISHED, Published
 from dao.store.datasets import Store
@@ -35,7 +37,8 @@ def recent_datasets() -> list[str]:
 def open_dataset(name: str) -> Dataset:
     if name in PUBLISHED and not _is_stored(name):
         raise InputError(f"{name} is not downloaded yet. Get it with: mixwright datasets get {name}")
-    return Store.instance().dataset(name, BUILT_IN[name].build if name in BUILT_IN else None)
+    dataset = Store.instance().dataset(name, BUILT_IN[name].build if name in BUILT_IN else None)
+    return dataset if dataset.record is None else under_code(dataset, remembered_settings(name).code)
 
 
 def add_dataset(dataset: Dataset, sources: Sequence[Path] = ()) -> Dataset:

@@ -10,7 +10,8 @@ from app.datasets.catalogue import add_dataset, checked_name, open_dataset
 from app.quality.remembered import copy_settings, forget_settings
 from core.common.errors import InputError
 from core.common.text import counted
-from core.datasets import edits
+from core.datasets import edits, record_edits
+from core.datasets.addition import Addition
 from core.datasets.appending import appended
 from core.datasets.dataset import Dataset
 from core.materials.schema import Value
@@ -23,6 +24,44 @@ from dao.store.studies import forget_study
 def append_rows(name: str, dataset: Dataset, sources: Sequence[Path] = ()) -> Dataset:
     change = f"appending {counted(len(dataset.rows), 'row')}"
     return _revise(name, change, lambda current: appended(current, dataset), sources)
+
+
+def add_to_record(name: str, addition: Addition, sources: Sequence[Path] = ()) -> Dataset:
+    def edit(current: Dataset) -> Dataset:
+        if current.revision != addition.before.revision:
+            raise InputError(f"'{name}' was changed meanwhile, perhaps in another window. Try again.")
+        return addition.require_news()
+
+    return _revise(name, f"appending {addition.source}", edit, sources)
+
+
+def void_specimens(name: str, ids: Sequence[int], reason: str) -> Dataset:
+    if not reason.strip():
+        raise InputError("Give the reason for voiding, such as a fault of the specimen or of its test.")
+    change = f"voiding {counted(len(ids), 'specimen')}"
+    return _revise(name, change, lambda current: record_edits.with_void(current, ids, reason.strip()))
+
+
+def confirm_specimens(name: str, ids: Sequence[int]) -> Dataset:
+    change = f"confirming {counted(len(ids), 'specimen')}"
+    return _revise(name, change, lambda current: record_edits.with_void(current, ids, ""))
+
+
+def correct_specimen(name: str, specimen: int, values: Mapping[str, Value], reason: str) -> Dataset:
+    def edit(current: Dataset) -> Dataset:
+        return record_edits.with_specimen_corrected(current, specimen, values, reason.strip())
+
+    return _revise(name, "correcting a specimen", edit)
+
+
+def give_to_loads(name: str, loads: Mapping[int, int]) -> Dataset:
+    change = f"joining {counted(len(loads), 'result')} to a load"
+    return _revise(name, change, lambda current: record_edits.with_specimens_given_to(current, loads))
+
+
+def restore_specimens(name: str, ids: Sequence[int]) -> Dataset:
+    change = f"restoring {counted(len(ids), 'specimen')}"
+    return _revise(name, change, lambda current: record_edits.without_corrections(current, ids))
 
 
 def add_row(name: str, values: Mapping[str, Value]) -> Dataset:

@@ -16,6 +16,8 @@ from core.datasets.columns import all_columns, title, varying_columns
 from core.datasets.dataset import Dataset
 from core.datasets.provenance import DEMO_MARK
 from core.materials.schema import Field, in_sentence
+from core.records.columns import BOUND
+from core.records.deriving import STRENGTH
 from dao.tables.table_output import write_table
 
 
@@ -60,12 +62,14 @@ def filtered_review(review: Review, row_ids: np.ndarray) -> Review:
 
 def size_text(dataset: Dataset, with_mixes: bool) -> str:
     """As in "31 measured tests · 15 mixes". Counting the mixes is slow for a large dataset."""
-    included, excluded = dataset.included, len(dataset.rows) - len(dataset.included)
-    parts = [dataset.provenance.rows_text(len(included))]
+    included, judged = dataset.included, len(dataset.for_verdicts.included)
+    parts, excluded = [dataset.provenance.rows_text(judged)], len(dataset.rows) - judged
     if with_mixes:
         parts.append(counted(dataset.mixes.nunique(), "mix", "mixes"))
     if "study" in included and included["study"].nunique() > 1:
         parts.append(f"{included['study'].nunique():,} studies")
+    if judged > len(included):
+        parts.append(f"{judged - len(included):,} not learned")
     if excluded:
         parts.append(f"{excluded:,} excluded")
     if dataset.provenance.licence:
@@ -103,6 +107,10 @@ def export_rows(dataset: Dataset, path: Path, system: units.System = "SI") -> No
     for item in all_columns(dataset):
         cells, declared = dataset.rows[item.key], item.key in dataset.material.fields
         columns.append(units.shown(item.unit, system).from_si(cells) if item.unit else cells)
+        if item.key == STRENGTH and BOUND in dataset.rows:
+            columns[-1] = columns[-1].mask(
+                dataset.rows[BOUND].notna(), dataset.rows[BOUND] + columns[-1].map(units.plain)
+            )
         headers.append(title(item, system) if declared else units.shown(item.unit, system).titled(item.key))
     write_table(_with_source_note(pd.concat(columns, axis=1).set_axis(headers, axis=1), dataset), path)
 

@@ -18,8 +18,10 @@ from core.datasets.columns import IDS, all_columns
 from core.datasets.dataset import Dataset
 from core.materials.parsing import parse_number
 from core.materials.schema import Field
+from core.records.columns import NOT_LEARNED
 
 STATUS = Field(key="", label="Status")  # no column of a dataset has this key
+_NOT_LEARNED = "not learned"
 _COMPARISON = re.compile(r"([^<>=!]+)(<=|>=|!=|=|<|>)(.*)")
 _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
@@ -49,7 +51,7 @@ class TableView:
         rows = dataset.rows.assign(**{STATUS.key: status})
         self.numeric = [rows[item.key].dtype.kind in "fi" for item in self.columns]
         if view.only in ("used", "excluded"):
-            rows = rows[(status == "excluded") == (view.only == "excluded")]
+            rows = rows[rows.index.isin(dataset.included.index) == (view.only == "used")]
         for finding in findings:
             if finding.key == view.only:
                 rows = rows.loc[finding.rows]
@@ -74,6 +76,8 @@ class TableView:
         row_id = int(self.ids[row])
         if self.cell(row, 0) == "excluded":
             return f"Excluded: {self.dataset.rows.at[row_id, 'excluded']}"
+        if self.cell(row, 0) == _NOT_LEARNED:
+            return f"No model learns from this test. {self.dataset.rows.at[row_id, NOT_LEARNED]}"
         return " ".join(finding.detail(row_id) for finding in self.findings if row_id in finding.rows)
 
     def _matches(self, rows: pd.DataFrame, term: str) -> pd.Series:
@@ -171,9 +175,13 @@ def _status(dataset: Dataset, findings: Sequence[Finding]) -> pd.Series:
         code: ", ".join(finding.key for bit, finding in enumerate(findings) if code >> bit & 1)
         for code in np.unique(codes[codes > 0])
     }
-    return (
-        pd.Series(codes, index).map(words).astype("str").where(index.isin(dataset.included.index), "excluded")
+    status = (
+        pd.Series(codes, index)
+        .map(words)
+        .astype("str")
+        .where(index.isin(dataset.included.index), _NOT_LEARNED)
     )
+    return status.where(index.isin(dataset.for_verdicts.included.index), "excluded")
 
 
 def _sortable(column: pd.Series) -> pd.Series:

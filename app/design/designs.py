@@ -126,7 +126,8 @@ def design_options(dataset: Dataset, system: units.System = "SI") -> DesignOptio
     proportioning = DatasetProportioning.of(dataset, load_ingredient_library(dataset))
     ready = {spec.name: spec for spec in presets(proportioning)}
     saved = saved_specifications(dataset.material.id)
-    levels = tested_mixes(dataset, USUAL_AGE) if takes_classes(proportioning) else []
+    quality = replace(remembered_settings(dataset.name), age=USUAL_AGE)
+    records = tested_mixes(dataset, quality) if takes_classes(proportioning) else []
     return DesignOptions(
         proportioning,
         available_quantities(proportioning),
@@ -134,7 +135,7 @@ def design_options(dataset: Dataset, system: units.System = "SI") -> DesignOptio
         ready,
         saved,
         saved_variants(),
-        {level.mix: level.tests for level in levels},
+        {it.level.mix: it.level.tests for it in records},
     )
 
 
@@ -159,9 +160,9 @@ def delete_specification(material_id: str, name: str) -> None:
 
 
 def checked_problem(dataset: Dataset, spec: Specification, system: units.System = "SI") -> DesignProblem:
-    quality = remembered_settings(dataset.name)
-    specified = quality.specified if quality.age == (spec.fixed.get("age") or USUAL_AGE) else {}
-    return design_problem(dataset, spec, load_ingredient_library(dataset), system, specified)
+    return design_problem(
+        dataset, spec, load_ingredient_library(dataset), system, remembered_settings(dataset.name)
+    )
 
 
 def design_mix(

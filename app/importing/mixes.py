@@ -42,6 +42,7 @@ class MixSheet:
     simulated: bool  # the sheet bears the mark of demo data
     numbers: pd.DataFrame  # for each column of quantities, the cells of `original` that are plain numbers
     has_results: bool
+    private: tuple[str, ...] = ()  # the columns of `original` that are hidden, or say nothing of the mix
     extra_inputs: tuple[Input, ...] = ()  # those in `values` that the dataset's material does not have
     system: units.System = "SI"  # in which `problems` are worded
 
@@ -86,6 +87,7 @@ def read_mixes(
         simulated=sheet.simulated,
         numbers=pd.DataFrame(numbers),
         has_results=any(use.role == "result" for use in proposed.uses.values()),
+        private=tuple(_title(sheet, it) for it in own_columns if _is_private(sheet, it, proposed)),
         extra_inputs=tuple(
             inputs[key] for key in frame if key in inputs and key not in dataset.material.fields
         ),
@@ -162,9 +164,10 @@ def _choices(
         table = per_unit_volume(sheet, dataset.material, choices)
         return propose(table, dataset.material, choices, for_prediction=True)
 
-    choices = _as_in_dataset(sheet, dataset, given)
-    earlier = {header: (unit, answered) for header, _, unit, answered in dataset.provenance.columns if unit}
-    choices = saved_mappings.with_earlier_units(sheet, choices, earlier, proposed)
+    choices = given
+    if dataset.provenance.columns:
+        by_header = by_headers(sheet, dataset.material, given, for_prediction=True)
+        choices = saved_mappings.as_in_dataset(sheet, dataset, given, proposed, by_header)
     choices = saved_mappings.with_remembered(sheet, dataset.material, choices, proposed)
     notes: list[str] = []
     while system == "US":  # numbers without a unit that look like US ones are taken as such
@@ -185,21 +188,6 @@ def _choices(
         notes.append(f"Without a unit, and taken as {answer.label}, as you work in US units: {headers}.")
         choices = choices.answered(answer)
     return choices, notes
-
-
-def _as_in_dataset(sheet: Table, dataset: Dataset, given: Choices) -> Choices:
-    """With the use that each header had in the dataset's own file, wherever another would be proposed."""
-    earlier = {header: use for header, use, *_ in dataset.provenance.columns}
-    if earlier.keys().isdisjoint(column.header.casefold() for column in sheet.columns):
-        return given
-    mapping = by_headers(sheet, dataset.material, given, for_prediction=True)
-    columns = {}
-    for column in sheet.columns:
-        use, choice = mapping.uses[column.index], earlier.get(column.header.casefold())
-        differs = choice != saved_mappings.use_as_choice(use, mapping, mapping.material)
-        if choice and not use.chosen and (differs or choice == "ignore" or column.index in mapping.in_doubt):
-            columns[column.ref] = choice
-    return replace(given, columns=columns | given.columns)
 
 
 def _is_keyed(table: Table, dataset: Dataset, mapping: Mapping) -> bool:
@@ -228,6 +216,17 @@ def _without_unused(table: Table, dataset: Dataset, mapping: Mapping, measured: 
         return not settled and not set_aside
 
     return replace(mapping, uses=uses, questions=tuple(filter(needs_answer, mapping.questions)))
+
+
+def _is_private(table: Table, column: Column, mapping: Mapping) -> bool:
+    """An id in the first column names the rows. Any other, such as a customer, is not needed."""
+    use = mapping.uses[column.index]
+    names_rows = use.role == "id" and column is table.columns[0] and column.cells.texts.dropna().is_unique
+    return (
+        column.index in table.grid.hidden_columns
+        or not (use.key or names_rows)
+        or use.key in ("excluded", "void")
+    )
 
 
 def _title(table: Table, column: Column) -> str:

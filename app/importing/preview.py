@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass, replace
 
-from app.datasets.catalogue import add_dataset, open_dataset
-from app.datasets.editing import append_rows
+from app.datasets.catalogue import open_dataset
+from app.importing.append_text import CHANGES_HEADER, addition_text, change_rows
 from app.importing.mixes import sheet_reading
 from app.importing.reading import Reading, read
 from app.importing.saved_mappings import use_as_choice
@@ -18,20 +18,23 @@ from core.common.progress import Progress
 from core.common.text import counted
 from core.datasets.appending import appended
 from core.datasets.dataset import Dataset
+from core.datasets.record_fields import SPECIFIED
 from core.importing import messages
 from core.importing.grid import Grid, letter, written
-from core.importing.mapping import Choices, axis_of, by_mass, fields_of, is_choice, role_of
+from core.importing.mapping import Choices, Mapping, axis_of, by_mass, fields_of, is_choice, role_of
 from core.importing.material_choice import likeliest_material
 from core.importing.table import Column
 from core.importing.unit_names import units_for
 from core.materials.categories import category_choices
 from core.materials.registry import get_material
-from core.materials.schema import Field
+from core.materials.schema import Field, Input
 from core.materials.specimens import SPECIMEN_KEY
 from core.mixes.batch_weights import ABSORPTION
 from core.mixes.mpc_ratios import BATCH_FIELDS, accepts_batch_masses
+from core.records.columns import PLANT, is_internal
 
 SHOWN_ROWS = 500
+_PLANT = Input(key=PLANT, label="Plant", kind="condition", open_choices=True)
 Cells = tuple[list[str], list[list[str]]]  # a header and rows
 _OTHER_USES = {
     "ingredient": "Another ingredient, not a mass",
@@ -40,9 +43,13 @@ _OTHER_USES = {
     "mix": "Mix name or code",
     "study": "Study or source",
     "sample": "Ticket or sample",
+    "plant": "Plant",
     "date": "Date of casting",
+    "cast_time": "Time of casting",
     "test_date": "Date of testing",
     "specified_strength": "Specified strength",
+    "curing_method": "Curing: standard or field",
+    "void": "Void, or its reason",
     "group": "Series or group",
     "id": "Kept, but no input",
     "excluded": "Reason for exclusion",
@@ -73,6 +80,8 @@ class Preview:
     uses: tuple[tuple[str, str], ...] = ()
     columns: tuple[ColumnView, ...] = ()
     stored: Cells = ([], [])
+    changes: Cells = ([], [])  # that an append would make to the stored tests of a record
+    storable: bool = False
     left_out: Cells = ([], [])
     outcome: str = ""
     mix: str = ""  # the average mix as it is read, so that a missing ingredient shows at a glance
@@ -100,30 +109,42 @@ def preview(source: Source, request: Request, progress: Progress) -> Preview:
     faults = [
         [str(row), title, why] for title, it in messages.row_faults(rows).items() for row, why in it.items()
     ]
-    sheet_rows = len(reading.table.rows) + len(reading.table.skipped.keys() - rows.left_out.keys())
-    outcome = f"{counted(len(reading.draft.included), 'test')} from {counted(sheet_rows, 'row')}."
+    last = reading.mapped[-1][0]
+    sheet_rows = len(last.rows) + len(last.skipped.keys() - rows.left_out.keys())
+    outcome = (
+        f"{counted(len(reading.draft.for_verdicts.included), 'test')} from {counted(sheet_rows, 'row')}."
+    )
     if rows.left_out or rows.doubted:
         outcome = f"{outcome} {len(rows.left_out) + len(rows.doubted):,} left out."
-    if request.append_to and not reading.problems():
+    addition = reading.addition if reading.appending else None
+    if addition:
+        outcome = addition_text(addition)
+    elif request.append_to and not reading.problems():
         outcome = f"{outcome} {_append_outcome(open_dataset(request.append_to), reading.draft)}"
     wet = {
         *mapping.moistures,
         *(key for it in mapping.questions for answer in it.answers for key in answer.absorption),
     }
-    supplied = mapping.supplied - mapping.constants.keys()
+    supplied = {key for _, own in reading.mapped for key in own.supplied - own.constants.keys()}
+    supplied |= {use.key for _, own in reading.mapped for use in own.uses.values()}
+    plant = [_PLANT] if mapping.is_record else []
     return Preview(
         reading=reading,
         error=reading.obstacle,
         sheet=_sheet(reading.table.grid),
         uses=tuple(_uses(reading).items()),
-        columns=tuple(_view(reading, column) for column in reading.sheet.columns),
+        columns=tuple(_view(reading, own, it) for table, own in reading.mapped for it in table.columns),
+        changes=(CHANGES_HEADER, change_rows(addition, request.system) if addition else []),
+        storable=not reading.problems() and (addition is None or addition.has_news),
         stored=_stored(reading, request.system),
         left_out=(["Row", "What happens", "Reason"], sorted(faults, key=lambda line: int(line[0]))),
         outcome="" if reading.problems() else outcome,
         mix=""
         if request.mixes_for
         else " ".join([_average_mix(reading.draft, request.system), *rows.warnings]).strip(),
-        constants=tuple(it for it in reading.base.inputs if it.key not in (*supplied, SPECIMEN_KEY)),
+        constants=tuple(
+            it for it in (*plant, *reading.base.inputs) if it.key not in (*supplied, SPECIMEN_KEY)
+        ),
         absorptions=tuple(
             replace(ABSORPTION, key=key, label=f"Absorption of {it.label}")
             for key, it in mapping.fields.items()
@@ -132,25 +153,13 @@ def preview(source: Source, request: Request, progress: Progress) -> Preview:
     )
 
 
-def store(reading: Reading, name: str, append: bool = False) -> tuple[str, int]:
-    """Stores exactly what was previewed. Returns the dataset's name and the number of rows that it gained."""
-    dataset = reading.dataset()
-    reading.remember()  # first, so that no failure can follow a stored dataset
-    before = len(open_dataset(name).rows) if append else 0
-    stored = (
-        append_rows(name, dataset, reading.paths)
-        if append
-        else add_dataset(replace(dataset, name=name), reading.paths)
-    )
-    return stored.name, len(stored.rows) - before
-
-
 def _reading(source: Source, request: Request, progress: Progress) -> Reading:
     if request.mixes_for:
         return sheet_reading(source, request.mixes_for, request.choices, progress, request.system)
     material = get_material(request.material)
     if not request.settled and material.fields:
-        material = likeliest_material(source.table(request.choices, progress.part(0, 0.8)), material.id)
+        table, *_ = source.tables(request.choices, progress.part(0, 0.8), bool(request.append_to))
+        material = likeliest_material(table, material.id)
         progress = progress.part(0.8, 1)
     append_to = open_dataset(request.append_to) if request.append_to else None
     return read(source, material, request.choices, progress, request.fresh, append_to)
@@ -187,8 +196,8 @@ def _uses(reading: Reading) -> dict[str, str]:
     return {"ignore": "Ignore"} | uses | _OTHER_USES
 
 
-def _view(reading: Reading, column: Column) -> ColumnView:
-    mapping, use = reading.mapping, reading.mapping.uses[column.index]
+def _view(reading: Reading, mapping: Mapping, column: Column) -> ColumnView:
+    use = mapping.uses[column.index]
     item, axis = mapping.fields.get(use.key), axis_of(reading.base)
     own = use.key in mapping.material.fields and use.key not in reading.base.fields
     offered = units_for(item) if item and not is_choice(item) else {}
@@ -203,7 +212,7 @@ def _view(reading: Reading, column: Column) -> ColumnView:
         unit=use.unit or "ratio",
         units={name or "ratio": unit.label or "as written" for name, unit in offered.items()},
         at=("" if use.at is None else axis.text(use.at)) if dated and axis else None,
-        doubted=column.index in mapping.in_doubt,
+        doubted=column.index in reading.mapping.in_doubt,
         why=use.why,
     )
 
@@ -219,9 +228,11 @@ def _sheet(grid: Grid | None) -> Cells:
 
 
 def _stored(reading: Reading, system: units.System) -> Cells:
-    frame, fields = reading.rows.frame[:SHOWN_ROWS], reading.mapping.fields
+    frame, fields = reading.rows.frame[:SHOWN_ROWS], reading.mapping.fields | reading.draft.material.fields
+    frame = frame[[name for name in frame if not is_internal(name)]]
     titles = {"sheet_row": "Row", "mix": "Mix", "study": "Study", "excluded": "Excluded"}
-    titles |= {"sample": "Sample", "date": "Cast", "specified_strength": "Specified, MPa"}
+    titles |= {"plant": "Plant", "sample": "Sample", "date": "Cast", "cast_time": "Time"}
+    fields = fields | {SPECIFIED.key: SPECIFIED}
     header, columns = [], []
     for name in sorted(frame, key=lambda name: (name != "sheet_row", name not in (*titles, *fields))):
         key, _, ending = name.rpartition("_")

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Sequence
+
 from core.common.errors import InputError
 from core.common.quoting import quoted
-from core.importing.mapping import Answer, Mapping, Question
+from core.importing.mapping import Answer, Mapping
 from core.importing.table import Table
 
 
@@ -16,26 +19,33 @@ class UnclearTable(InputError):
         self.cause = cause  # the first problem, without the options of the command line
 
 
-def question_texts(table: Table, mapping: Mapping) -> list[str]:
-    texts = [_question_text(table, mapping, question) for question in mapping.questions]
+def question_texts(name: str, mapped: Sequence[tuple[Table, Mapping]]) -> list[str]:
+    """`mapped` is that of a Reading."""
+    questions, names = mapped[0][1].questions, _column_names(mapped)
+    texts = []
+    for question in questions:
+        ways = [f"{_options(names, answer)} ({answer.label})" for answer in question.answers]
+        tables = (it.name for it, mapping in mapped[1:] if mapping.uses.keys() & set(question.columns))
+        texts.append(f"{next(tables, name)}: {question.text} Settle it with {' or '.join(ways)}.")
     if len(texts) > 1:
-        likely = " ".join(_options(table, mapping, it.answers[0]) for it in mapping.questions if it.answers)
+        likely = " ".join(_options(names, it.answers[0]) for it in questions if it.answers)
         texts.append(f"To give the first answer to each question, add: {likely}")
     return texts
 
 
-def _question_text(table: Table, mapping: Mapping, question: Question) -> str:
-    ways = [f"{_options(table, mapping, answer)} ({answer.label})" for answer in question.answers]
-    return f"{table.name}: {question.text} Settle it with {' or '.join(ways)}."
-
-
-def _options(table: Table, mapping: Mapping, answer: Answer) -> str:
+def _column_names(mapped: Sequence[tuple[Table, Mapping]]) -> dict[str, str]:
     """A column goes by its header, which holds for the next file too, unless that could be misread."""
-    names = {
+    headers = Counter(column.header.casefold() for table, _ in mapped for column in table.columns)
+    return {
         column.ref: column.header
+        for table, mapping in mapped
         for column in table.columns
         if column.stack and not column.header.startswith(("-", "$")) and column.header not in mapping.fields
+        if len(mapped) == 1 or headers[column.header.casefold()] == 1
     }
+
+
+def _options(names: dict[str, str], answer: Answer) -> str:
     words = []
     for ref, choice in answer.columns.items():
         name = names.get(ref, ref)
@@ -44,6 +54,6 @@ def _options(table: Table, mapping: Mapping, answer: Answer) -> str:
         words += ["--column-unit", f"{names.get(ref, ref)}={unit}"]
     for option, values in (("--constant", answer.constants), ("--absorption", answer.absorption)):
         words += [option, *(f"{key}={value}" for key, value in values.items())] if values else []
-    words += ["--decimal", {".": "point", ",": "comma"}[answer.decimal]] if answer.decimal else []
-    words += ["--date-order", answer.date_order] if answer.date_order else []
+    for option, value in answer.options.items():
+        words += [f"--{option.replace('_', '-')}", {".": "point", ",": "comma"}.get(value, value)]
     return " ".join(map(quoted, words))

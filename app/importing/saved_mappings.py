@@ -6,10 +6,12 @@ import hashlib
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
+from core.datasets.dataset import Dataset
 from core.importing.mapping import OWN, Choices, ColumnUse, Mapping
 from core.importing.table import Column, Table
 from core.materials.registry import get_material
 from core.materials.schema import Material
+from core.records.columns import CURING
 from dao.store.named_values import NamedValues
 
 SAVED_MAPPINGS = NamedValues("mappings")  # by the signature of a material and a table's headers
@@ -28,10 +30,11 @@ def remember(table: Table, mapping: Mapping, choices: Choices, units: GivenUnits
         for column in table.columns
         if (use := mapping.uses[column.index]).chosen
     }
-    dates = [it.cells for it in table.columns if mapping.uses[it.index].key == "date"]
+    dates = [it.cells for it in table.columns if mapping.uses[it.index].key in ("date", "test_date")]
     month_names_or_iso = not dates or not dates[0].texts[:50].str.match(r"\d\d?[-/]\d").any()
-    date_order = "" if month_names_or_iso else "dmy" if mapping.day_first else "mdy"
+    date_order = "" if month_names_or_iso else mapping.date_order
     others = {"absorption": choices.absorption, "date_order": date_order}
+    others |= {"blanks": choices.blanks, "sheets": choices.sheets if table.sheets is not None else ""}
     if columns or units or any(others.values()):
         SAVED_MAPPINGS.write(_signature(table, material), {"columns": columns, "units": units, **others})
 
@@ -54,10 +57,33 @@ def with_remembered(table: Table, material: Material, choices: Choices, propose:
         choices,
         columns=columns | choices.columns,
         absorption=choices.absorption or saved.get("absorption", {}),
-        earlier_date_order=saved.get("date_order", ""),
+        earlier_date_order=saved.get("date_order") or choices.earlier_date_order,
+        blanks=choices.blanks or saved.get("blanks", ""),
     )
     units = {header: unit for header, unit in saved["units"].items() if headers[header] not in chosen}
     return with_earlier_units(table, choices, units, propose)
+
+
+def remembered_sheets(table: Table, material: Material) -> str:
+    """Whether all sheets were read of the last workbook with these headers, as `Choices.sheets` has it."""
+    return str(SAVED_MAPPINGS.read().get(_signature(table, material), {}).get("sheets", ""))
+
+
+def as_in_dataset(
+    table: Table, dataset: Dataset, given: Choices, propose: Proposer, proposed: Mapping
+) -> Choices:
+    """With the use and the unit that each header had in the dataset's own files, where others are
+    proposed.
+    """
+    earlier = {header: use for header, use, *_ in dataset.provenance.columns}
+    columns = {}
+    for column in table.columns:
+        use, choice = proposed.uses[column.index], earlier.get(column.header.casefold())
+        differs = choice != use_as_choice(use, proposed, proposed.material) and use.key != CURING
+        if choice and not use.chosen and (differs or choice == "ignore" or column.index in proposed.in_doubt):
+            columns[column.ref] = choice
+    units = {header: (unit, answered) for header, _, unit, answered in dataset.provenance.columns if unit}
+    return with_earlier_units(table, replace(given, columns=columns | given.columns), units, propose)
 
 
 def with_earlier_units(table: Table, choices: Choices, units: GivenUnits, propose: Proposer) -> Choices:

@@ -12,8 +12,10 @@ from core.common.progress import Progress
 from core.importing.grid import MAX_COLUMNS, Grid
 from core.importing.header_matching import looks_measured
 from core.importing.headers import parse_header
-from core.importing.joining import joined
+from core.importing.joining import paired
+from core.importing.labels import label_of
 from core.importing.mapping import Choices
+from core.importing.sheets import continues, stacked
 from core.importing.table import (
     Table,
     is_blocks,
@@ -49,6 +51,7 @@ class Source:
         self.other_sheets: tuple[str, ...] = ()  # other sheets that look as much like a table of mixes
         self.last_grid: Grid | None = None
         self._best = ""
+        self._previews: dict[str, Table] = {}  # of the sheets that hold a table
         self._grid_of: object = None
         self._table: tuple[object, Table] | None = None
 
@@ -59,15 +62,43 @@ class Source:
     def table(self, choices: Choices, progress: Progress, every_row: bool = False) -> Table:
         self.sheet = self._sheet(choices, progress.part(0, 0.5))
         grid = self._grid(self.sheet, choices, progress.part(0, 0.5))
-        wanted = (self._grid_of, choices.header, choices.decimal, dict(choices.names), every_row)
+        wanted = (
+            self._grid_of,
+            choices.header,
+            choices.decimal,
+            dict(choices.names),
+            choices.sheets,
+            every_row,
+        )
         if not self._table or self._table[0] != wanted:
             table = self._one_row_per_mix(grid, choices, progress.part(0.5, 1), every_row)
-            if self.results:
-                table = joined(
-                    table, self.results.table(Choices(decimal=choices.decimal), progress.part(1, 1))
-                )
+            if choices.sheets in ("all", "plants") and (others := self.continuing(choices)):
+                tables = {
+                    sheet: read_table(
+                        self.file.grid(sheet, "", "", part), choices.header, choices.decimal, choices.names
+                    )
+                    for sheet, part in progress.part(1, 1).each(others)
+                }
+                table = stacked({self.sheet: table} | tables, choices.decimal, choices.sheets == "plants")
             self._table = wanted, table
         return self._table[1]
+
+    def tables(self, choices: Choices, progress: Progress, appending: bool) -> list[Table]:
+        """The table, and that of the results if there is a second file."""
+        table = self.table(choices, progress)
+        if not self.results:
+            return [table]
+        results = self.results.table(
+            Choices(decimal=choices.decimal, sheets=choices.sheets), progress.part(1, 1)
+        )
+        return list(paired(table, results, appending))
+
+    def continuing(self, choices: Choices) -> tuple[str, ...]:
+        """The other sheets with the columns of the one that is read, unless the user has chosen that one."""
+        own = None if choices.sheet else self._previews.get(self.sheet)
+        return tuple(
+            it for it, table in self._previews.items() if own and it != self.sheet and continues(own, table)
+        )
 
     def _one_row_per_mix(self, grid: Grid, choices: Choices, progress: Progress, every_row: bool) -> Table:
         if choices.header is None and (turned := _turned(grid, needs_results=not every_row)):
@@ -119,6 +150,7 @@ class Source:
             across |= runs_across(table)
             numbers = sum(column.cells.count for column in table.columns)
             if numbers and not _fault(table):
+                self._previews[sheet] = table
                 scores[sheet] = known_headers(table), is_plain(table), numbers
             if sheet == max(scores, key=scores.__getitem__, default=sheets[0]):
                 self.sheet, self.last_grid = sheet, grid
@@ -156,4 +188,9 @@ def _turned(grid: Grid, needs_results: bool) -> Grid | None:
 def _fault(table: Table) -> str:
     if runs_across(table):
         return "its mixes run across the columns, and are not one block with their results"
-    return "it holds several blocks, each with a header of its own" if is_blocks(table) else ""
+    named_loads = len({label_of(column) for column in table.columns} & {"sample", "date", "mix"}) >= 2
+    return (
+        "it holds several blocks, each with a header of its own"
+        if not named_loads and is_blocks(table)
+        else ""
+    )

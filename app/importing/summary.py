@@ -34,8 +34,10 @@ def summary(reading: Reading) -> dict[str, Any]:
         "header": header_text(sheet.header),
         "encoding": sheet.grid.encoding or None,
         "separator": sheet.grid.separator or None,
-        "rows": len(sheet.rows),
-        "columns": [_column(it, mapping.uses[it.index], mapping) for it in sheet.columns],
+        "rows": len(reading.mapped[-1][0].rows),
+        "columns": [
+            _column(it, own.uses[it.index], own) for table, own in reading.mapped for it in table.columns
+        ],
         "problems": reading.problems() + ([] if reading.missing or mapping.questions else faults),
         "notes": list(reading.notes),
         "ready": not reading.problems(),

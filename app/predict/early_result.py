@@ -98,4 +98,4 @@ def _specified(forecaster: Forecaster, code: str) -> float:
     own = tests[tests["mix"] == code]
     if own.empty or settings.age != forecaster.age:
         return math.nan
-    return float(specified_strengths(forecaster.dataset, own, settings.specified).iloc[-1])
+    return float(specified_strengths(forecaster.dataset, own, settings).iloc[-1])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -114,14 +114,19 @@ def verification_warnings(results: SheetSummary) -> list[str]:
 class SheetTable(Sequence[Sequence[str]]):
     """Selected rows as text, formatted on demand. The predictions follow the user's first column."""
 
-    def __init__(self, prediction: SheetPrediction, positions: np.ndarray) -> None:
+    def __init__(
+        self, prediction: SheetPrediction, positions: np.ndarray, without: Collection[str] = ()
+    ) -> None:
+        """`without` names columns of the user's to leave out."""
+        original = prediction.sheet.original.drop(columns=list(without))
+        original = original.assign(**{"": ""}) if original.columns.empty else original
         self.prediction, self.positions = prediction, positions
-        self._original = [column.to_numpy() for _, column in prediction.sheet.original.items()]
+        self._original = [column.to_numpy() for _, column in original.items()]
         self._added = {name: column.to_numpy() for name, column in prediction.predicted.items()}
         self._numbers, self._refused = prediction.sheet.sheet_rows.to_numpy(), prediction.refused.to_numpy()
         outputs = [model.output for model in prediction.predictor.models.values()]
         self._units = {item.key: units.shown(item.unit, prediction.system) for item in outputs}
-        first, *rest = map(str, prediction.sheet.original)
+        first, *rest = map(str, original)
         self._outside = {key: rows.to_numpy() for key, rows in prediction.outside_tests.items()}
         added = []
         for item in outputs:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
+from dataclasses import replace
 
 from core.common import units
 from core.common.errors import InputError
@@ -14,9 +16,10 @@ from core.materials.parsing import parse_number
 from core.models.config import ModelConfig
 from core.models.model import Model
 from core.quality.assessment import Quality, assess
-from core.quality.mix_levels import require_strength
+from core.quality.counting import require_strength
 from core.quality.settings import QualitySettings
 from core.quality.specified import class_strength, strength_in_name
+from core.records.names import name_id
 
 _MOST_TO_TRAIN = 2000  # tests: on more, an age curve is not worth the wait
 
@@ -43,6 +46,17 @@ def strengths_in_names(quality: Quality) -> dict[str, float]:
         if math.isnan(one.specified)
     }
     return {name: strength for name, strength in suggested.items() if strength}
+
+
+def with_specified(settings: QualitySettings, typed: Mapping[str, float]) -> QualitySettings:
+    """With these strengths in MPa by mix, in place of any earlier choice. NaN takes that back."""
+    ids = set(map(name_id, typed))
+    kept = {mix: value for mix, value in settings.specified.items() if name_id(mix) not in ids}
+    return replace(
+        settings,
+        specified=kept | {mix: value for mix, value in typed.items() if not math.isnan(value)},
+        named=tuple(mix for mix in settings.named if name_id(mix) not in ids),
+    )
 
 
 def parse_specified(text: str, mix: str, specimen: str, system: units.System) -> float:

@@ -6,16 +6,28 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from app.quality.text import chance_text, names_text, sample_names
+from app.quality.left_out import field_cured_of
+from app.quality.text import (
+    chance_text,
+    dated_names,
+    failures_of,
+    mix_names,
+    names_text,
+    rule_text,
+    sample_names,
+)
 from core.codes.aci_214 import RATINGS
 from core.common import units
 from core.common.text import counted, day_text
 from core.quality.assessment import RECENT, Quality, Status
+from core.quality.not_judged import Why, not_judged_text
+from core.quality.scope import EVERYTHING, Scope
 from core.quality.shifts import Shift
 
 _LOW_LEVEL = 0.95  # of the record's average
 _MOST_SHIFTS = 3
 _NOTICEABLE = 0.03  # a change of level
+_TO_MEND = (Why.WAITING, Why.UNREAD, Why.DOUBTED)
 
 
 @dataclass(frozen=True)
@@ -26,12 +38,18 @@ class Point:
     headline: str
     detail: str = ""
     shows: str = ""
-    mix: str = ""  # the mix to show; "" for all
+    scope: Scope = EVERYTHING  # the mix or plant to show
 
 
 def attention(quality: Quality, system: units.System) -> list[Point]:
-    found = [*_loads_at_risk(quality, system), *_shifts(quality), *_drift(quality), *_failures(quality)]
-    found += [*_thin_margins(quality), *_testing(quality), *_unjudged(quality)]
+    found = [
+        *_failures(quality, system),
+        *_loads_at_risk(quality, system),
+        *_shifts(quality),
+        *_drift(quality),
+    ]
+    found += [*_thin_margins(quality), *_doubted(quality), *_misdated(quality), *_field_curing(quality)]
+    found += [*_testing(quality), *_unjudged(quality)]
     order = ("error", "warning", "note")
     found.sort(key=lambda point: order.index(point.role))
     judged = [one for one in quality.mixes if one.judgement]
@@ -39,8 +57,10 @@ def attention(quality: Quality, system: units.System) -> list[Point]:
         return found or [Point("note", "No change of strength was found.")]
     recent = " in the last 90 days" if any(one.failures for one in judged) else ""
     detail = f"No test{recent} fails {quality.code.label}, and no load is at risk."
-    everything = all(one.status is not Status.UNSPECIFIED for one in quality.mixes)
-    headline = "Nothing needs attention." if everything else "The mixes that were judged need no attention."
+    everything = quality.not_judged.empty and all(
+        one.status is not Status.UNSPECIFIED for one in quality.mixes
+    )
+    headline = "Nothing needs attention." if everything else "The tests that were judged need no attention."
     return [Point("good", headline, detail), *found]
 
 
@@ -48,24 +68,37 @@ def shift_headline(quality: Quality, shift: Shift) -> str:
     where = names_text(shift.mixes) if shift.mixes else "all mixes"
     if not shift.mixes and quality.tests["mix"].nunique() == 1:
         where = quality.tests["mix"].iloc[0]
+    if quality.tests["plant"].nunique() > 1:
+        where += " at all plants" if shift.plant is None else f" at {shift.plant or 'an unknown plant'}"
     size, since = f"{100 * abs(shift.change):.0f} %", day_text(shift.since, quality.latest)
     return f"{'Down' if shift.change < 0 else 'Up'} {size} since about {since}, in {where}."
 
 
-def _failures(quality: Quality) -> list[Point]:
-    found = []
+def _failures(quality: Quality, system: units.System) -> list[Point]:
+    found, unit = [], units.shown(quality.output.unit, system)
     for status, role, one_mix, several in (
         (Status.FAILS, "error", "{} fails {}.", "{} fail {}."),
+        (
+            Status.SHORT_RUN,
+            "warning",
+            "{} has a run of tests close to failing {}.",
+            "{} have runs close to failing {}.",
+        ),
         (Status.FAILED_EARLIER, "note", "{} failed {} over 90 days ago.", "{} failed {} over 90 days ago."),
     ):
-        if mixes := [one for one in quality.mixes if one.status is status]:
-            headline = (several if mixes[1:] else one_mix).format(
-                names_text([one.mix for one in mixes]), quality.code.label
+        if scopes := [one.scope for one in quality.mixes if one.status is status]:
+            headline = (several if scopes[1:] else one_mix).format(
+                names_text([quality.name(scope) for scope in scopes]), quality.code.label
             )
-            ends = pd.Index([failure.rows[-1] for one in mixes for failure in one.spells]).unique()
-            last = quality.tests[quality.tests.index.isin(ends)].tail(1)
-            detail = f"The latest failure ends with {sample_names(last, worded=True)[0]}."
-            found.append(Point(role, headline, detail, "Acceptance", "" if mixes[1:] else mixes[0].mix))
+            warned = status is Status.SHORT_RUN
+            short = [it for scope, it in failures_of(quality) if scope in scopes and it.warning == warned]
+            latest = next((it for it in short if len(it.rows) == 1 and it.rows[0] in short[0].rows), short[0])
+            tests = names_text(dated_names(quality.tests.loc[latest.rows], quality.latest, worded=True), 3)
+            detail = (
+                f"Latest: {rule_text(quality, latest)}, {unit.text(latest.value)} against "
+                f"{unit.number(latest.limit)}, in {tests}."
+            )
+            found.append(Point(role, headline, detail, "Acceptance", EVERYTHING if scopes[1:] else scopes[0]))
     return found
 
 
@@ -77,7 +110,8 @@ def _loads_at_risk(quality: Quality, system: units.System) -> list[Point]:
     chance = chance_text(worst["chance_of_failing"])
     headline = f"{counted(len(loads), 'load')} may fail at {units.duration(quality.settings.age)}."
     detail = (
-        f"The forecast for {name} ({worst['mix']}) is {unit.text(worst['predicted'])} against "
+        f"The forecast for {name} ({mix_names(quality, loads[:1])[0]}) is "
+        f"{unit.text(worst['predicted'])} against "
         f"{unit.number(worst['specified'])}: its chance of failing is {chance}."
     )
     return [Point("error" if worst["chance_of_failing"] >= 0.5 else "warning", headline, detail, "Forecasts")]
@@ -86,7 +120,10 @@ def _loads_at_risk(quality: Quality, system: units.System) -> list[Point]:
 def _shifts(quality: Quality) -> list[Point]:
     """The latest few, largest first. A fall is a warning while it is recent, or strength is still down."""
     found = []
-    for shift in sorted(quality.shifts[-_MOST_SHIFTS:], key=lambda one: -abs(one.change)):
+    by_plant = {it.plant: [one for one in quality.shifts if one.plant == it.plant] for it in quality.shifts}
+    for shift in sorted(
+        (it for own in by_plant.values() for it in own[-_MOST_SHIFTS:]), key=lambda one: -abs(one.change)
+    ):
         age, signalled = units.plain(shift.age), day_text(shift.signalled, quality.latest)
         detail, now = f"The {age}-day results showed it on {signalled}.", shift.change
         if quality.latest - shift.since > RECENT:
@@ -97,14 +134,15 @@ def _shifts(quality: Quality) -> list[Point]:
             else:
                 detail += f" The latest results are {100 * abs(now):.0f} % {side} the earlier average."
         role = "warning" if shift.change < 0 and now <= -_NOTICEABLE else "note"
-        only = shift.mixes[0] if len(shift.mixes) == 1 else ""
-        found.append(Point(role, shift_headline(quality, shift), detail, "Strength", only))
+        scopes = [one.scope for one in quality.mixes if len(shift.mixes) == 1 and shift.concerns(one.scope)]
+        scope = scopes[0] if len(scopes) == 1 else Scope(plant=shift.plant)
+        found.append(Point(role, shift_headline(quality, shift), detail, "Strength", scope))
     return found
 
 
 def _change_until_now(quality: Quality, shift: Shift) -> float:
     """The level of the last 15 days of casting over that of the year before a shift, less 1."""
-    tests = quality.tests.dropna(subset="ratio")
+    tests = Scope(plant=shift.plant).of(quality.tests.dropna(subset="ratio"))
     tests = tests[tests["mix"].isin(shift.mixes)] if shift.mixes else tests
     days = (tests["date"] - shift.since).dt.days
     latest = days.isin(days[days >= 0].drop_duplicates().tail(15))
@@ -113,19 +151,64 @@ def _change_until_now(quality: Quality, shift: Shift) -> float:
 
 
 def _drift(quality: Quality) -> list[Point]:
-    if quality.level >= _LOW_LEVEL or any(shift.change < 0 for shift in quality.shifts):
+    found = []
+    for plant, level in quality.levels.items():
+        scope = Scope(plant=plant if quality.plants else None)
+        if level < _LOW_LEVEL and not any(it.change < 0 and it.concerns(scope) for it in quality.shifts):
+            where = f" at {plant}" if len(quality.levels) > 1 else ""
+            headline = f"Strength{where} has drifted to {100 * (1 - level):.0f} % under its average."
+            found.append(Point("warning", headline, "No sudden change was found.", "Strength", scope))
+    return found
+
+
+def _recent(quality: Quality, table: pd.DataFrame) -> pd.DataFrame:
+    return table[~(table["date"] < quality.latest - RECENT)]
+
+
+def _doubted(quality: Quality) -> list[Point]:
+    tests = _recent(quality, quality.tests[quality.tests["in_period"] & quality.tests["doubt"].notna()])
+    if tests.empty:
         return []
-    headline = f"Strength has drifted to {100 * (1 - quality.level):.0f} % under its average."
-    return [Point("warning", headline, "No sudden change was found.", "Strength")]
+    headline = f"Check the low result of {names_text(list(dict.fromkeys(sample_names(tests, worded=True))))}."
+    detail = f"{tests['doubt'].iloc[-1]} It is judged as it stands until you correct or void it."
+    return [Point("warning", headline, detail, "Specimens")]
+
+
+def _misdated(quality: Quality) -> list[Point]:
+    tests = quality.tests[quality.tests["in_period"]].drop_duplicates("load")
+    tests = tests[tests.index.isin(quality.dataset.likelier_dates.index)]
+    if tests.empty:
+        return []
+    names = [
+        f"{it} ({day_text(day)})" for it, day in zip(sample_names(tests, True), tests["cast"], strict=True)
+    ]
+    detail = (
+        "It breaks the run of the tickets, or lies in the future. The load is judged in the place of its "
+        "ticket. Correct the date on the Data page."
+    )
+    return [Point("warning", f"Check the date of {names_text(names, 3)}.", detail)]
+
+
+def _field_curing(quality: Quality) -> list[Point]:
+    found = _recent(quality, field_cured_of(quality))
+    found = found[(found["age"] == quality.settings.age) & found["adequate"].eq(False)]
+    if found.empty:
+        return []
+    headline = f"The curing on site was not adequate for {counted(len(found), 'load')}."
+    detail = (
+        "Field-cured specimens are under 85 % of their companions: "
+        f"{names_text(sample_names(found, True), 3)}."
+    )
+    return [Point("warning", headline, detail, "Field-cured")]
 
 
 def _thin_margins(quality: Quality) -> list[Point]:
     mixes = [one for one in quality.mixes if one.status is Status.THIN_MARGIN]
     if not mixes:
         return []
-    headline = f"The margin is thin in {names_text([one.mix for one in mixes])}."
+    headline = f"The margin is thin in {names_text([quality.name(one.scope) for one in mixes])}."
     detail = "At today's level, over one test in ten will be under the specified strength."
-    return [Point("warning", headline, detail, "Strength", mixes[0].mix)]
+    return [Point("warning", headline, detail, "Strength", mixes[0].scope)]
 
 
 def _testing(quality: Quality) -> list[Point]:
@@ -145,8 +228,11 @@ def _unjudged(quality: Quality) -> list[Point]:
         found.append(
             Point("note", f"There is no result at {age} yet.", "Only those are judged.", "Forecasts")
         )
-    if names := [one.mix for one in quality.mixes if one.status is Status.UNSPECIFIED]:
-        which = "any mix" if len(names) == len(quality.mixes) > 1 else names_text(names)
+    if names := list(dict.fromkeys(one.mix for one in quality.mixes if one.status is Status.UNSPECIFIED)):
+        which = "any mix" if len(names) == len({one.mix for one in quality.mixes}) > 1 else names_text(names)
         detail = "Acceptance and the chance of failing need it."
         found.append(Point("note", f"There is no specified strength for {which}.", detail, "Specified"))
+    if len(entries := quality.not_judged):
+        role = "warning" if _recent(quality, entries)["why"].isin(_TO_MEND).any() else "note"
+        found.append(Point(role, f"Not judged: {not_judged_text(entries)}.", "", "Not judged"))
     return found

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from app.quality.attention import attention, shift_headline
+from app.quality.left_out import field_cured_of, not_judged_of
 from app.quality.text import notes, sample_names
 from core.datasets.provenance import DEMO_MARK
 from core.quality.assessment import Quality
@@ -23,15 +24,19 @@ def quality_values(quality: Quality) -> dict[str, Any]:
         "mixes": _mixes(quality),
         "shifts": _shifts(quality),
         "forecasts": _forecasts(quality),
+        "not_judged": _not_judged(quality),
+        "field_cured": _field_cured(quality),
         "notes": [DEMO_MARK, *notes(quality)] if simulated else notes(quality),
     }
 
 
 def _mixes(quality: Quality) -> list[dict[str, Any]]:
     names = dict(zip(quality.tests.index.tolist(), sample_names(quality.tests), strict=True))
+    dates, late = _days(quality.tests["cast"]).to_dict(), set(quality.tests.index[quality.tests["late"]])
     return [
         {
             "mix": one.mix,
+            "plant": one.plant or None,
             "specimen": one.specimen or None,
             "status": one.status.value,
             "tests": one.tests,
@@ -45,6 +50,8 @@ def _mixes(quality: Quality) -> list[dict[str, Any]]:
                 {
                     "rule": failure.rule,
                     "samples": [names[row] for row in failure.rows.tolist()],
+                    "dates": [dates[row] for row in failure.rows.tolist()],
+                    "late": [names[row] for row in failure.rows.tolist() if row in late],
                     "value": failure.value,
                     "limit": failure.limit,
                 }
@@ -65,6 +72,7 @@ def _shifts(quality: Quality) -> list[dict[str, Any]]:
             "signalled": shift.signalled.date().isoformat(),
             "change_percent": 100 * shift.change,
             "mixes": list(shift.mixes),
+            "plant": shift.plant or None,
             "text": shift_headline(quality, shift),
         }
         for shift in quality.shifts
@@ -78,9 +86,35 @@ def _forecasts(quality: Quality) -> list[dict[str, Any]]:
             "sheet_row": found["sheet_row"].round().astype("Int64"),
             "sample": found["sample"],
             "mix": found["mix"],
-            "date": found["date"].dt.strftime("%Y-%m-%d"),
+            "plant": found["plant"].mask(found["plant"] == ""),
+            "date": _days(found["cast"]),
             "early_age": found["tested_at"],
             "early_result": found["early"],
         }
     ).join(found[["predicted", "low", "high", "specified", "chance_of_failing", "basis"]])
+    return _records(table)
+
+
+def _not_judged(quality: Quality) -> list[dict[str, Any]]:
+    found = not_judged_of(quality)
+    return _records(_named(found).assign(kind=[why.value for why in found["why"]], reason=found["reason"]))
+
+
+def _field_cured(quality: Quality) -> list[dict[str, Any]]:
+    found = field_cured_of(quality)
+    return _records(_named(found).join(found[["age", "field", "companions", "adequate"]]))
+
+
+def _named(table: pd.DataFrame) -> pd.DataFrame:
+    names = table[["sample", "plant", "mix"]].mask(lambda names: names == "")
+    return names.assign(
+        date=_days(table["date"]), sheet_row=table["sheet_row"].astype(float).round().astype("Int64")
+    )
+
+
+def _days(dates: pd.Series) -> pd.Series:
+    return dates.dt.strftime("%Y-%m-%d").astype(object).where(dates.notna(), None)
+
+
+def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
     return table.astype(object).where(table.notna(), None).to_dict("records")

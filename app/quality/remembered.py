@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from core.materials.schema import frozen
 from core.quality.settings import QualitySettings
 from dao.store.named_values import NamedValues
 
@@ -9,11 +10,13 @@ _STORED = NamedValues("quality")
 
 
 def remembered_settings(dataset_name: str) -> QualitySettings:
-    return QualitySettings(**_STORED.read().get(dataset_name, {}))
+    return QualitySettings(**frozen(_STORED.read().get(dataset_name, {})))
 
 
 def remember_settings(dataset_name: str, settings: QualitySettings) -> None:
-    _STORED.write(dataset_name, {"code": settings.code, "age": settings.age, "specified": settings.specified})
+    _STORED.write(
+        dataset_name, {name: getattr(settings, name) for name in ("code", "age", "specified", "named")}
+    )
 
 
 def copy_settings(dataset_name: str, new_name: str) -> None:

@@ -15,10 +15,12 @@ from core.materials.specimens import specimen_text
 from core.prediction.forecasts import MODEL_CURVE, PAIRS
 from core.quality.acceptance import Failure
 from core.quality.assessment import Quality
+from core.quality.scope import EVERYTHING, Scope
 
 TextRows = tuple[list[str], list[list[str]]]
 MOST_ROWS = 500  # of a table on the page or on paper; JSON and Excel have them all
 _BLANK = "–"
+_BOUNDS = {"<": "under ", ">": "over "}
 
 
 def names_text(names: Sequence[str], most: int = 4) -> str:
@@ -40,12 +42,33 @@ def sample_names(tests: pd.DataFrame, worded: bool = False) -> list[str]:
     ]
 
 
+def dated_names(tests: pd.DataFrame, latest: pd.Timestamp, worded: bool = False) -> list[str]:
+    """Each test's ticket with its day of casting, and with its age if it was late."""
+    found = []
+    for name, cast, late, age in zip(
+        sample_names(tests, worded), *(tests[it] for it in ("cast", "late", "tested_at")), strict=True
+    ):
+        remarks = [day_text(cast, latest)] if pd.notna(cast) else []
+        remarks += [f"late, at {units.duration(age)}"] if late else []
+        found.append(f"{name} ({', '.join(remarks)})" if remarks else name)
+    return found
+
+
 def period_text(quality: Quality) -> str:
     tests = quality.tests[quality.tests["in_period"]]
-    size = f"{counted(len(tests), 'test')} of {counted(len(quality.mixes), 'mix', 'mixes')}"
+    size = f"{counted(len(tests), 'test')} of {counted(tests['mix'].nunique(), 'mix', 'mixes')}"
+    size += f" at {len(quality.plants)} plants" if quality.plants else ""
     if tests["date"].isna().all():
         return size
     return f"{size}, cast from {day_text(tests['date'].min())} to {day_text(tests['date'].max())}"
+
+
+def mix_names(quality: Quality, table: pd.DataFrame) -> list[str]:
+    """Each row's mix, with its plant where there are several."""
+    return [
+        quality.name(Scope(*it)) if it[0] else it[1] or _BLANK
+        for it in zip(table["mix"], table["plant"], strict=True)
+    ]
 
 
 def basis_text(quality: Quality, system: units.System) -> str:
@@ -64,14 +87,27 @@ def notes(quality: Quality) -> list[str]:
         found.append(
             f"The data has no ages, so each test counts as one at {units.duration(quality.settings.age)}."
         )
-    elif ageless := int(dataset.rows_for(quality.output.key)["age"].isna().sum()):
-        found.append(f"Left out {counted(ageless, 'result')} without an age.")
     if not quality.dated:
         found.append("The data has no dates, so tests are judged in row order and no shift is looked for.")
     elif len(undated := tests[tests["date"].isna()]):
         found.append(
-            f"The date of {names_text(sample_names(undated, worded=True))} is missing or far beyond all "
-            "others. Such tests are judged as the earliest, and are not drawn."
+            f"The date of {names_text(sample_names(undated, worded=True))} is missing. "
+            "Such tests are judged as the earliest, and are not drawn."
+        )
+    shown = tests[tests["in_period"]]
+    if len(late := shown[shown["late"]]):
+        found.append(
+            f"{counted(len(late), 'test was', 'tests were')} made late and judged all the same: "
+            f"{names_text(dated_names(late.iloc[::-1], quality.latest))}."
+        )
+    for (specimen, factor), _ in shown[shown["factor"] != 1].groupby(["tested_on", "factor"]):
+        found.append(
+            f"Results on {specimen_text(specimen)} are multiplied by {factor:g}, "
+            f"as {quality.code.label} asks."
+        )
+    if len(bounds := shown[shown["bound"].notna()]):
+        found.append(
+            f"A result that is only a bound counts at that bound: {names_text(sample_names(bounds, True))}."
         )
     if not all(one.specimen for one in quality.mixes):
         found.append(
@@ -89,6 +125,7 @@ def mix_rows(quality: Quality, system: units.System) -> TextRows:
     unit = units.shown(quality.output.unit, system)
     header = [
         "Mix",
+        *(["Plant"] if quality.plants else []),
         "Status",
         "Tests",
         "Mean",
@@ -100,55 +137,69 @@ def mix_rows(quality: Quality, system: units.System) -> TextRows:
     rows = []
     for one in quality.mixes:
         figures = one.mean, one.sd, one.specified, one.margin, one.today.mean if one.today else math.nan
-        cells = [one.mix, one.status.value, f"{one.tests:,}", *(_number(unit, value) for value in figures)]
+        cells = [one.mix, *_plant(quality, one.plant), one.status.value, f"{one.tests:,}"]
+        cells += [_number(unit, value) for value in figures]
         rows.append(cells[: len(header)])
     return header, rows
 
 
-def mix_text(quality: Quality, mix: str, system: units.System) -> str:
+def mix_text(quality: Quality, scope: Scope, system: units.System) -> str:
     """What to expect of a mix, and how well its specimens agree. For all mixes, the latter alone."""
     unit, lines = units.shown(quality.output.unit, system), []
-    today = quality.mix(mix).today if mix else None
+    today = quality.mix(scope).today if scope.mix else None
     if today and math.isfinite(today.low):
         when = f" as of {day_text(pd.Timestamp(today.date))}" if today.date else ""
         lines.append(
-            f"The next test of {mix} is expected at {unit.text(today.mean)}{when} "
+            f"The next test of {quality.name(scope)} is expected at {unit.text(today.mean)}{when} "
             f"(90 % interval: {unit.number(today.low)} to {unit.number(today.high)})."
         )
-    shown = quality.tests[quality.tests["in_period"]]
-    variation = quality.mix(mix).variation if mix else shown["variation"].mean()
+    shown = scope.of(quality.tests[quality.tests["in_period"]])
+    variation = quality.mix(scope).variation if scope.mix else shown["variation"].mean()
     if math.isfinite(variation):
         lines.append(f"The specimens of a test vary by {variation:.1f} %, which is {rating(variation)}.")
     return " ".join(lines)
 
 
-def failures_of(quality: Quality, mix: str = "") -> list[tuple[str, Failure]]:
-    """Each failure with its mix, latest first. Overlapping runs are one."""
-    found = [(one.mix, failure) for one in quality.mixes if mix in ("", one.mix) for failure in one.spells]
+def failures_of(quality: Quality, scope: Scope = EVERYTHING) -> list[tuple[Scope, Failure]]:
+    """Each failure with its mix, latest first, and then the warnings. Overlapping runs are one."""
+    found = [
+        (one.scope, it) for one in quality.mixes if scope.covers(one.mix, one.plant) for it in one.spells
+    ]
     places = quality.tests.index.get_indexer([failure.rows[-1] for _, failure in found])
-    return [found[at] for at in (-places).argsort(kind="stable")]
+    return sorted((found[at] for at in (-places).argsort(kind="stable")), key=lambda it: it[1].warning)
+
+
+def rule_text(quality: Quality, failure: Failure) -> str:
+    """The rule without its code, as in "mean of three"."""
+    return failure.rule.removeprefix(quality.code.label).lstrip(", ")
 
 
 def failure_rows(
-    quality: Quality, failures: Sequence[tuple[str, Failure]], system: units.System, tickets: int = 6
+    quality: Quality, failures: Sequence[tuple[Scope, Failure]], system: units.System, tickets: int = 6
 ) -> TextRows:
     unit, rows = units.shown(quality.output.unit, system), []
     named = quality.tests.loc[list({row for _, failure in failures for row in failure.rows.tolist()})]
-    names = dict(zip(named.index, sample_names(named), strict=True))
-    dates = _dates(quality.tests.loc[[failure.rows[-1] for _, failure in failures]])
-    for (mix, failure), date in zip(failures, dates, strict=True):
-        rule = failure.rule.removeprefix(quality.code.label).lstrip(", ")
-        rule = (
-            f"{rule[0].upper()}{rule[1:]}, {failure.runs:,} times" if failure.runs > 1 else rule.capitalize()
-        )
+    names = dict(zip(named.index, dated_names(named, quality.latest), strict=True))
+    for scope, failure in failures:
+        rule = rule_text(quality, failure)
+        rule = f"Warning: {rule}" if failure.warning else f"{rule[0].upper()}{rule[1:]}"
+        rule += f", {failure.runs:,} runs" if failure.runs > 1 else ""
         samples = names_text([names[row] for row in failure.rows.tolist()], tickets)
-        rows.append([mix, date, rule, unit.number(failure.value), unit.number(failure.limit), samples])
-    return ["Mix", "Last cast", "Rule", unit.titled("Result"), unit.titled("Limit"), "Tickets"], rows
+        rows.append(
+            [quality.name(scope), rule, unit.number(failure.value), unit.number(failure.limit), samples]
+        )
+    return [
+        "Mix",
+        "Rule",
+        unit.titled("Result"),
+        unit.titled("Limit"),
+        "Tickets, and when they were cast",
+    ], rows
 
 
-def forecasts_of(quality: Quality, mix: str = "") -> pd.DataFrame:
+def forecasts_of(quality: Quality, scope: Scope = EVERYTHING) -> pd.DataFrame:
     """The likeliest to fail first, and then the latest."""
-    found = quality.forecasts[quality.forecasts["mix"] == mix] if mix else quality.forecasts
+    found = scope.of(quality.forecasts)
     return found.iloc[::-1].sort_values(["recent", "chance_of_failing"], ascending=False, kind="stable")
 
 
@@ -156,7 +207,7 @@ def forecast_rows(quality: Quality, forecasts: pd.DataFrame, system: units.Syste
     unit = units.shown(quality.output.unit, system)
     columns = {
         "Ticket": sample_names(forecasts),
-        "Mix": forecasts["mix"].tolist(),
+        "Mix": mix_names(quality, forecasts),
         "Cast": _dates(forecasts),
         "Chance of failing": [chance_text(chance) for chance in forecasts["chance_of_failing"]],
         "Specified": [_number(unit, value) for value in forecasts["specified"]],
@@ -193,13 +244,16 @@ def load_text(quality: Quality, row_id: int, system: units.System) -> tuple[str,
     """A headline for the load that a test is of, and its results and batch weights."""
     tests, unit = quality.tests, units.shown(quality.output.unit, system)
     own = tests[tests["load"] == tests.at[row_id, "load"]].sort_values("age")
-    name, date = sample_names(tests.loc[[row_id]], worded=True)[0], tests.at[row_id, "date"]
+    name, date = sample_names(tests.loc[[row_id]], worded=True)[0], tests.at[row_id, "cast"]
     cast = [f"cast on {day_text(date)}"] if pd.notna(date) else []
     results = [
-        f"{unit.text(test.result)} at {units.duration(test.tested_at)}"
+        f"{_BOUNDS.get(test.bound, '')}{unit.text(test.result)} at {units.duration(test.tested_at)}"
+        + (", late" if test.late else "")
         + (f" (range {unit.difference(test.range)})" if math.isfinite(test.range) else "")
         for test in own.itertuples()
     ]
+    for cured in quality.field_cured[quality.field_cured["test"].isin(own.index)].itertuples():
+        results.append(f"field-cured {unit.text(cured.field)} at {units.duration(cured.age)}")
     for load in quality.forecasts[quality.forecasts.index.isin(own.index)].itertuples():
         results.append(
             f"forecast {unit.number(load.predicted)} ({unit.number(load.low)} to {unit.number(load.high)})"
@@ -210,19 +264,26 @@ def load_text(quality: Quality, row_id: int, system: units.System) -> tuple[str,
         if item.key not in ("age", "specimen", quality.output.key) and pd.notna(value) and value != 0:
             shown = value if isinstance(value, str) else item.text(float(f"{value:.3g}"), system)
             others.append(f"{item.label} {shown}")
-    headline = ", ".join([name[0].upper() + name[1:], tests.at[row_id, "mix"], *cast])
+    headline = ", ".join([name[0].upper() + name[1:], *mix_names(quality, own[:1]), *cast])
     return f"{headline}: {', '.join(results)}", " · ".join(part.replace(" ", "\u00a0") for part in others)
 
 
-def failure_text(quality: Quality, mix: str, failure: Failure, system: units.System) -> tuple[str, str]:
-    """A headline for a failure of several tests, and their tickets."""
+def failure_text(quality: Quality, scope: Scope, failure: Failure, system: units.System) -> tuple[str, str]:
+    """A headline for a failure, and its tickets with their dates."""
     unit, tests = units.shown(quality.output.unit, system), quality.tests.loc[failure.rows]
     figures = f"{unit.text(failure.value)} against {unit.number(failure.limit)}"
-    return f"{mix} fails {failure.rule}: {figures}", names_text(sample_names(tests), 20)
+    verdict = "has an overlapping run that is short of" if failure.warning else "fails"
+    return f"{quality.name(scope)} {verdict} {failure.rule}: {figures}", names_text(
+        dated_names(tests, quality.latest), 20
+    )
 
 
 def _dates(tests: pd.DataFrame) -> list[str]:
-    return tests["date"].dt.strftime("%Y-%m-%d").fillna(_BLANK).tolist()
+    return tests["cast"].dt.strftime("%Y-%m-%d").fillna(_BLANK).tolist()
+
+
+def _plant(quality: Quality, plant: str) -> list[str]:
+    return [plant or _BLANK] if quality.plants else []
 
 
 def _number(unit: units.Unit, value: float) -> str:

@@ -5,71 +5,88 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from app.quality import text
+from app.quality import left_out, text
 from core.common import units
 from core.common.errors import InputError
 from core.quality.acceptance import Failure
 from core.quality.assessment import Quality
 from core.quality.control_charts import CHARTS, ControlChart
+from core.quality.not_judged import not_judged_text
+from core.quality.scope import Scope
 
 
 @dataclass(frozen=True)
 class Listing:
     table: text.TextRows
-    row_ids: list[int]  # of a test for each line
+    row_ids: list[int]  # of a test, or of a specimen that is in none, for each line
     count: int  # of all lines, shown or not
     remark: str
-    failures: Sequence[tuple[str, Failure]] = ()  # for each line, where it lists failures
+    failures: Sequence[tuple[Scope, Failure]] = ()  # for each line, where it lists failures
 
 
 @dataclass(frozen=True, eq=False)
 class MixView:
     quality: Quality
-    mix: str  # "" for all
+    scope: Scope
     system: units.System
     summary: str
     charts: dict[str, ControlChart | str]  # by name: the chart, or why there is none
     listings: dict[str, Listing]
 
 
-def mix_view(quality: Quality, mix: str, system: units.System) -> MixView:
+def mix_view(quality: Quality, scope: Scope, system: units.System) -> MixView:
     charts: dict[str, ControlChart | str] = {}
     for name, make in CHARTS.items():
         try:
-            charts[name] = make(quality, mix, system)
+            charts[name] = make(quality, scope, system)
         except InputError as error:
             charts[name] = str(error)
-    listings = {"Acceptance": _failures(quality, mix, system), "Forecasts": _forecasts(quality, mix, system)}
-    return MixView(quality, mix, system, text.mix_text(quality, mix, system), charts, listings)
+    listings = {
+        "Acceptance": _failures(quality, scope, system),
+        "Forecasts": _forecasts(quality, scope, system),
+        "Not judged": _not_judged(quality, scope),
+        "Field-cured": _field_cured(quality, scope, system),
+    }
+    return MixView(quality, scope, system, text.mix_text(quality, scope, system), charts, listings)
 
 
-def _failures(quality: Quality, mix: str, system: units.System) -> Listing:
-    failures, code = text.failures_of(quality, mix), quality.code
+def _failures(quality: Quality, scope: Scope, system: units.System) -> Listing:
+    failures, code = text.failures_of(quality, scope), quality.code
     shown, remark = failures[: text.MOST_ROWS], f"{code.label}: {code.summary}"
     if quality.dataset.provenance.simulated:
         remark = "Simulated data gets no verdict."
-    elif not any(one.judgement for one in quality.mixes if mix in ("", one.mix)):
+    elif not any(one.judgement for one in quality.mixes if scope.covers(one.mix, one.plant)):
         remark = "Nothing was judged. That needs a specified strength, and results at the specified age."
-    elif not failures:
-        remark = f"No test fails. {remark}"
+    elif all(failure.warning for _, failure in failures):
+        remark = f"No test that was judged fails. {remark}"
     ids = [int(failure.rows[-1]) for _, failure in shown]
-    return Listing(
-        text.failure_rows(quality, shown, system, tickets=2),
-        ids,
-        len(failures),
-        _noted(remark, len(failures)),
-        shown,
-    )
+    table = text.failure_rows(quality, shown, system, tickets=3)
+    return Listing(table, ids, len(failures), _noted(remark, len(failures)), shown)
 
 
-def _forecasts(quality: Quality, mix: str, system: units.System) -> Listing:
-    forecasts, age = text.forecasts_of(quality, mix), quality.settings.age
+def _forecasts(quality: Quality, scope: Scope, system: units.System) -> Listing:
+    forecasts, age = text.forecasts_of(quality, scope), quality.settings.age
     shown = forecasts.head(text.MOST_ROWS)
     remark = f"{text.forecast_basis(forecasts, age)} Failing means a result under the specified strength."
     if forecasts.empty:
         remark = f"No load has an early result and is still waiting for one at {units.duration(age)}."
     table = text.forecast_rows(quality, shown, system)
     return Listing(table, shown.index.tolist(), len(forecasts), _noted(remark, len(forecasts)))
+
+
+def _not_judged(quality: Quality, scope: Scope) -> Listing:
+    entries = left_out.not_judged_of(quality, scope)
+    shown, remark = entries.head(text.MOST_ROWS), f"Not judged: {not_judged_text(entries)}."
+    table = left_out.not_judged_rows(quality, shown)
+    return Listing(table, shown.index.tolist(), len(entries), _noted(remark, len(entries)))
+
+
+def _field_cured(quality: Quality, scope: Scope, system: units.System) -> Listing:
+    found = left_out.field_cured_of(quality, scope)
+    shown = found.head(text.MOST_ROWS)
+    table = left_out.field_cured_rows(quality, shown, system)
+    ids = shown["test"].fillna(shown.index.to_series()).astype(int).tolist()
+    return Listing(table, ids, len(found), _noted(left_out.FIELD_CURING_RULE, len(found)))
 
 
 def _noted(remark: str, count: int) -> str:

@@ -33,6 +33,7 @@ class TableBlock:
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     left: int = 1  # the first columns hold words; the rest hold numbers
+    side_by_side: int = 1  # a long, narrow table is printed in up to so many parts beside each other
 
 
 @dataclass(frozen=True)

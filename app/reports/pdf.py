@@ -127,7 +127,7 @@ def _flowables(block: Block, width: float, numbers: Iterator[int]) -> list[Any]:
         case Paragraph():
             return [_paragraph(block.text, _WARNING if block.warning else _BODY)]
         case TableBlock():
-            return [_table(part, width) for part in _split_to_fit(block, width)]
+            return [_table(part, width) for part in _split_to_fit(_folded(block, width), width)]
         case Figures():
             each = width / len(block.charts)
             pictures = [render(chart, "png", (each / inch, block.height), 250) for chart in block.charts]
@@ -151,6 +151,18 @@ def _minimum_widths(table: TableBlock, width: float) -> list[float]:
         min(width / 3, max(_cell_width(word) for cell in cells for word in ["", *cell.split()]))
         for cells in zip(table.header, *table.rows, strict=True)
     ]
+
+
+def _folded(table: TableBlock, width: float) -> TableBlock:
+    """The table in as many parts beside each other as fit the page. No row is ever split between parts."""
+    needed = sum(max(map(_cell_width, cells)) for cells in zip(table.header, *table.rows, strict=True))
+    parts = min(table.side_by_side, int(width // (needed + 1)))
+    if parts < 2:
+        return table
+    height = -(-len(table.rows) // parts)
+    padded = [*table.rows, *[[""] * len(table.header)] * (parts * height - len(table.rows))]
+    rows = [[cell for row in padded[place::height] for cell in row] for place in range(height)]
+    return TableBlock([*table.header] * parts, rows, parts * len(table.header))
 
 
 def _split_to_fit(table: TableBlock, width: float) -> Iterator[TableBlock]:

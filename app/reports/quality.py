@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from app.quality import text
+from app.quality import left_out, text
 from app.quality.attention import attention, shift_headline
 from app.quality.plain_values import quality_values
 from app.reports.blocks import Block, Figures, Heading, Paragraph, Report, TableBlock, data_blocks
@@ -21,9 +21,12 @@ from core.common.text import day_text
 from core.figures.control import control_figure
 from core.materials.specimens import specimen_text
 from core.quality.assessment import Quality
-from core.quality.control_charts import CHARTS, ControlChart, strength_chart
+from core.quality.control_charts import ControlChart, cusum_chart, scatter_chart, strength_chart
+from core.quality.not_judged import not_judged_text
+from core.quality.scope import EVERYTHING, Scope
 
 _CHARTED_MIXES = 12
+_PRINTED_FIELD_TESTS = 30
 _PRINTED_ROWS = 100
 _STRENGTH_LABELS = {
     "mean": "Mean",
@@ -37,6 +40,8 @@ _STRENGTH_LABELS = {
     "limit": "Limit",
     "early_result": "Early result",
     "predicted": "Forecast",
+    "field": "Field-cured",
+    "companions": "Standard-cured",
     "low": "90 % interval, low",
     "high": "90 % interval, high",
 }
@@ -47,6 +52,10 @@ _OTHER_LABELS = {  # any other key is one plain word
     "text": "Shift",
     "sheet_row": "Row in the sheet",
     "date": "Cast",
+    "dates": "Cast",
+    "late": "Tested late",
+    "age": "Age (d)",
+    "adequate": "Curing adequate",
     "early_age": "Early age (d)",
     "chance_of_failing": "Chance of failing (%)",
 }
@@ -62,8 +71,9 @@ _METHODS = (
 
 def save_quality(quality: Quality, system: units.System, path: Path, progress: Progress) -> None:
     dataset, excel = quality.dataset, path.suffix.lower() == ".xlsx"
-    blocks = [*_overview(quality, system), *_charts(quality, system), *_acceptance(quality, system)]
-    blocks += [*_forecasts(quality, system), *data_blocks(dataset)]
+    blocks = [*_attention(quality, system), *_acceptance(quality, system), *_not_judged(quality)]
+    blocks += [*_mixes(quality, system), *_forecasts(quality, system), *_field_cured(quality, system)]
+    blocks += [*_charts(quality, system), *data_blocks(dataset)]
     report = Report(
         "Quality report",
         f"{dataset.name} · {text.period_text(quality)} · {date.today():%d %B %Y}",
@@ -86,41 +96,48 @@ def quality_methods(quality: Quality, system: units.System) -> Methods:
         "--units": ["US"] if system == "US" else [],
     }
     words = [word for name, values in options.items() if values for word in (name, *values)]
+    words += ["--specified-from-names"] if settings.named else []
     found = data_methods(quality.dataset).with_text(_METHODS)
     return found.with_command(["quality", "--data", quality.dataset.name, *words, *OUT])
 
 
-def _overview(quality: Quality, system: units.System) -> list[Block]:
+def _attention(quality: Quality, system: units.System) -> list[Block]:
     blocks: list[Block] = [Heading("What needs attention")]
     for point in attention(quality, system):
         blocks.append(Paragraph(f"{point.headline} {point.detail}", point.role in ("error", "warning")))
-    now = " Now is the mean that is expected at today's level." if quality.dated else ""
-    blocks += [
-        Heading("Mixes"),
-        TableBlock(*text.mix_rows(quality, system), left=2),
-        Paragraph(f"{text.basis_text(quality, system)} Margin is the mean less the specified strength.{now}"),
-        *map(Paragraph, text.notes(quality)),
-    ]
+    blocks += map(Paragraph, text.notes(quality))
     if quality.shifts:
         rows = [[shift_headline(quality, one), day_text(one.signalled)] for one in quality.shifts]
         blocks += [Heading("Shifts"), TableBlock(["Shift", "Signalled on"], rows, left=2)]
     return blocks
 
 
+def _mixes(quality: Quality, system: units.System) -> list[Block]:
+    now = " Now is the mean that is expected at today's level." if quality.dated else ""
+    return [
+        Heading("Mixes"),
+        Paragraph(f"{text.basis_text(quality, system)} Margin is the mean less the specified strength.{now}"),
+        TableBlock(*text.mix_rows(quality, system), left=2 + bool(quality.plants)),
+    ]
+
+
 def _charts(quality: Quality, system: units.System) -> list[Block]:
-    def drawn(make: Callable[[Quality, str, units.System], ControlChart], mix: str) -> list[Block]:
+    def drawn(make: Callable[[Quality, Scope, units.System], ControlChart], scope: Scope) -> list[Block]:
         try:
-            chart = make(quality, mix, system)
+            chart = make(quality, scope, system)
         except InputError:
             return []
         figure = control_figure(chart, quality.dataset.provenance.simulated)
-        remark = text.mix_text(quality, mix, system) if mix else ""
+        remark = text.mix_text(quality, scope, system) if scope.mix else ""
         return [Figures([figure], 2.5), Paragraph(f"{chart.note} {remark}".strip())]
 
-    blocks = [block for make in CHARTS.values() for block in drawn(make, "")]
-    blocks.append(Paragraph(text.mix_text(quality, "", system)))
+    plants = [Scope(plant=plant) for plant in quality.plants] or [EVERYTHING]
+    blocks = [
+        block for scope in plants for make in (strength_chart, cusum_chart) for block in drawn(make, scope)
+    ]
+    blocks += [*drawn(scatter_chart, EVERYTHING), Paragraph(text.mix_text(quality, EVERYTHING, system))]
     charted = [one for one in quality.mixes if one.tests > 1]
-    blocks += [block for one in charted[:_CHARTED_MIXES] for block in drawn(strength_chart, one.mix)]
+    blocks += [block for one in charted[:_CHARTED_MIXES] for block in drawn(strength_chart, one.scope)]
     if len(charted) > _CHARTED_MIXES:
         blocks.append(Paragraph(f"Only the first {_CHARTED_MIXES} mixes of the table are drawn."))
     return [Heading("Control charts"), *blocks] if len(blocks) > 1 else []
@@ -132,9 +149,31 @@ def _acceptance(quality: Quality, system: units.System) -> list[Block]:
     failures = text.failures_of(quality)
     blocks: list[Block] = [Heading(f"Acceptance by {quality.code.label}"), Paragraph(quality.code.summary)]
     if not failures:
-        return [*blocks, Paragraph("No test of a mix with a specified strength fails.")]
+        return [*blocks, Paragraph("No test that was judged fails.")]
     table = TableBlock(*text.failure_rows(quality, failures[:_PRINTED_ROWS], system, tickets=30), left=6)
     return [*blocks, table, _shortened(len(failures))]
+
+
+def _not_judged(quality: Quality) -> list[Block]:
+    """Field-cured specimens are counted with the rest, and listed beside their companions."""
+    entries = quality.not_judged
+    if entries.empty:
+        return []
+    blocks: list[Block] = [Heading("Not judged"), Paragraph(f"{not_judged_text(entries)}.")]
+    listed = left_out.to_list(quality)
+    if len(listed):
+        blocks.append(TableBlock(*left_out.not_judged_rows(quality, listed.head(_PRINTED_ROWS)), left=4))
+        blocks.append(_shortened(len(listed)))
+    return blocks
+
+
+def _field_cured(quality: Quality, system: units.System) -> list[Block]:
+    cured = left_out.field_cured_of(quality)
+    if cured.empty:
+        return []
+    table = TableBlock(*left_out.field_cured_rows(quality, cured.head(_PRINTED_FIELD_TESTS), system), left=3)
+    shortened = _shortened(len(cured), _PRINTED_FIELD_TESTS)
+    return [Heading("Field-cured specimens"), Paragraph(left_out.FIELD_CURING_RULE), table, shortened]
 
 
 def _forecasts(quality: Quality, system: units.System) -> list[Block]:
@@ -151,16 +190,20 @@ def _forecasts(quality: Quality, system: units.System) -> list[Block]:
     ]
 
 
-def _shortened(count: int) -> Paragraph:
-    note = f"These are the first {_PRINTED_ROWS} of {count:,}. The Excel report has a sheet of them all."
-    return Paragraph(note if count > _PRINTED_ROWS else "")
+def _shortened(count: int, printed: int = _PRINTED_ROWS) -> Paragraph:
+    note = f"These are the first {printed} of {count:,}. The Excel report has a sheet of them all."
+    return Paragraph(note if count > printed else "")
 
 
 def _sheets(quality: Quality, system: units.System) -> dict[str, pd.DataFrame]:
     """The values of `--json`, under labels and in the reader's units."""
     values, unit = quality_values(quality), units.shown(quality.output.unit, system)
     failures = [
-        {"mix": mix["mix"], **failure, "samples": text.names_text(failure["samples"], 1000)}
+        {"mix": mix["mix"], "plant": mix["plant"], **failure}
+        | {
+            key: ", ".join(it or "undated" for it in failure[key][:1000])
+            for key in ("samples", "dates", "late")
+        }
         for mix in values["mixes"]
         for failure in mix["failures"]
     ]
@@ -176,6 +219,8 @@ def _sheets(quality: Quality, system: units.System) -> dict[str, pd.DataFrame]:
         "Failures": failures,
         "Shifts": [{**shift, "mixes": ", ".join(shift["mixes"]) or "all"} for shift in values["shifts"]],
         "Forecasts": values["forecasts"],
+        "Not judged": values["not_judged"],
+        "Field-cured": values["field_cured"],
     }
     return {name: _labelled(pd.DataFrame(rows), unit) for name, rows in tables.items() if rows}
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from datetime import date
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from app.reports.blocks import Block, Figures, Heading, Paragraph, Report, Table
 from app.reports.methods import Methods, model_methods, model_options
 from app.reports.prediction import model_blocks
 from app.reports.save import save_report
+from app.sharing.contents import NOTES, Contents
 from core.common.progress import Progress
 from core.figures.verification import verification_chart
 from dao.tables.table_output import write_table
@@ -21,11 +23,22 @@ SHEET_SUFFIXES = (".xlsx", ".csv", ".pdf")
 PRINTED_ROWS = 500
 
 
-def save_sheet_prediction(results: SheetSummary, path: Path, progress: Progress) -> None:
+def save_sheet_prediction(
+    results: SheetSummary, path: Path, progress: Progress, include: Collection[str] = ()
+) -> None:
+    """A PDF has the columns that say nothing of the mixes only if `include` holds NOTES."""
+    without = () if NOTES in include else results.prediction.sheet.private
     if path.suffix.lower() == ".csv":
         write_table(results.prediction.table(), path)
     else:
-        save_report(_report(results, printed=path.suffix.lower() == ".pdf"), path, progress)
+        save_report(_report(results, printed=path.suffix.lower() == ".pdf", without=without), path, progress)
+
+
+def printed_contents(results: SheetSummary) -> Contents:
+    sheet = results.prediction.sheet
+    columns = "; ".join(str(name) for name in sheet.original if name not in sheet.private)
+    optional = {NOTES: f"The hidden and unused columns: {'; '.join(sheet.private)}"} if sheet.private else {}
+    return Contents([f"The predictions, and the columns: {columns}"], optional)
 
 
 def sheet_methods(results: SheetSummary) -> Methods:
@@ -35,7 +48,7 @@ def sheet_methods(results: SheetSummary) -> Methods:
     return model_methods(predictor, system).with_command(words)
 
 
-def _report(results: SheetSummary, printed: bool) -> Report:
+def _report(results: SheetSummary, printed: bool, without: Collection[str]) -> Report:
     prediction, predictor = results.prediction, results.prediction.predictor
     blocks: list[Block] = [
         Paragraph(f"{prediction.summary} {predict_text.intervals_text(predictor.models.values())}"),
@@ -49,7 +62,7 @@ def _report(results: SheetSummary, printed: bool) -> Report:
         ]
         blocks += [Figures(charts[at : at + 2], 3.0) for at in range(0, len(charts), 2)]
     if printed:
-        rows = SheetTable(prediction, np.arange(min(len(prediction.predicted), PRINTED_ROWS)))
+        rows = SheetTable(prediction, np.arange(min(len(prediction.predicted), PRINTED_ROWS)), without)
         blocks.append(Heading("Predictions"))
         if len(prediction.predicted) > PRINTED_ROWS:
             text = f"These are the first {PRINTED_ROWS} rows. Export to Excel or CSV for them all."
@@ -58,8 +71,8 @@ def _report(results: SheetSummary, printed: bool) -> Report:
             TableBlock(rows.header, list(rows), left=3),
             *(Paragraph(rows.remark(at)) for at, row in enumerate(rows) if row[2]),
         ]
-    if prediction.notes:
-        blocks += [Heading("How the table was read"), Paragraph("\n".join(prediction.notes))]
+    if notes := [it for it in prediction.notes if not (printed and any(name in it for name in without))]:
+        blocks += [Heading("How the table was read"), Paragraph("\n".join(notes))]
     blocks += [*data_blocks(predictor.dataset), *model_blocks(predictor, prediction.system)]
     subtitle = f"{results.name} · {predictor.dataset.material.label} · {date.today():%d %B %Y}"
     table = None if printed else prediction.table(typed=True)

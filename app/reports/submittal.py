@@ -56,7 +56,8 @@ def save_submittal(
 def _facts(design: Design, index: int, system: units.System) -> list[list[str]]:
     spec = design.spec
     strengths = [
-        f"{units.shown('MPa', system).text(it.specified)} on {specimen_text(it.code_specimen, system)}"
+        f"{units.shown('MPa', system).text(it.specified)} on "
+        f"{specimen_text(_true_size(design, it.code_specimen), system)}"
         for it in design.requirements
         if it.code_specimen and it.key == STRENGTH
     ]
@@ -68,6 +69,12 @@ def _facts(design: Design, index: int, system: units.System) -> list[list[str]]:
         "Designed for": text.conditions_text(design, index, system),
     }
     return [[label, fact] for label, fact in facts.items() if fact]
+
+
+def _true_size(design: Design, specimen: str) -> str:
+    """The codes count all cylinders alike, so a strength is specified on those that the plant tests."""
+    both_cylinders = specimen.startswith("cylinder") and design.specimen.startswith("cylinder")
+    return design.specimen if both_cylinders and not design.specimen_assumed else specimen
 
 
 def _basis(design: Design, index: int) -> str:
@@ -82,19 +89,19 @@ def _record_blocks(design: Design, index: int, system: units.System) -> list[Blo
     unit, tests = units.shown("MPa", system), design.production.recent
     results = np.array([result for *_, result in tests])
     cells = [[day or "–", sample or "–", unit.number(result)] for day, sample, result in tests]
-    height = -(-len(cells) // 3)
-    cells += [["", "", ""]] * (3 * height - len(cells))
-    rows = [[cell for test in cells[place::height] for cell in test] for place in range(height)]
+    listed, total = counted(len(tests), "strength test"), design.production.tests
     summary = [
         f"Mean {unit.text(results.mean())}, standard deviation {unit.text(results.std(ddof=1))}, "
         f"lowest {unit.text(results.min())}."
     ]
     if design.specimen and not design.specimen_assumed:
-        summary.append(f"Tested on {specimen_text(design.specimen, system)}.")
+        summary.append(f"Tested on standard-cured {specimen_text(design.specimen, system)}.")
+    if design.production.not_judged:
+        summary.append(f"Not counted: {design.production.not_judged}.")
     if adjustment(design, index).change:
         summary.append("These tests are of the mix before its proportions were adjusted.")
     return [
-        Heading(f"The last {counted(len(tests), 'strength test')}"),
-        TableBlock(["Cast", "Sample", unit.label] * 3, rows, left=9),
+        Heading(f"The last {listed} of {total:,}" if len(tests) < total else f"Its {listed}"),
         Paragraph(" ".join(summary)),
+        TableBlock(["Cast", "Ticket", unit.label], cells, left=2, side_by_side=3),
     ]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import uuid
-from collections.abc import Container
+from collections.abc import Collection, Container
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
@@ -15,13 +15,19 @@ from app.datasets.editing import delete_dataset
 from app.design.ingredients import load_ingredient_library, save_ingredient_library
 from app.lab import trials
 from app.models import configs
+from app.quality.remembered import remember_settings
+from app.sharing import private
+from app.sharing.contents import NOTES, PRICES, Contents
 from core.common.names import valid_name
-from core.common.text import counted
+from core.common.text import counted, listed
+from core.datasets.columns import IDS, all_columns
 from core.datasets.dataset import Dataset
 from core.datasets.provenance import DEMO_MARK
+from core.datasets.record_fields import SPECIFIED
 from core.design.proportioning import DatasetProportioning
 from core.learners.registry import LEARNERS
 from core.models.config import ModelConfig
+from core.quality.settings import QualitySettings
 from dao.store import trials as trial_store
 from dao.study_file import Study, read_study, write_study
 
@@ -43,24 +49,51 @@ class OpenedStudy:
         return f"{text} {DEMO_MARK}." if source.simulated else text
 
 
-def export_study(
-    dataset: Dataset,
-    config: ModelConfig,
-    path: Path,
-    stored_trials: bool = True,
-    more_trials: pd.DataFrame | None = None,
-) -> str:
-    """Write the file, and return a sentence on what it holds. Only the dataset's ingredients go into it."""
+def gather_study(
+    dataset: Dataset, config: ModelConfig, stored_trials: bool = True, more_trials: pd.DataFrame | None = None
+) -> Study:
+    """All that a study could hold. Only the dataset's ingredients go into it."""
     stored = trial_store.read(trials.trial_key(dataset)) if stored_trials else {}
     rows = [stored[key] for key in trials.stored_trials(dataset).index] if stored else []
     if more_trials is not None:
         rows += [row for row in trials.plain_trials(dataset, more_trials) if row not in rows]
     proportioning = DatasetProportioning.of(dataset, load_ingredient_library(dataset))
     own = {key: item for key, item in proportioning.library.own.items() if key in proportioning.keys}
-    write_study(Study(dataset, config, rows, replace(proportioning.library, own=own)), path)
+    return Study(dataset, config, rows, replace(proportioning.library, own=own))
+
+
+def study_contents(study: Study) -> Contents:
+    dataset, optional = study.dataset, {}
+    kept = private.kept_columns(dataset)
+    shared = [
+        it.label for it in all_columns(dataset) if it.key in (*IDS, *dataset.material.fields, SPECIFIED.key)
+    ]
+    always = [f"{dataset.provenance.rows_text(len(dataset.rows))}, with: {'; '.join(shared)}"]
+    always += [f"The settings of the model {study.config.label}", counted(len(study.trials), "trial")]
+    if study.library.own:
+        always.append(
+            f"The density and carbon figure of {listed(it.label for it in study.library.own.values())}"
+        )
+    if priced := private.own_prices(study.library):
+        optional[PRICES] = (
+            f"Your prices of {listed(it.label for it in priced)}, and the sources of your figures"
+        )
+    if dataset.provenance.is_users:
+        columns = f", and the columns: {'; '.join(kept)}" if kept else ""
+        optional[NOTES] = f"The names of your files, the notes and your reasons for exclusions{columns}"
+    return Contents(always, optional)
+
+
+def export_study(study: Study, path: Path, include: Collection[str] = ()) -> str:
+    """Write the file, and return a sentence on it. `include` may hold PRICES and NOTES."""
+    dataset = study.dataset if NOTES in include else private.without_notes(study.dataset, path.name)
+    library = study.library if PRICES in include else private.without_prices(study.library)
+    write_study(replace(study, dataset=dataset, library=library), path)
+    left_out = [word for word in study_contents(study).optional if word not in include]
+    without = f", without your {listed(left_out)}" if left_out else ""
     return (
-        f"Saved {path}, with the model {config.label}, {counted(len(rows), 'trial')} and your figures for "
-        f"{counted(len(own), 'ingredient')}."
+        f"Saved {path}, "
+        f"with the model {study.config.label} and {counted(len(study.trials), 'trial')}{without}."
     )
 
 
@@ -79,6 +112,8 @@ def import_study(path: Path, name: str = "") -> OpenedStudy:
     try:
         trial_store.change(trials.trial_key(dataset), study.trials, {})
         save_ingredient_library(study.library, dataset)
+        if study.dataset.tests_by:
+            remember_settings(dataset.name, QualitySettings(code=study.dataset.tests_by))
         if config.name:
             configs.store_config(config)
     except BaseException:  # without its trials, the dataset would give other predictions than the sender's

@@ -2,29 +2,33 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import pandas as pd
 
 from core.common.errors import InputError
 from core.common.text import counted
+from core.datasets.addition import Addition
 from core.datasets.dataset import Dataset
-from core.datasets.edits import blank_means_none, next_row_id, row_number
+from core.datasets.edits import next_row_id, row_number
+from core.datasets.provenance import Provenance
+from core.datasets.recording import export_of, is_record, record_of, with_record
 from core.materials.categories import AGGREGATE
 from core.materials.registry import get_material, glossary_input
-from core.materials.schema import Field, Input, Material, in_categories, in_sentence
+from core.materials.schema import Field, Input, Material, blank_means_none, in_categories, in_sentence
 from core.materials.specimens import SPECIMEN_KEY, specimen_key
 from core.mixes.ingredients import mass_keys
 from core.mixes.mass_balance import FULL_VOLUME, SHORTFALL, ingredient_volumes
+from core.records.export import Export
+from core.records.merging import ADD, merged
 
 
 def appended(dataset: Dataset, more: Dataset) -> Dataset:
     """The rows of both, without the tests that both have. What one lacks of the other's columns is noted."""
-    if more.material.id != dataset.material.id:
-        raise InputError(f"'{dataset.name}' is for {dataset.material.label}, not {more.material.label}.")
-    if more.provenance.simulated != dataset.provenance.simulated:
-        raise InputError("Simulated rows and measurements are never pooled. Import the file on its own.")
-    source = more.provenance.source_file or more.name or "appended rows"
+    if is_record(dataset) or is_record(more):
+        return with_exports(dataset, more, [export_of(more)]).require_news()
+    source = _source(dataset, more)
     if not {item.key for item in dataset.inputs} & {item.key for item in more.inputs}:
         raise InputError(f"{source} has none of the inputs of '{dataset.name}'.")
     one_sided = set(dataset.rows) ^ set(more.rows)
@@ -50,23 +54,56 @@ def appended(dataset: Dataset, more: Dataset) -> Dataset:
     first = next_row_id(old)
     new = new[~known].set_axis(pd.RangeIndex(first, first + int((~known).sum())))
     notes.insert(0, f"Rows {row_number(first):,} to {row_number(new.index[-1]):,} are from {source}.")
-    if (corrected := _corrected_tests(old, new, material)).any():
-        reasons = old.get("excluded", pd.Series(None, old.index, "str"))
-        old["excluded"] = reasons.mask(corrected, f"Replaced by the same sample in {source}.")
-        notes.append(f"{source} replaces {counted(int(corrected.sum()), 'test')} with newer figures.")
 
     dated = [key for key in was.ageless if _differs_in_age(old, new, key)]
     notes += [f"{material.fields[key].label} now depends on age, which {source} records." for key in dated]
     provenance = replace(
-        was,
-        published=was.published or other.published,
+        _merged_provenance(was, other),
         specimen=was.specimen if same_specimen else "unknown",
         ageless=tuple(key for key in was.ageless if key not in dated),
-        columns=tuple({column[0]: column for column in (*was.columns, *other.columns)}.values()),
     )
     rows = pd.concat([old, new])
     return replace(
         dataset, material=material, rows=rows, provenance=provenance, notes=(*dataset.notes, *notes)
+    )
+
+
+def with_exports(
+    dataset: Dataset, more: Dataset, exports: Sequence[Export], differing: str = ADD
+) -> Addition:
+    """What exports make of a plant's record. `more` has their material, provenance and notes."""
+    source, record = _source(dataset, more), record_of(dataset)
+    one_sided = set(dataset.rows) ^ {name for export in exports for name in export.lines}
+    material = _dispensable(_merged(dataset.material, more.material), one_sided)
+    merge = merged(record, exports, material, differing)
+    said = {note.partition(": ")[2] for note in dataset.notes} | set(dataset.notes)
+    notes = [f"{source}: {note}" for note in more.notes if note not in said]
+    after = replace(
+        dataset,
+        material=material,
+        provenance=_merged_provenance(dataset.provenance, more.provenance),
+        notes=(*dataset.notes, *notes),
+    )
+    before = dataset if dataset.record is not None or dataset.rows.empty else with_record(dataset, record)
+    return Addition(source, before, with_record(after, merge.record), merge)
+
+
+def _source(dataset: Dataset, more: Dataset) -> str:
+    """The name of what is appended. Raises InputError if it cannot be pooled with the dataset."""
+    if more.material.id != dataset.material.id:
+        raise InputError(f"'{dataset.name}' is for {dataset.material.label}, not {more.material.label}.")
+    if more.provenance.simulated != dataset.provenance.simulated:
+        raise InputError("Simulated rows and measurements are never pooled. Import the file on its own.")
+    return more.provenance.source_file or more.name or "appended rows"
+
+
+def _merged_provenance(was: Provenance, other: Provenance) -> Provenance:
+    return replace(
+        was,
+        published=was.published or other.published,
+        columns=tuple({column[0]: column for column in (*was.columns, *other.columns)}.values()),
+        constants=tuple(dict((*was.constants, *other.constants)).items()),
+        unread_rows=was.unread_rows + other.unread_rows,
     )
 
 
@@ -138,19 +175,6 @@ def _known_tests(old: pd.DataFrame, new: pd.DataFrame, material: Material) -> pd
         return pd.MultiIndex.from_arrays([hashes, hashes.groupby(hashes).cumcount()])
 
     return pd.Series(numbered(new).isin(numbered(old)), new.index)
-
-
-def _corrected_tests(old: pd.DataFrame, new: pd.DataFrame, material: Material) -> pd.Series:
-    """Which old rows have the sample, date and age of a new one, as when a third cube has been crushed."""
-    shared = [key for key in ("sample", "date", "age", SPECIMEN_KEY) if key in old and key in new]
-    if not {"sample", "date"} <= set(shared):
-        return pd.Series(False, old.index)
-    identified = new.dropna(subset=["sample", "date"])
-    corrected = pd.MultiIndex.from_frame(old[shared]).isin(pd.MultiIndex.from_frame(identified[shared]))
-    for output in material.outputs:  # an old result is never lost to a file that has no such column
-        if output.key in old and output.key not in new and output.curve:
-            corrected &= old[output.key].isna().to_numpy()
-    return old.get("excluded", pd.Series(None, old.index, "str")).isna() & corrected
 
 
 def _differs_in_age(old: pd.DataFrame, new: pd.DataFrame, key: str) -> bool:

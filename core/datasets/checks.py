@@ -52,7 +52,7 @@ def _duplicates(dataset: Dataset) -> Finding:
     rows = dataset.included
     # Without proportions, only its code tells one mix from another.
     proportions = any(item.kind == "ingredient" for item in dataset.inputs)
-    ids = [key for key in (("sample", "date") if proportions else ("sample", "date", "mix")) if key in rows]
+    ids = [key for key in ("plant", "sample", "date", "" if proportions else "mix") if key in rows]
     keys = [item.key for item in (*dataset.inputs, *dataset.outputs)]
     same = pd.util.hash_pandas_object(rows[[*keys, *ids]], False)
     first = rows.index.to_series().groupby(same).transform("first")
@@ -147,7 +147,9 @@ def falling_with_age(dataset: Dataset, outputs: Sequence[Output], system: units.
         if "age" in keys and output.direction("age") > 0:
             tests = dataset.rows_for(output.key).dropna(subset="age").sort_values("age")
             others = [
-                key for key in (*keys, "study", "mix", "sample", "date") if key != "age" and key in tests
+                key
+                for key in (*keys, "study", "plant", "mix", "sample", "date")
+                if key != "age" and key in tests
             ]
             mix = pd.util.hash_pandas_object(tests[others].assign(alone=0), index=False)
             mean = tests[output.key].groupby([mix, tests["age"]]).transform("mean")

@@ -8,18 +8,21 @@ from core.common import units
 from core.datasets.dataset import Dataset
 from core.datasets.record_fields import SPECIFIED
 from core.materials.schema import Field, Input
+from core.records.columns import is_internal
 
 _LABELS = {
     "study": "Study",
+    "plant": "Plant",
     "mix": "Mix",
     "sample": "Ticket",
     "date": "Date cast",
+    "cast_time": "Time cast",
     "specimen": "Specimen",
     "sheet_row": "Sheet row",
     "excluded": "Excluded",
     "flag": "Flag",
 }
-IDS = ("study", "mix", "sample", "date")
+IDS = ("study", "plant", "mix", "sample", "date")
 
 
 def all_columns(dataset: Dataset) -> list[Field]:
@@ -34,7 +37,9 @@ def all_columns(dataset: Dataset) -> list[Field]:
             key = f"{output.key}_{end}"
             fields.setdefault(key, Field(key=key, label=f"{output.label}: {label}", unit=unit))
     keys = dict.fromkeys(
-        key for key in (*IDS, *dataset.material.fields, *dataset.rows) if key in dataset.rows
+        key
+        for key in (*IDS, *dataset.material.fields, *dataset.rows)
+        if key in dataset.rows and not is_internal(key)
     )
     return [fields.get(key) or Field(key=key, label=_LABELS.get(key, key)) for key in keys]
 

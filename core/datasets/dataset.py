@@ -15,6 +15,10 @@ from core.datasets.provenance import Provenance
 from core.datasets.ranges import InputRanges, input_ranges, mix_of
 from core.materials.schema import Input, Material, Mix, Output
 from core.materials.specimens import SPECIMEN_KEY, specimen_key
+from core.records.columns import NOT_LEARNED
+from core.records.record import Record, day_numbers
+from core.records.tables import texts
+from core.records.ticket_run import likelier_days
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -26,10 +30,13 @@ class Dataset:
     and shown, and are never inputs.
 
     - `study`, `mix` and `sample` (text) name its source, its mix, and the ticket or load that was sampled.
-    - `date` is the day of casting, as ISO 8601 text.
+    - `plant` (text) is where it was batched.
+    - `date` is the day of casting, as ISO 8601 text, and `cast_time` the time of day.
     - `specified_strength` is in MPa, on the specimen as tested.
     - `sheet_row` is its row in the imported sheet.
     - `excluded` is the reason why it is left out, or blank.
+
+    The rows of a plant's `record` are its tests, and change only through core/datasets/recording.py.
     """
 
     name: str
@@ -38,16 +45,22 @@ class Dataset:
     provenance: Provenance
     notes: tuple[str, ...] = ()  # what was left out, filled in or converted on the way in
     revision: int = 1
+    record: Record | None = None
+    tests_by: str = ""  # the acceptance code whose own rule made the tests of the record; "" for their mean
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "material", with_column_names(self.material, self.provenance))
 
     @cached_property
     def included(self) -> pd.DataFrame:
-        """The rows that are not excluded."""
-        if "excluded" not in self.rows:
-            return self.rows
-        return self.rows[self.rows["excluded"].fillna("") == ""]
+        """The rows that models and statistics use."""
+        reasons = self.rows.filter(["excluded", NOT_LEARNED])
+        return self.rows if reasons.columns.empty else self.rows[reasons.fillna("").eq("").all(axis=1)]
+
+    @cached_property
+    def for_verdicts(self) -> Dataset:
+        """With the tests included that only models leave out: a doubt never improves a verdict."""
+        return replace(self, rows=self.rows.drop(columns=NOT_LEARNED)) if NOT_LEARNED in self.rows else self
 
     @cached_property
     def inputs(self) -> tuple[Input, ...]:
@@ -74,6 +87,13 @@ class Dataset:
         return pd.to_datetime(texts.astype("str"), format="ISO8601", errors="coerce")
 
     @cached_property
+    def likelier_dates(self) -> pd.Series:
+        """For each included row whose date cannot be right: the day at which it is taken in order."""
+        rows = self.included
+        days = likelier_days(day_numbers(texts(rows, "date")), texts(rows, "sample"), texts(rows, "plant"))
+        return pd.to_datetime(days, unit="D")
+
+    @cached_property
     def specimens(self) -> pd.Series:
         """The specimen of each included row, as in "cube-150"; "" where it is unknown."""
         if SPECIMEN_KEY not in {item.key for item in self.inputs}:
@@ -97,7 +117,7 @@ class Dataset:
     def content_hash(self) -> str:
         """Changes with anything that a model could learn from, and not with the dataset's name."""
         keys = [item.key for item in (*self.inputs, *self.outputs)]
-        keys += [key for key in ("study", "mix", "sample", "date") if key in self.included]
+        keys += [key for key in ("study", "plant", "mix", "sample", "date") if key in self.included]
         digest = hashlib.sha256(repr(keys).encode())
         digest.update(pd.util.hash_pandas_object(self.included[keys]).to_numpy().tobytes())
         return digest.hexdigest()
@@ -118,7 +138,7 @@ class Dataset:
         return mix_of(self.rows.loc[row_id], self.inputs)
 
     def only(self, row_ids: pd.Index) -> Dataset:
-        return replace(self, rows=self.rows.loc[row_ids])
+        return replace(self, rows=self.rows.loc[row_ids], record=None)
 
     def _holds(self, key: str) -> bool:
         return key in self.included and bool(self.included[key].notna().any())
@@ -134,7 +154,11 @@ def without_repeats(
     unused = [item.key for item in inputs if item not in used]
     if not unused:
         return rows
-    test = [*(item.key for item in used), target, *(key for key in ("sample", "date") if key in rows)]
+    test = [
+        *(item.key for item in used),
+        target,
+        *(key for key in ("plant", "sample", "date") if key in rows),
+    ]
     load = rows.groupby([*test, *unused], dropna=False, sort=False).cumcount()
     if "sample" in rows:
         load = load.mask(rows["sample"].fillna("") != "", 0)

@@ -20,6 +20,8 @@ class Provenance:
     # How its file was read, so that a table of mixes with the same headers is read alike: each column's
     # header, its use, the unit that the user gave it, and whether that unit answered a question.
     columns: tuple[tuple[str, str, str, bool], ...] = ()
+    constants: tuple[tuple[str, str], ...] = ()  # what the user stated for every row, as typed, by key
+    unread_rows: int = 0  # with a result that was left out. A record keeps those, as specimens
     # Of a colleague's study: the id under which its trials and prices are stored, and the key of its model.
     study_id: str = ""
     study_model: str = ""

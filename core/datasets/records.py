@@ -9,13 +9,14 @@ from numpy.typing import ArrayLike
 from core.datasets.dataset import Dataset
 from core.materials.schema import Output
 from core.materials.specimens import SPECIMEN_KEY, specimen_text
+from core.records.names import in_one_spelling, ticket_numbers
+from core.records.tables import group_numbers, numbers, texts
 
 USUAL_AGE = 28.0  # days, at which a strength is specified
 NO_CODE = "No mix code"
 REPEATED = 5  # days on which a mix must have been cast to count as a regular product
 _STANDARD_AGES = {7.0: 1, 14.0: 1, 28.0: 3, 56.0: 5, 90.0: 7}  # and by how many days a test may miss each
 FEWEST_DAYS, _SHORTEST_RECORD = 20, pd.Timedelta(days=90)
-_STRAY_GAP = pd.Timedelta(days=300)
 
 
 def strength_output(dataset: Dataset) -> Output | None:
@@ -32,13 +33,14 @@ def standard_age(ages: ArrayLike) -> np.ndarray:
     return found
 
 
+def is_standard_age(ages: ArrayLike) -> np.ndarray:
+    return np.isin(ages, list(_STANDARD_AGES))
+
+
 def casting_dates(dataset: Dataset) -> pd.Series:
-    """`Dataset.dates` without a last day that stands alone about a year after all others: a mistyped year."""
+    """`Dataset.dates`, with the day of the ticket before it in place of one that cannot be right."""
     dates = dataset.dates.dt.normalize()
-    days = dates.dropna().drop_duplicates().sort_values()
-    while len(days) > FEWEST_DAYS and days.iloc[-1] - days.iloc[-2] > _STRAY_GAP:
-        days = days.iloc[:-1]
-    return dates.where(dates.isin(days))
+    return dates.mask(dates.index.isin(dataset.likelier_dates.index), dataset.likelier_dates)
 
 
 def mix_codes(dataset: Dataset) -> pd.Series:
@@ -48,7 +50,7 @@ def mix_codes(dataset: Dataset) -> pd.Series:
         if any(item.kind == "ingredient" for item in dataset.inputs):
             return "Mix " + (dataset.mixes + 1).astype("str")
         return pd.Series(NO_CODE, rows.index, "str")
-    codes = rows["mix"].astype("str").fillna(NO_CODE)
+    codes = in_one_spelling(rows["mix"].astype("str")).fillna(NO_CODE)
     if "study" not in rows:
         return codes
     shared = rows["study"].groupby(codes).transform("nunique").gt(1) & rows["study"].notna()
@@ -56,32 +58,38 @@ def mix_codes(dataset: Dataset) -> pd.Series:
 
 
 def plant_tests(dataset: Dataset, target: str, undated_age: float = USUAL_AGE) -> pd.DataFrame:
-    """An output's tests by row id, in order of casting, or in the order of the sheet where it has no dates.
+    """An output's tests by row id: in order of date, time and ticket, or as in the sheet without dates.
 
     - `code` is the mix code. `mix` adds the specimen where it is not that code's usual one.
+    - `plant` is "" where the record does not tell plants apart.
+    - `cast` is the date as recorded, and `date` that by which it is taken in order.
     - `load` numbers the samples, so that it pairs an early result with a later one.
     - `tested_at` is the age as recorded, or `undated_age` where the output has none; `age` the standard age.
-    - `series` numbers the tests that differ only by chance and by time: one mix, specimen and age.
+    - `series` numbers the tests that differ only by chance and by time: one plant, mix, specimen and age.
     """
     rows = dataset.rows_for(target)
     aged = any(item.key == "age" for item in dataset.inputs_for(target))
     ages = rows["age"].to_numpy(float) if aged else np.full(len(rows), undated_age)
     tests = pd.DataFrame(
         {
+            "plant": texts(rows, "plant").fillna(""),
             "code": mix_codes(dataset)[rows.index],
             "specimen": dataset.specimens[rows.index],
-            "sample": rows.get("sample", pd.Series(None, rows.index, "str")).astype("str"),
-            "sheet_row": rows.get("sheet_row", pd.Series(np.nan, rows.index)).astype(float),
+            "sample": texts(rows, "sample"),
+            "sheet_row": numbers(rows, "sheet_row"),
+            "cast": dataset.dates.dt.normalize()[rows.index],
             "date": casting_dates(dataset)[rows.index],
             "tested_at": ages,
             "age": standard_age(ages),
             "result": rows[target].astype(float),
         }
     ).dropna(subset="age")
-    tests["mix"] = _with_specimen(tests)
-    tests["series"] = tests.groupby(["mix", "age"], sort=False).ngroup()
+    tests["mix"] = with_specimen_named(tests)
+    tests["series"] = group_numbers(tests["plant"], tests["mix"], tests["age"])
     tests["load"] = _loads(dataset, tests)
-    return tests.sort_values("date", kind="stable", na_position="first")
+    order = [tests["date"], texts(rows, "cast_time"), *ticket_numbers(tests["sample"])]
+    order = pd.concat(order, axis=1, ignore_index=True).loc[tests.index].where(tests["date"].notna(), axis=0)
+    return tests.loc[order.sort_values(list(order), kind="stable", na_position="first").index]
 
 
 def dated_tests(dataset: Dataset, target: str, rows: pd.DataFrame) -> pd.DataFrame:
@@ -106,7 +114,8 @@ def is_dated_record(dataset: Dataset, rows: pd.DataFrame) -> bool:
     return bool((repeated & dates.notna()).mean() >= 0.5)
 
 
-def _with_specimen(tests: pd.DataFrame) -> pd.Series:
+def with_specimen_named(tests: pd.DataFrame) -> pd.Series:
+    """Each test's `code`, followed by its `specimen` where that is not the code's usual one."""
     if tests["specimen"].nunique() <= 1:
         return tests["code"]
     counts = tests.groupby(["code", "specimen"])["result"].transform("size")
@@ -119,7 +128,7 @@ def _with_specimen(tests: pd.DataFrame) -> pd.Series:
 
 def _loads(dataset: Dataset, tests: pd.DataFrame) -> pd.Series:
     """Tests are of one load if they share a ticket. Without one they must share all inputs but age."""
-    keys = tests[["mix", "date", "sample"]].assign(inputs=np.uint64(0), repeat=0)
+    keys = tests[["plant", "mix", "cast", "sample"]].assign(inputs=np.uint64(0), repeat=0)
     unnamed = tests[tests["sample"].isna()]
     if len(unnamed):
         others = [item.key for item in dataset.inputs if item.key not in ("age", SPECIMEN_KEY)]

@@ -41,7 +41,7 @@ def recent_medians(dataset: Dataset, codes: pd.Series) -> pd.DataFrame:
     """
     rows = dataset.included.loc[codes.index]
     if "sample" in rows:
-        tickets = rows.filter(["date", "sample"]).assign(code=codes)
+        tickets = rows.filter(["plant", "date", "sample"]).assign(code=codes)
         codes = codes[rows["sample"].isna() | ~tickets.duplicated(keep="last")]
     latest = codes.groupby(codes).tail(_LATEST)
     loads = rows.loc[latest.index].groupby(latest)

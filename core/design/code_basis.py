@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from core.codes.class_requirements import ClassRequirements
@@ -16,6 +15,7 @@ from core.design.design_rules import design_rules
 from core.design.production import ProductionMix, production_mix, similar_mix
 from core.design.specification import SLUMP, STRENGTH, Limit, Specification
 from core.materials.specimens import SPECIMEN_KEY
+from core.quality.settings import QualitySettings
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,8 @@ class CodeBasis:
         return self.spec.rule.on_specimen(specified, self.converts_to, self.in_psi)
 
 
-def code_basis(dataset: Dataset, spec: Specification, specified: Mapping[str, float] = {}) -> CodeBasis:
+def code_basis(dataset: Dataset, spec: Specification, quality: QualitySettings | None = None) -> CodeBasis:
+    """`quality` has the acceptance code and the specified strengths that the user chose for the dataset."""
     code, ordinary = (
         ClassRequirements.of(spec.rule, spec.concrete),
         design_rules(dataset.material.id).ordinary,
@@ -53,7 +54,9 @@ def code_basis(dataset: Dataset, spec: Specification, specified: Mapping[str, fl
         if item.key in ("age", SPECIMEN_KEY)
     }
     age, limits = float(conditions.get("age", USUAL_AGE)), dict(spec.limits)
-    production = production_mix(dataset, spec.from_mix, age, specified) if spec.from_mix else None
+    quality = quality or QualitySettings()
+    quality = quality if quality.age == age else QualitySettings(code=quality.code, age=age)
+    production = production_mix(dataset, spec.from_mix, quality) if spec.from_mix else None
     recorded = production.level.specimen if production else dataset.specimen_for(conditions)
     specimen, own = recorded or spec.specimen, spec.rule.design_code.specimens
     converts_to = (specimen or ASSUMED_SPECIMEN) if ordinary and own else ""
@@ -91,9 +94,10 @@ def code_basis(dataset: Dataset, spec: Specification, specified: Mapping[str, fl
     if strength is None or spec.rule.deviation or not spec.rule.design_code.uses_deviation:
         return basis
     mean = basis.required(strength.specified).mean
-    record = production.level if production else similar_mix(dataset, age, mean, recorded)
-    if record is None or not record.sd > 0:
+    as_tested = converted(strength.specified, own[0], converts_to) if converts_to else strength.specified
+    record = production or similar_mix(dataset, quality, as_tested, mean, recorded)
+    if record is None or not record.level.sd > 0:
         return basis
-    deviation = record.sd * max(mean / record.mean, 1)  # scatter grows with strength
-    rule = replace(spec.rule, deviation=round(record.sd if production else deviation, 2), tests=record.tests)
-    return replace(basis, spec=replace(spec, rule=rule), scatter_from=record.mix)
+    growth = 1 if production else max(mean / record.level.mean, 1)  # scatter grows with strength
+    rule = replace(spec.rule, deviation=round(record.level.sd * growth, 2), tests=len(record.listed))
+    return replace(basis, spec=replace(spec, rule=rule), scatter_from=record.level.mix)

@@ -26,6 +26,7 @@ from core.materials.categories import AGGREGATE, BINDER
 from core.materials.schema import Mix
 from core.mixes.ingredients import weighted_sum
 from core.models.intervals import Z
+from core.quality.not_judged import not_judged_text
 
 _STEPS = np.arange(-150.0, 201.0)  # kg/m3 of binder to add
 _LEVEL_TESTS = 10  # a level drifts, so it is never known better than from this many tests
@@ -190,10 +191,10 @@ class Improver(Designer):
     def _record(self, design: Design) -> Production:
         production = _production(self.evaluator)
         strength = next(it for it in design.requirements if it.key == STRENGTH and it.least)
-        specified, level, tests = strength.specified, production.level, production.recent
+        specified, level, tests = strength.specified, production.level, production.listed
         if strength.code_specimen:
             specified = converted(specified, strength.code_specimen, design.specimen)
-        dates, samples = tests["date"].dt.strftime("%Y-%m-%d").fillna(""), tests["sample"].fillna("")
+        dates, samples = tests["cast"].dt.strftime("%Y-%m-%d").fillna(""), tests["sample"].fillna("")
         recent = tuple(zip(dates, samples, tests["result"].tolist(), strict=True))
         return Production(
             tests=level.tests,
@@ -202,6 +203,7 @@ class Improver(Designer):
             date=level.date,
             specified=specified,
             recent=recent,
+            not_judged=not_judged_text(production.not_judged),
         )
 
     def _with_failing(self, evaluated: pd.DataFrame, record: Production) -> pd.DataFrame:

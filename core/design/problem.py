@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -25,6 +25,7 @@ from core.design.specification import MAX_GOALS, Limit, Objective, Specification
 from core.materials.schema import Input, Value, in_categories, in_sentence, is_blank
 from core.mixes.air import AIR_KEY
 from core.mixes.ingredient_library import IngredientLibrary
+from core.quality.settings import QualitySettings
 
 # A column that was read as an ingredient, but that a batcher cannot choose.
 _OBSERVED = re.compile(r"moist|humid|temperat|\btemp\b|\bair\b|含水|含气|温度", re.IGNORECASE)
@@ -69,13 +70,13 @@ def design_problem(
     spec: Specification,
     library: IngredientLibrary,
     system: units.System = "SI",
-    specified: Mapping[str, float] = {},
+    quality: QualitySettings | None = None,
 ) -> DesignProblem:
     """The checked problem. It needs no model, so a faulty specification is refused before any training.
 
     `specified` has the strengths in MPa that the user typed for mixes in production, by mix code.
     """
-    basis = code_basis(dataset, spec, specified)
+    basis = code_basis(dataset, spec, quality)
     spec, (air, limits) = basis.spec, _air_and_limits(dataset, basis)
     proportioning = DatasetProportioning.of(dataset, library, air.target, spec.extras)
     missing = find_missing_factors(proportioning, replace(spec, limits=limits | _in_use(basis, air)))

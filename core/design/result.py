@@ -65,6 +65,7 @@ class Production:
     date: str  # of the latest casting, in ISO 8601; "" without dates
     specified: float
     recent: tuple[tuple[str, str, float], ...]  # the date, sample and result of its last tests
+    not_judged: str = ""  # what those leave out, as in "2 void results and 1 retest"
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

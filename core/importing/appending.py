@@ -2,21 +2,27 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from core.common.units import plain
 from core.datasets.dataset import Dataset
+from core.datasets.recording import is_of_specimens
 from core.importing.mapping import Answer, Choices, Mapping, Question, axis_of
-from core.importing.stored_loads import is_break_log
 from core.materials.categories import AGGREGATE
 from core.materials.schema import in_sentence
 from core.materials.specimens import SPECIMEN_KEY
+from core.mixes.air import AIR_KEY
 
 
-def append_questions(dataset: Dataset, mapping: Mapping, choices: Choices) -> list[Question]:
+def append_questions(dataset: Dataset, mappings: Sequence[Mapping], choices: Choices) -> list[Question]:
     """Whether the new tests share what never varies in the dataset, and at which age they were made."""
     axis = axis_of(dataset.material)
-    given = {*mapping.supplied, *choices.constants, SPECIMEN_KEY}
-    if is_break_log(mapping, dataset):
-        given |= {item.key for item in dataset.inputs if item.kind == "ingredient"}
+    given = {*(key for mapping in mappings for key in mapping.supplied), *choices.constants, SPECIMEN_KEY}
+    roles = {use.role for mapping in mappings for use in mapping.uses.values() if use.key != AIR_KEY}
+    if mappings[0].is_record and "ingredient" not in roles:  # a break log says nothing of the loads
+        given |= {item.key for item in dataset.inputs if item != axis}
+    if axis and not any(it.key in given and is_of_specimens(it) for it in mappings[-1].material.outputs):
+        given.add(axis.key)
     questions = []
     for item in dataset.inputs:
         value = dataset.tested.usual[item.key]

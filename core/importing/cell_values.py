@@ -81,6 +81,8 @@ def numbers_of(
         )
         values = np.where(coded, np.nan, values)
     faults.add_cells(column, cells.kinds == TEXT, "is not a number")
+    faults.add_cells(column, cells.struck, "is struck out")
+    values = np.where(cells.struck, np.nan, values)
     checked_later = is_share or use.unit == PER_BATCH or bool(use.covers)
     wrong = ~np.isnan(values) & (values < 0 if checked_later else ~item.possible(values))
     system: System = "US" if use.unit in US else "SI"

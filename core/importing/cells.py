@@ -87,6 +87,7 @@ class Cells:
     spreads: np.ndarray
     units: np.ndarray
     unsure: np.ndarray  # "." or "," where the cell can be read two ways, and nothing has settled it
+    struck: np.ndarray  # whether the cell is struck out
     decimals: Counter[str]
     guessed: bool = False  # the cells marked in `unsure` were read with a decimal point, for want of evidence
 
@@ -133,7 +134,7 @@ class Cells:
 
     def at(self, places: np.ndarray) -> Cells:
         """Some of the rows."""
-        arrays = ("raw", "kinds", "numbers", "spreads", "units", "unsure")
+        arrays = ("raw", "kinds", "numbers", "spreads", "units", "unsure", "struck")
         return replace(self, **{name: getattr(self, name)[places] for name in arrays})
 
     def settled(self, table: Counter[str], separator: str, decimal: str = "") -> Cells:
@@ -151,7 +152,7 @@ class Cells:
         return replace(self, numbers=numbers, guessed=not decimal)
 
 
-def read_cells(raw: np.ndarray) -> Cells:
+def read_cells(raw: np.ndarray, struck: np.ndarray | None = None) -> Cells:
     codes, distinct = pd.factorize(raw)
     reads = [read_cell(cell) for cell in distinct]
 
@@ -160,4 +161,5 @@ def read_cells(raw: np.ndarray) -> Cells:
 
     decimals = Counter(read.decimal for read in reads if read.decimal)
     parts = [by_row(part, kind) for part, kind in ((0, np.int8), (1, float), (2, float), (3, object))]
-    return Cells(raw, parts[0], parts[1], parts[2], parts[3], by_row(5, object), decimals)
+    struck = np.zeros(len(raw), bool) if struck is None else struck
+    return Cells(raw, parts[0], parts[1], parts[2], parts[3], by_row(5, object), struck, decimals)

@@ -28,6 +28,7 @@ from core.materials.parsing import parse_number, parse_value
 from core.materials.registry import glossary_input
 from core.materials.schema import Input, Output, Value, is_blank
 from core.materials.specimens import SPECIMEN_KEY
+from core.records.columns import PLANT
 
 
 def column_named(table: Table, name: str) -> Column:
@@ -56,6 +57,8 @@ def constants_from(table: Table, mapping: Mapping, choices: Choices) -> dict[str
     }
     constants = {}
     for name, text in choices.constants.items():
+        if name == PLANT and name not in inputs:
+            continue
         by_name = (item for item in inputs.values() if normalised_name(name) in names_of(item))
         item = inputs.get(name) or next(by_name, None)
         if item is None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from core.importing import own_columns
 from core.importing.chosen_columns import apply_choices, constants_from
-from core.importing.dates import is_day_first
+from core.importing.dates import date_order_of
 from core.importing.draft import MappingDraft
 from core.importing.evidence import Evidence
 from core.importing.ingredient_columns import settle_ingredients
@@ -14,6 +14,7 @@ from core.importing.mapping import Answer, Choices, Mapping, Question, by_mass
 from core.importing.mass_checks import mass_questions
 from core.importing.moisture import with_moistures
 from core.importing.recognition import recognise
+from core.importing.record_columns import holds_record, settle_record
 from core.importing.rival_columns import settle_rivals
 from core.importing.strength_checks import strength_questions
 from core.importing.strength_columns import settle_strengths
@@ -22,6 +23,7 @@ from core.importing.unit_checks import with_units
 from core.importing.unknown_columns import with_unknown_columns_examined
 from core.importing.workability_columns import settle_workability
 from core.materials.schema import Material
+from core.records.columns import PLANT
 
 
 def propose(table: Table, material: Material, choices: Choices, for_prediction: bool = False) -> Mapping:
@@ -47,29 +49,39 @@ def by_headers(table: Table, material: Material, choices: Choices, for_predictio
         own_columns.propose_custom_roles(draft)
     settle_strengths(draft)
     settle_workability(draft)
+    is_record = holds_record(draft)
+    if is_record:
+        settle_record(draft)
     if by_mass(material):
         settle_ingredients(draft, keep_apart=not for_prediction)
     settle_rivals(draft)
     own_columns.propose_conditions(draft)
     own_columns.add_own_fields(draft, choices)
-    day_first = _day_first(draft, choices, needed=not for_prediction)
-    mapping = Mapping(draft.material, draft.uses, tuple(draft.questions), day_first=day_first)
+    date_order = _date_order(draft, choices, needed=not for_prediction)
+    mapping = Mapping(
+        draft.material,
+        draft.uses,
+        tuple(draft.questions),
+        date_order=date_order,
+        is_record=is_record and not for_prediction,
+        plant=choices.constants.get(PLANT, "").strip(),
+        earlier_specimen=choices.earlier_specimen,
+    )
     mapping = with_units(table, mapping, choices)
     mapping = replace(mapping, constants=constants_from(table, mapping, choices))
     return with_moistures(table, mapping, choices) if by_mass(material) else mapping
 
 
-def _day_first(draft: MappingDraft, choices: Choices, needed: bool) -> bool:
+def _date_order(draft: MappingDraft, choices: Choices, needed: bool) -> str:
     columns = [draft.columns[index] for key in ("date", "test_date") for index in draft.holding(key)]
     if choices.date_order or not columns:
-        return choices.date_order != "mdy"
-    day_first = is_day_first([column.cells for column in columns])
-    if day_first is None and choices.earlier_date_order:
-        return choices.earlier_date_order == "dmy"
-    if day_first is None and (needed or len(columns) == 2):
+        return choices.date_order or "dmy"
+    order = date_order_of([column.cells for column in columns], choices.earlier_date_order)
+    if not order and (needed or len(columns) == 2):
         column = columns[0]
         example = column.cells.texts.dropna().iloc[0]
         text = f"In {column.title}, does a date such as {example} start with the day or with the month?"
-        answers = Answer("Day first", date_order="dmy"), Answer("Month first", date_order="mdy")
+        orders = {"Day first": "dmy", "Month first": "mdy"}
+        answers = tuple(Answer(label, options={"date_order": it}) for label, it in orders.items())
         draft.questions.append(Question(text, answers, (column.index,)))
-    return day_first is not False
+    return order or "dmy"

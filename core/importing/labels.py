@@ -6,7 +6,7 @@ import re
 
 import numpy as np
 
-from core.importing.dates import TEST_AGES, read_dates
+from core.importing.dates import DATE_ORDERS, TEST_AGES, read_dates
 from core.importing.headers import parse_header, words_of
 from core.importing.table import Column
 
@@ -17,6 +17,8 @@ _LABELS = {
     "mix": r"(mix|mixture|recipe|product|mezcla|mistura|traço|mischung|rezept(ur)?|mélange)( design)?"
     r"( ?(id|no|name|number|code|designation|ref|label))?|配合比(编号)?|配比编号",
     "group": r"(group|series)( (id|no|name))?|组别",
+    "plant": r"((batch(ing)?|mixing|concrete) )?(plant|works|depot|werk|planta|centrale)"
+    r"( ?(id|no|nr|name|number|code))?|搅拌站|拌合站|厂站",
     "excluded": r"excluded?",
     "date": r"(.* )?(dates?|timestamp|year|\w*datum|fecha)( .*)?|.*日期"
     r"|(cast|tested|poured|made|broken|batched) on",
@@ -24,7 +26,7 @@ _LABELS = {
     r"|(load|batch) (number|no|id)|小票号|送货单号",
     "id": r"(.* )?(id|idx|no|nr|ref|code|serial|ticket|docket|number|name|notes?|remarks?|comments?)"
     r"|unnamed \d+|(truck|job|order|batch|lot|specimen|report|test|trial|run|cube|cylinder|row|project"
-    rf"|sheet row|operator|technician|customer|client|plant|site){_NUMBER}"
+    rf"|sheet row|operator|technician|customer|client|site){_NUMBER}"
     r"|index|sn|(id|idx) .*|.*(编号|序号|备注)",
 }
 _TESTING = re.compile(r"test|break|broken|crush|pr[uü]f|ensa[iy]o|rotura|essai|试验|试压|检测|测试")
@@ -53,8 +55,8 @@ def label_of(column: Column) -> str:
 def holds_casting_or_testing_dates(column: Column) -> bool:
     """False for a column of years, or of the dates on which reports were written."""
     first_rows = column.cells.at(np.flatnonzero(column.cells.raw != "")[:50])
-    readable = max(read_dates(first_rows, order).notna().sum() for order in (True, False))
-    return 2 * readable > len(first_rows.raw) and not _NOT_CASTING.search(column.header.casefold())
+    readable = any(read_dates(first_rows, order).notna().mean() > 0.5 for order in DATE_ORDERS)
+    return readable and not _NOT_CASTING.search(column.header.casefold())
 
 
 def holds_grades(column: Column) -> bool:

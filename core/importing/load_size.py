@@ -44,7 +44,17 @@ def per_unit_volume(table: Table, material: Material, choices: Choices) -> Table
     for size in (it for it in sizes if uses[it.index].role != "ignore" or not uses[it.index].chosen):
         volumes = _volumes(size, american)
         if solids and _is_per_load(solids, volumes):
-            return _divided(table, weights, size, volumes, american)
+            binders = [
+                it for it in solids if category_of(mapping.fields[uses[it.index].key]) in material.binder
+            ]
+            return _divided(
+                table,
+                weights,
+                size,
+                volumes,
+                american,
+                sum((it.cells.amounts for it in binders), np.zeros(len(volumes))),
+            )
     return table
 
 
@@ -60,13 +70,13 @@ def _is_weight(column: Column, mapping: Mapping, size: Column) -> bool:
         return False
     sizes = np.log(size.cells.amounts[used])
     named = column.unit in ("kg", "lb") and (not sizes.std() or used.sum() < 4) and column.cells.typical > 100
-    return bool(named or _in_step(column, size))
+    return bool(named or _in_step(column, size.cells.amounts))
 
 
-def _in_step(column: Column, size: Column) -> bool:
-    """Whether a column's amounts rise and fall with the size of the load."""
-    used = (column.cells.amounts > 0) & (size.cells.amounts > 0)
-    amounts, sizes = np.log(column.cells.amounts[used]), np.log(size.cells.amounts[used])
+def _in_step(column: Column, others: np.ndarray) -> bool:
+    """Whether a column's amounts rise and fall with others, such as the size of the load."""
+    used = (column.cells.amounts > 0) & (others > 0)
+    amounts, sizes = np.log(column.cells.amounts[used]), np.log(others[used])
     return bool(used.any() and (amounts - sizes).std() < 0.7 * amounts.std())
 
 
@@ -96,9 +106,12 @@ def _is_per_load(solids: list[Column], volumes: np.ndarray) -> bool:
     )
 
 
-def _divided(table: Table, weights: list[Column], size: Column, volumes: np.ndarray, american: bool) -> Table:
+def _divided(
+    table: Table, weights: list[Column], size: Column, volumes: np.ndarray, american: bool, binder: np.ndarray
+) -> Table:
     def per_volume(column: Column) -> Column:
-        ounces = american and parse_header(column.header).remark == "oz" and _in_step(column, size)
+        ounces = american and parse_header(column.header).remark == "oz"
+        ounces = ounces and (_in_step(column, size.cells.amounts) or _in_step(column, binder))
         return replace(
             column,
             stack=(*column.stack, "(fl oz/yd3)") if ounces else column.stack,
@@ -106,7 +119,5 @@ def _divided(table: Table, weights: list[Column], size: Column, volumes: np.ndar
         )
 
     columns = tuple(per_volume(it) if it in weights else it for it in table.columns)
-    reason = f"The size of its load in {size.title} is blank or 0."
-    faults = dict.fromkeys(np.flatnonzero(np.isnan(volumes)).tolist(), reason) | table.faults
     note = f"The weights are per load, and are divided by {size.header}."
-    return replace(table, columns=columns, faults=faults, notes=(*table.notes, note), divided_by=size.index)
+    return replace(table, columns=columns, notes=(*table.notes, note), divided_by=size.index)

@@ -17,12 +17,16 @@ STRENGTH = "compressive_strength"
 LABELS = {
     "id": "id",
     "sample": "id",
+    "plant": "group",
     "date": "date",
+    "cast_time": "date",
     "test_date": "date",
     "study": "group",
     "mix": "group",
     "group": "group",
     "specified_strength": "id",
+    "curing_method": "id",
+    "void": "id",
     "excluded": "id",
     "ignore": "ignore",
 }
@@ -41,7 +45,15 @@ class Choices:
     encoding: str = ""
     separator: str = ""
     decimal: str = ""
-    date_order: str = ""  # dmy or mdy
+    date_order: str = ""  # dmy, mdy or ymd
+    hidden_rows: str = ""  # those hidden by hand: "skip" or "read". A plant's record keeps them all
+    # Of a plant's record.
+    sheets: str = ""  # "all" reads every sheet with these headers, and "plants" each as the plant of its name
+    blanks: str = ""  # a blank date, ticket, plant or mix code is the one "above", or "unknown"
+    differing: str = (
+        ""  # results that differ from the stored ones of their test "add" to them, or "replace" them
+    )
+    earlier_specimen: str = ""  # of the dataset that is appended to: it holds where the table names no other
     names: dict[str, str] = field(default_factory=dict)
     # A key, "key@7 d", "ingredient:CATEGORY", or one of LABELS and OWN.
     columns: dict[str, str] = field(default_factory=dict)
@@ -59,8 +71,7 @@ class Choices:
             units=self.units | answer.units,
             constants=self.constants | answer.constants,
             absorption=self.absorption | answer.absorption,
-            decimal=answer.decimal or self.decimal,
-            date_order=answer.date_order or self.date_order,
+            **answer.options,  # type: ignore[arg-type]
         )
 
 
@@ -71,8 +82,7 @@ class Answer:
     units: dict[str, str] = field(default_factory=dict)
     constants: dict[str, str] = field(default_factory=dict)
     absorption: dict[str, str] = field(default_factory=dict)
-    decimal: str = ""
-    date_order: str = ""
+    options: dict[str, str] = field(default_factory=dict)  # by the name of another field of Choices
 
 
 @dataclass(frozen=True)
@@ -109,7 +119,10 @@ class Mapping:
     uses: dict[int, ColumnUse]  # by the column's index in the sheet
     questions: tuple[Question, ...] = ()
     constants: dict[str, float | str] = field(default_factory=dict)  # in SI units
-    day_first: bool = True
+    date_order: str = "dmy"
+    is_record: bool = False  # the table is a plant's: its rows are loads and their specimens
+    plant: str = ""  # of every row, as the user states it
+    earlier_specimen: str = ""
     # By the key of each aggregate that was weighed wet: its column of moistures, and its absorption in %.
     moistures: dict[str, tuple[int, float]] = field(default_factory=dict)
 
@@ -133,7 +146,9 @@ class Mapping:
         supplied, uses = {*self.keys, *self.constants}, self.uses.values()
         if accepts_batch_masses(self.material) and "dead_burnt_mgo" in supplied:
             supplied |= {key for key, sources in SOURCES.items() if supplied & set(sources)}
-        dated = any(use.at is not None for use in uses) or {"date", "test_date"} <= {use.key for use in uses}
+        dated = any(use.at is not None for use in uses) or (
+            {"test_date", "test_date" if self.is_record else "date"} <= {use.key for use in uses}
+        )
         axis = axis_of(self.material)
         return supplied | {axis.key} if axis and dated else supplied
 

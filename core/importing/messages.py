@@ -18,14 +18,16 @@ from core.importing.mapping import (
     fields_of,
     is_choice,
 )
+from core.importing.record_columns import possible_amounts
 from core.importing.rows import Rows
 from core.importing.table import Table
 from core.importing.unit_names import PER_BATCH, conversion, unit_label
-from core.importing.unknown_columns import may_be_amount
 from core.materials.categories import category_choices
 from core.materials.registry import get_material
 from core.materials.schema import Input, Output, in_sentence
 from core.mixes.air import AIR_KEY
+
+_AN_INPUT = "an input"
 
 
 def use_text(mapping: Mapping, use: ColumnUse) -> str:
@@ -118,25 +120,25 @@ def _own_use_text(use: ColumnUse) -> str:
 
 
 def missing_for_dataset(table: Table, mapping: Mapping) -> list[str]:
-    """What a table lacks to be a dataset of the mapping's material."""
-    if _is_register(table, mapping):
-        return []
+    """What a table lacks to be a dataset of the mapping's material, or to be added to a record."""
+    keys = {use.key for use in mapping.uses.values()}
+    needs_results = table.is_log or not (table.of_record and "sample" in keys)
+    if mapping.is_record and _is_register(table, mapping):
+        lacks = [it for it in missing(mapping, (), needs_results) if it != _AN_INPUT]
+        return lacks if keys & {"sample", "date"} else [*lacks, "the ticket (sample)"]
     essential = tuple(item for item in get_material(mapping.material.id).inputs if item.essential)
-    return missing(mapping, essential, results=True)
+    return missing(mapping, essential, needs_results)
 
 
 def _is_register(table: Table, mapping: Mapping) -> bool:
-    """Whether a table has dated strengths by mix code and no proportions, which serves for quality
-    control."""
-    keys = {use.key for use in mapping.uses.values()}
+    """Whether a record has no proportions, and no columns that may be those.
+
+    It serves for quality control.
+    """
     amounts = [use for use in mapping.uses.values() if use.role == "ingredient" and use.key != AIR_KEY]
-    coded = len(keys & {"date", "mix", "specified_strength"}) >= 2 or {"date", "sample"} <= keys
-    unknown = [
-        it
-        for it in table.columns
-        if mapping.uses[it.index].why == UNKNOWN and may_be_amount(it) and it.cells.typical
-    ]
-    return by_mass(mapping.material) and STRENGTH in keys and coded and not amounts and len(unknown) < 2
+    unknown = possible_amounts(it for it in table.columns if mapping.uses[it.index].why == UNKNOWN)
+    of_concrete = by_mass(mapping.material) and STRENGTH in mapping.keys
+    return table.is_log or ((of_concrete or table.of_record) and not amounts and len(unknown) < 2)
 
 
 def missing(mapping: Mapping, wanted: tuple[Input, ...], results: bool) -> list[str]:
@@ -145,7 +147,7 @@ def missing(mapping: Mapping, wanted: tuple[Input, ...], results: bool) -> list[
     lacks = [f"{in_sentence(item.label)} ({item.key})" for item in wanted if item.key not in held]
     kinds = {isinstance(mapping.fields[key], Output) for key in mapping.keys}
     if not lacks and False not in kinds:
-        lacks.append("an input")
+        lacks.append(_AN_INPUT)
     if results and True not in kinds:
         examples = [f"{in_sentence(item.label)} ({item.key})" for item in mapping.material.outputs]
         lacks.append(f"a result, such as {examples[0]}" if examples else "a result")
@@ -154,7 +156,11 @@ def missing(mapping: Mapping, wanted: tuple[Input, ...], results: bool) -> list[
 
 def row_faults(rows: Rows) -> dict[str, dict[int, str]]:
     """What became of the rows that have a fault, each with its reasons by row."""
-    return {"Left out": rows.left_out, "Result left out": rows.lost, "Stored but excluded": rows.doubted}
+    return {
+        "Left out": rows.left_out,
+        "Result left out": rows.lost,
+        "Stored but excluded": rows.doubted,
+    } | rows.of_record
 
 
 def row_notes(title: str, reasons: dict[int, str], most: int | None = None) -> list[str]:

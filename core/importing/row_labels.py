@@ -6,18 +6,20 @@ import numpy as np
 import pandas as pd
 
 from core.common.units import UNITS
+from core.importing.dates import times_of_day
 from core.importing.mapping import LABELS, STRENGTH
 from core.importing.table import Column
 from core.importing.unit_names import units_for
 from core.importing.values import Values
 from core.materials.registry import get_material
+from core.records.columns import TEST_DATE, TIME, is_internal
 
 _NOT_EXCLUDED = ("no", "n", "false", "0", "nein", "non", "否", "included", "ok")
 
 
 def row_labels(values: Values) -> tuple[pd.DataFrame, list[str]]:
     """A column for each label, with a row for each row of the table; and notes."""
-    found, notes = {}, []
+    found, notes = dict[str, pd.Series](), []
     taken = {*values.mapping.fields, *LABELS, "sheet_row"} - {"id"}
     for column in values.table.columns:
         use = values.mapping.uses[column.index]
@@ -27,17 +29,32 @@ def row_labels(values: Values) -> tuple[pd.DataFrame, list[str]]:
         if use.key == "study" and labels.isna().any() and labels.notna().any():
             labels = labels.ffill()
             notes.append(f"{column.header}: a row without a study belongs to the one named above it.")
-        elif use.key in ("mix", "sample"):
+        elif use.key in ("mix", "sample", "plant"):
             labels = pd.Series(values.carried(labels.to_numpy(object), labels.isna().to_numpy()), dtype="str")
         elif use.key == "excluded":
             labels = labels.mask(labels.str.casefold().isin(_NOT_EXCLUDED))
         elif use.key == "specified_strength":
             labels = pd.Series(_specified_strengths(values, column))
         elif (dates := values.dates.get(use.key)) is not None:
-            labels = pd.Series(dates.to_numpy("datetime64[D]").astype(str), dtype="str").where(dates.notna())
-        name = f"{column.header} (given)" if column.header in taken else column.header
-        found[use.key if use.key not in ("", "test_date") else name] = labels
+            labels = _written(dates, "%Y-%m-%d")
+            if use.key == "date" and (dates != dates.dt.normalize())[dates.notna()].any():
+                found.setdefault(TIME, _written(dates, "%H:%M"))
+        elif use.key == TIME:
+            labels = _written(pd.Timestamp(0) + times_of_day(column.cells), "%H:%M").where(labels.notna())
+        name = (
+            f"{column.header} (given)"
+            if column.header in taken or is_internal(column.header)
+            else column.header
+        )
+        found[
+            {"": name, "test_date": TEST_DATE if values.mapping.is_record else name}.get(use.key, use.key)
+        ] = labels
     return pd.DataFrame(found, pd.RangeIndex(values.size)), notes
+
+
+def _written(times: pd.Series, form: str) -> pd.Series:
+    codes, distinct = pd.factorize(times)
+    return pd.Series(np.append(distinct.strftime(form).to_numpy(object), [np.nan])[codes], dtype="str")
 
 
 def _specified_strengths(values: Values, column: Column) -> np.ndarray:

@@ -19,6 +19,7 @@ class RowSpecimens:
         joined = [" ".join(words).strip() for words in zip(*cells, strict=True)]
         self._codes, self._texts = pd.factorize(np.array(joined or [""] * len(table.rows), object))
         self._constant = str(mapping.constants.get(SPECIMEN_KEY, ""))
+        self._earlier = mapping.earlier_specimen
         headers = {use.specimen for use in mapping.uses.values() if use.key == STRENGTH}
         self.differ_by_column = len(headers - {""}) > 1
 
@@ -36,6 +37,7 @@ class RowSpecimens:
     def _specimen(self, header: str, cell: str) -> Specimen | None:
         """A cell says most, then the user's constant, then the header, unless headers tell columns apart."""
         sources = [header, cell, self._constant] if self.differ_by_column else [cell, self._constant, header]
+        sources.append(self._earlier)
         shape = next(filter(None, (it.shape for text in sources if (it := parse_specimen(text)))), "")
         sized = (text for text in sources if re.search(r"\d", text) and shape_named(text) in ("", shape))
         return parse_specimen(f"{shape} {next(sized, '')}") if shape else None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -11,10 +11,11 @@ from core.common.text import counted
 from core.importing.mapping import axis_of
 from core.importing.row_checks import mistyped_results, volume_notes
 from core.importing.row_labels import row_labels
-from core.importing.samples import one_row_per_test
 from core.importing.values import ResultColumn, Values
 from core.materials.schema import Input, in_sentence
 from core.materials.specimens import SPECIMEN_KEY
+
+_UNTESTED = "It has no result."
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +27,8 @@ class Rows:
     ageless: tuple[str, ...]  # results without an age, beside others that have one
     notes: tuple[str, ...]
     warnings: tuple[str, ...] = ()  # about masses that make no cubic metre
+    of_record: dict[str, dict[int, str]] = field(default_factory=dict)  # what else becomes of rows, and why
+    untested: frozenset[int] = frozenset()  # those of `left_out` that simply have no result yet
 
 
 def dataset_rows(values: Values) -> Rows:
@@ -36,13 +39,7 @@ def dataset_rows(values: Values) -> Rows:
     has_result = frame[list({result.key for result in values.results})].notna().any(axis=1).to_numpy()
     frame = frame[has_result & (problems[frame.index] == "")]
     dated = {result.key for result in values.results if result.at is not None}
-    ageless: tuple[str, ...] = ()
     if axis and dated:
-        if axis.key not in values.inputs:
-            undated = {result.key for result in values.results} - dated
-            ageless = tuple(
-                it.key for it in material.outputs if it.key in undated and axis.key not in it.ignores
-            )
         if frame.index.has_duplicates:
             notes.append(
                 f"Each {in_sentence(axis.label)} with a column of its own became a row: "
@@ -59,12 +56,6 @@ def dataset_rows(values: Values) -> Rows:
     if wrong.any():
         frame["excluded"] = mistyped.where(wrong, frame.get("excluded", np.nan)).astype("str")
     doubted = dict(zip(frame["sheet_row"][wrong].tolist(), mistyped[wrong], strict=True))
-    if "sample" in frame and ("date" in frame or table.joined_on is not None):
-        specimens, frame = len(frame), one_row_per_test(frame, material)
-        if len(frame) < specimens:
-            notes.append(
-                f"The specimens of one sample and age are one test: {len(frame):,} from {specimens:,}."
-            )
     bad, short = problems != "", (problems == "") & (values.lost != "")
     left_out = table.skipped | dict(zip(table.rows[bad].tolist(), problems[bad], strict=True))
     return Rows(
@@ -72,10 +63,21 @@ def dataset_rows(values: Values) -> Rows:
         left_out=dict(sorted(left_out.items())),
         lost=dict(zip(table.rows[short].tolist(), values.lost[short], strict=True)),
         doubted=doubted,
-        ageless=ageless,
+        ageless=ageless_results(values),
         notes=tuple(notes),
         warnings=tuple(volume_notes(frame, material)),
+        untested=frozenset(table.rows[problems == _UNTESTED].tolist()),
     )
+
+
+def ageless_results(values: Values) -> tuple[str, ...]:
+    """The results without an age, beside others that have theirs in the header."""
+    material, axis = values.mapping.material, axis_of(values.mapping.material)
+    dated = {result.key for result in values.results if result.at is not None}
+    if not axis or not dated or axis.key in values.inputs:
+        return ()
+    undated = {result.key for result in values.results} - dated
+    return tuple(it.key for it in material.outputs if it.key in undated and axis.key not in it.ignores)
 
 
 def spread_results(values: Values) -> pd.DataFrame:
@@ -99,11 +101,11 @@ def spread_results(values: Values) -> pd.DataFrame:
             **{name: it for result in values.results for name, it in _columns(result).items()}
         )
     else:
-        parts, own_ages = [], _own_ages(frame, dated, axis) if axis and dated else None
+        parts, ages = [], own_ages(frame, dated, axis) if axis and dated else None
         for result in sorted(values.results, key=lambda result: result.at is None):
             part = pd.DataFrame(_columns(result))
             if axis and dated:
-                part[axis.key] = own_ages if result.at is None else result.at
+                part[axis.key] = ages if result.at is None else result.at
             if SPECIMEN_KEY in keys:
                 part[SPECIMEN_KEY] = pd.Series(
                     specimens if result.specimen is None else result.specimen, dtype="str"
@@ -128,7 +130,7 @@ def _problems(values: Values, axis: Input | None) -> np.ndarray:
         if axis and needs_age and ages is not None and not np.isnan(ages).all():
             problems[np.isnan(ages) & ~np.isnan(result.mean) & (problems == "")] = f"{axis.label} is blank."
     untested = (problems == "") & ~tested
-    problems[untested] = np.where(values.lost[untested] != "", values.lost[untested], "It has no result.")
+    problems[untested] = np.where(values.lost[untested] != "", values.lost[untested], _UNTESTED)
     return problems
 
 
@@ -137,7 +139,7 @@ def _columns(result: ResultColumn) -> dict[str, np.ndarray]:
     return {result.key + ending: column for ending, column in named.items() if column is not None}
 
 
-def _own_ages(frame: pd.DataFrame, dated: list[ResultColumn], axis: Input) -> pd.Series:
+def own_ages(frame: pd.DataFrame, dated: list[ResultColumn], axis: Input) -> pd.Series:
     """The age of each row's undated results: its own, or else the tested age nearest to the usual one."""
     if axis.key in frame:
         return frame[axis.key]

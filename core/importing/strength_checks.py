@@ -88,7 +88,8 @@ def _about_specimens(evidence: Evidence, mapping: Mapping) -> list[Question]:
     ]
     sizes = [it for it in evidence.table.columns if uses[it.index].key == SPECIMEN_KEY and it.cells.count]
     known = any(result.specimen is not None and pd.notna(result.specimen).any() for result in results)
-    sized = sizes or SPECIMEN_KEY in mapping.constants or any(" " in uses[it.index].specimen for it in loads)
+    stated = SPECIMEN_KEY in mapping.constants or mapping.earlier_specimen
+    sized = sizes or stated or any(" " in uses[it.index].specimen for it in loads)
     sized = sized or any(
         uses[it.index].key == SPECIMEN_KEY and it.cells.texts.str.contains(r"\d").any()
         for it in evidence.table.columns

@@ -80,7 +80,9 @@ class Table:
     skipped: dict[int, str]  # by number in the sheet: rows that are no data
     notes: tuple[str, ...]
     joined_on: int | None = None  # of two files: the column of the tickets that they were joined on
-    unjoined: Table | None = None  # of two files: the results that found no ticket, with that column first
+    of_record: bool = False  # it is one of two files, or is appended to a plant's record
+    is_log: bool = False  # of two files, it is that of the results
+    sheets: np.ndarray | None = None  # of several sheets that are read as one: each row's
     divided_by: int | None = None  # of weights per load: the column of the load sizes
 
     @property
@@ -106,8 +108,18 @@ class Table:
             self,
             columns=tuple(replace(column, cells=column.cells.at(places)) for column in self.columns),
             rows=self.rows[places],
+            sheets=None if self.sheets is None else self.sheets[places],
             faults={new: self.faults[old] for new, old in enumerate(places.tolist()) if old in self.faults},
         )
+
+    @cached_property
+    def hidden(self) -> np.ndarray:
+        """Which rows were hidden by hand."""
+        return np.isin(self.rows - 1, list(self.grid.hidden_rows))
+
+    def without_hidden_rows(self) -> Table:
+        skipped = dict.fromkeys(self.rows[self.hidden].tolist(), "It is hidden in the sheet.")
+        return replace(self.at(np.flatnonzero(~self.hidden)), skipped=self.skipped | skipped)
 
     def find(self, name: str) -> Column | None:
         """The column that the user means by a header, part of one, or a letter."""
@@ -159,7 +171,7 @@ def read_table(
         index: (tidy(names[letter(index)]),) for index in stacks if names.get(letter(index), "").strip()
     }
     stacks = {index: stack for index, stack in stacks.items() if stack or filled[places, index].any()}
-    notes = []
+    notes = list(grid.notes)
     if len(places) and (
         blank := places[-1] + 1 - len(places) - sum(at <= places[-1] + header.stop for at in skipped)
     ):
@@ -168,7 +180,8 @@ def read_table(
     if spread:
         notes.append(f"A merged cell counts for each of its rows ({rows_text(spread)}).")
     read = {
-        index: read_cells(body[places, index]) for index, _ in (progress or Progress()).each(list(stacks))
+        index: read_cells(body[places, index], _struck(grid, index, places + header.stop))
+        for index, _ in (progress or Progress()).each(list(stacks))
     }
     votes = sum((cells.decimals for cells in read.values() if cells.numeric), Counter[str]())
     headers = short_names(stacks)
@@ -194,6 +207,10 @@ def read_table(
         skipped,
         tuple(notes),
     )
+
+
+def _struck(grid: Grid, column: int, rows: np.ndarray) -> np.ndarray:
+    return np.isin(rows, [row for row, place in grid.struck if place == column])
 
 
 def _parts_by_mass(columns: tuple[Column, ...], width: int) -> tuple[Column, ...]:
@@ -298,7 +315,15 @@ def known_headers(table: Table) -> int:
 def transposed(grid: Grid) -> Grid:
     """A sheet that has a mix in each column, with one in each row."""
     merged = tuple((first[::-1], last[::-1]) for first, last in grid.merged)
-    return replace(grid, cells=grid.cells.T, merged=merged, widths=None)
+    return replace(
+        grid,
+        cells=grid.cells.T,
+        merged=merged,
+        widths=None,
+        struck=frozenset(place[::-1] for place in grid.struck),
+        hidden_rows=grid.hidden_columns,
+        hidden_columns=grid.hidden_rows,
+    )
 
 
 def runs_across(table: Table) -> bool:

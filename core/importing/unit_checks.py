@@ -171,7 +171,9 @@ def _decimal_question(table: Table, column: Column, use: ColumnUse, item: Field)
     place = f"Row {table.rows[unsure][0]}, column {column.letter} ({column.header})"
     text = f"{place}: is {cell} meant as {whole} or as {point}?"
     return Question(
-        text, tuple(Answer(meant, decimal=decimal) for meant, decimal in marks.items()), (column.index,)
+        text,
+        tuple(Answer(meant, options={"decimal": decimal}) for meant, decimal in marks.items()),
+        (column.index,),
     )
 
 

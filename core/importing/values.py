@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from core.common.text import counted, listed
 from core.importing import masses
 from core.importing.cell_values import RowFaults, choices_of, not_measured, numbers_of, place
 from core.importing.cells import EMPTY, NUMBER
-from core.importing.dates import ages_between, read_dates
+from core.importing.dates import ages_between, read_dates, swapped_by_spreadsheet
 from core.importing.grid import rows_text
 from core.importing.mapping import STRENGTH, ColumnUse, Mapping, axis_of, by_mass
 from core.importing.row_specimens import RowSpecimens
@@ -22,7 +23,9 @@ from core.materials.categories import AGGREGATE
 from core.materials.schema import Field, Input, Output, in_categories, in_sentence
 from core.materials.specimens import SPECIMEN_KEY
 from core.mixes import mpc_ratios
+from core.mixes.air import AIR_KEY
 from core.mixes.batch_weights import MOISTURE
+from core.records.columns import DELIVERY_TEMPERATURE
 
 Group = list[tuple[Column, ColumnUse]]  # the columns of one input, or of one result at one age
 
@@ -38,6 +41,7 @@ class ResultColumn:
     count: np.ndarray | None = None  # of the specimens
     sd: np.ndarray | None = None
     range: np.ndarray | None = None
+    group: Sequence[tuple[Column, ColumnUse]] = ()  # the columns that it comes from
 
 
 class Values:
@@ -49,6 +53,9 @@ class Values:
         self.problems = self._row_faults.reasons  # why a row cannot be used
         self.lost = self._result_faults.reasons  # why a result in it cannot
         self.problems[list(table.faults)] = list(table.faults.values())
+        if size := next((column for column in table.columns if column.index == table.divided_by), None):
+            reason = f"The size of its load in {size.title} is blank or 0."
+            self._row_faults.add(~(size.cells.numbers > 0), lambda _: reason)
         self.specimens = RowSpecimens(table, mapping)
         self._groups: dict[tuple[str, float | None, str], Group] = defaultdict(list)
         for column in table.columns:
@@ -57,13 +64,17 @@ class Values:
                 specimen = use.specimen if self.specimens.differ_by_column else ""
                 self._groups[use.key, use.at, specimen].append((column, use))
         self._mix_row = self._rows_holding_the_mix()
+        self.continues_mix = self._mix_row != np.arange(self.size)
         self.dates = {key: self._dates(key) for key in ("date", "test_date")}
         self.days_between_dates: np.ndarray | None = None
         self.misdated = np.zeros(self.size, bool)  # rows whose age does not fit their dates
+        # Why a row's dates cannot be right. In a record that puts its result in doubt, and costs no weights.
+        self._date_faults = RowFaults(self.size) if mapping.is_record else self._row_faults
+        self.misdating = self._date_faults.reasons
         self._read_inputs()
         self._read_ages_from_dates()
         self.results = [
-            self._result(mapping.fields[key], at, group)
+            replace(self._result(mapping.fields[key], at, group), group=group)
             for (key, at, _), group in self._groups.items()
             if isinstance(mapping.fields[key], Output)
         ]
@@ -134,8 +145,11 @@ class Values:
             return self.carried(values, pd.isna(values))
         # A property that was taken up unasked is not worth a row: where it cannot be read, it is unknown.
         optional = item.kind != "ingredient" and bool(group[0][1].why)
+        optional |= self.mapping.is_record and item.key in (AIR_KEY, DELIVERY_TEMPERATURE)
         faults = RowFaults(self.size) if optional else self._row_faults
-        parts = np.array([numbers_of(column, use, item, faults, self.notes) for column, use in group])
+        # Of several columns that are added up, one may well be 0.
+        part_of = replace(item, positive=False, low=0) if len(group) > 1 and item.positive else item
+        parts = np.array([numbers_of(column, use, part_of, faults, self.notes) for column, use in group])
         if faults is not self._row_faults and (unread := faults.reasons != "").any():
             self.notes.append(
                 f"{item.label} cannot be read in {rows_text(self.table.rows[unread])}, and is unknown there."
@@ -148,6 +162,7 @@ class Values:
                 )
             self._refuse_continuations(column, np.isnan(part), np.isnan(values))
         if len(group) > 1:
+            self._refuse_impossible(item, values)
             self.notes.append(f"{item.label} is the sum of {_headers(group)}.")
         return self.carried(values, np.isnan(values))
 
@@ -255,7 +270,12 @@ class Values:
     def _dates(self, key: str) -> pd.Series | None:
         for column in self.table.columns:
             if self.mapping.uses[column.index].key == key:
-                dates = read_dates(column.cells, self.mapping.day_first)
+                dates = read_dates(column.cells, self.mapping.date_order)
+                if swapped := swapped_by_spreadsheet(column.cells, self.mapping.date_order):
+                    self.notes.append(
+                        f"{column.header}: the spreadsheet has exchanged the day and the month of "
+                        f"{counted(swapped, 'date')}. They are read as they were typed."
+                    )
                 if (unread := dates.isna().to_numpy() & (column.cells.kinds >= NUMBER)).any():
                     self.notes.append(
                         f"{column.header}: no date can be read in {rows_text(self.table.rows[unread])}."
@@ -269,12 +289,12 @@ class Values:
         if cast is None or tested is None or dated_columns or "age" not in self.mapping.fields:
             return
         self.days_between_dates = days = ages_between(cast, tested).to_numpy()
-        self._row_faults.add(days < 0, lambda _: "It was tested before it was cast.")
+        self._date_faults.add(days < 0, lambda _: "It was tested before it was cast.")
         if "age" not in self.inputs:
             self.notes.append("The age is worked out from the dates of casting and testing.")
         ages = self.inputs.get("age", np.full(self.size, np.nan))
         self.misdated = np.abs(ages - days) > np.maximum(2, 0.2 * ages)
-        self._row_faults.add(
+        self._date_faults.add(
             self.misdated, lambda at: f"Its age is {ages[at]:g} d, but its dates are {days[at]:g} d apart."
         )
         self.inputs["age"] = np.where(np.isnan(ages) & (days > 0), days, ages)
@@ -297,9 +317,8 @@ class Values:
         for values in read.values():  # a given mean serves where the specimens are not given
             mean = np.where(np.isnan(mean), values, mean)
         if len(singles) > 1:
-            self.notes.append(
-                f"{item.label} is the mean of {_headers(singles)}, kept with their count and spread."
-            )
+            kept = "each of which is kept" if self.mapping.is_record else "kept with their count and spread"
+            self.notes.append(f"{item.label} is the mean of {_headers(singles)}, {kept}.")
             count = frame.count(axis=1)
             extent = (frame.max(axis=1) - frame.min(axis=1)).where(count > 1)
             scatter = count.where(count > 0).to_numpy(float), frame.std(axis=1).to_numpy(), extent.to_numpy()

@@ -187,6 +187,15 @@ class Material:
         return weights
 
 
+def blank_means_none(item: Input) -> bool:
+    """Whether an input is an amount that a mix can do without.
+
+    Air is there whether or not it was measured.
+    """
+    amount = item.kind == "ingredient" and not item.is_choice and item.usual is None
+    return amount and not item.essential and bool(item.possible(0.0))
+
+
 def in_categories(inputs: Iterable[Input], *categories: str) -> list[str]:
     """The keys of the ingredients that belong to any of these categories."""
     return [item.key for item in inputs if item.category in categories]

@@ -64,7 +64,9 @@ class Forecaster:
         later = tests[tests["age"] == self.age].groupby("load")["result"].mean()
         early = tests[(tests["age"] < self.age) & (tests["age"] > 0) & (tests["result"] > 0)]
         means = early.groupby(["load", "age"])["result"].transform("mean")
-        early = early.assign(early=means, level=Level.of(early).smooth)
+        early = early.assign(early=means, level=1.0)
+        for _, own in early.groupby("plant"):
+            early.loc[own.index, "level"] = Level.of(own).smooth
         return early.drop_duplicates(["load", "age"]).assign(later=early["load"].map(later))
 
     @cached_property

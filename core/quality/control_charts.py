@@ -12,6 +12,8 @@ from core.codes.aci_214 import RATINGS
 from core.common import units
 from core.common.errors import InputError
 from core.quality.assessment import Quality
+from core.quality.scope import Scope
+from core.quality.shifts import Shift
 
 MOST_POINTS = 3000
 _POOLED_RUN, _OWN_RUN, _SCATTER_RUN = 15, 5, 10  # tests in a moving mean
@@ -41,23 +43,23 @@ class ControlChart:
         return "Date of casting" if self.dated else "Test, in the order of the sheet"
 
 
-def strength_chart(quality: Quality, mix: str, system: units.System) -> ControlChart:
-    """One mix's results with its limits or, where `mix` is "", all results against their own mix's level."""
-    if not mix:
-        tests = _pooled(quality, mix)
+def strength_chart(quality: Quality, scope: Scope, system: units.System) -> ControlChart:
+    """One mix's results with its limits or, without a mix, all results against their own mix's level."""
+    if not scope.mix:
+        tests = _pooled(quality, scope)
         share = 100 * (tests["ratio"] - 1)
         run = max(_POOLED_RUN, len(tests) // 200)
         return _chart(
             quality,
-            mix,
+            scope,
             tests.assign(y=share, line=share.rolling(run).mean()),
-            title="All mixes, each against its own average",
+            title=f"A{quality.name(scope)[1:]}, each against its own average",
             y_label="Departure from average (%)",
             line_label=f"Mean of the last {run}",
             limits={"Average": 0},
         )
-    unit, found, age = units.shown(quality.output.unit, system), quality.mix(mix), quality.settings.age
-    tests = quality.tests[(quality.tests["mix"] == mix) & (quality.tests["age"] == age)]
+    unit, found, age = units.shown(quality.output.unit, system), quality.mix(scope), quality.settings.age
+    tests = scope.of(quality.tests[quality.tests["age"] == age])
     judged, limits = found.judgement, {"Specified": found.specified}
     run = judged.run if judged and 1 < judged.run <= _LONGEST_RUN and not quality.code.by_lot else _OWN_RUN
     if judged:
@@ -65,37 +67,41 @@ def strength_chart(quality: Quality, mix: str, system: units.System) -> ControlC
         same = np.isclose(judged.least_mean, found.specified)
         limits = {f"Specified, and least mean of {run}": found.specified} if same else limits
         limits |= ({} if same else {name: judged.least_mean}) | {"Least single test": judged.lowest}
-    failed = tests.index.isin([row for one in found.spells for row in one.rows.tolist()])
+    failed = tests.index.isin([row for one in found.failures for row in one.rows.tolist()])
     results = unit.from_si(tests["result"])
     tests = tests.assign(y=results, line=results.rolling(run).mean(), kind=np.where(failed, "failed", "test"))
-    forecasts = quality.forecasts[quality.forecasts["mix"] == mix]
+    forecasts = scope.of(quality.forecasts)
     figures = unit.from_si(forecasts[["predicted", "low", "high"]]).rename(columns={"predicted": "y"})
     if len(forecasts):
         tests = pd.concat([tests, forecasts[["date", "in_period"]].join(figures).assign(kind="forecast")])
     return _chart(
         quality,
-        mix,
+        scope,
         tests,
-        title=f"{mix} at {units.duration(age)}",
+        title=f"{quality.name(scope)}, {units.duration(age)}",
         y_label=unit.titled(quality.output.label),
         line_label=f"Mean of the last {run}",
         limits={name: unit.from_si(value) for name, value in limits.items() if np.isfinite(value)},
     )
 
 
-def cusum_chart(quality: Quality, mix: str, system: units.System) -> ControlChart:
+def cusum_chart(quality: Quality, scope: Scope, system: units.System) -> ControlChart:
     """The running sum of the departures from the level before the first shift. A shift bends it."""
-    tests = _pooled(quality, mix)
+    tests = _pooled(quality, scope)
     tests = tests[tests["in_period"]]
-    starts = [shift.since for shift in quality.shifts if not shift.mixes or mix in shift.mixes]
+    starts = [
+        shift.since
+        for shift in quality.shifts
+        if shift.concerns(scope) and shift.plant in (None, scope.plant) and (scope.mix or not shift.mixes)
+    ]
     before = tests["ratio"][tests["date"] < min(starts, default=pd.Timestamp.max)]
     shifted = bool(starts) and len(before) >= _POOLED_RUN
     total = (100 * (tests["ratio"] / (before if shifted else tests["ratio"]).mean() - 1)).cumsum()
     return _chart(
         quality,
-        mix,
+        scope,
         tests.assign(y=total, line=total),
-        title=f"CUSUM of {mix or 'all mixes'}",
+        title=f"CUSUM of {quality.name(scope)}",
         y_label="Running sum of departures (%)",
         line_label="Against the level before the first shift" if shifted else "Against the average",
         limits={"No change": 0},
@@ -104,17 +110,16 @@ def cusum_chart(quality: Quality, mix: str, system: units.System) -> ControlChar
     )
 
 
-def scatter_chart(quality: Quality, mix: str, system: units.System) -> ControlChart:
+def scatter_chart(quality: Quality, scope: Scope, system: units.System) -> ControlChart:
     """The scatter between each test's specimens, which shows the standard of making and testing them."""
-    tests = quality.tests.dropna(subset="variation")
-    tests = tests[tests["mix"] == mix] if mix else tests
+    tests = scope.of(quality.tests.dropna(subset="variation"))
     if not tests["in_period"].any():
         raise InputError("The scatter within tests needs two or more specimens of a sample at one age.")
     return _chart(
         quality,
-        mix,
+        scope,
         tests.assign(y=tests["variation"], line=tests["variation"].rolling(_SCATTER_RUN).mean()),
-        title=f"Scatter within tests of {mix or 'all mixes'}",
+        title=f"Scatter within tests of {quality.name(scope)}",
         y_label="Within-test variation (%)",
         line_label=f"Mean of the last {_SCATTER_RUN}",
         limits={
@@ -124,9 +129,9 @@ def scatter_chart(quality: Quality, mix: str, system: units.System) -> ControlCh
     )
 
 
-def _pooled(quality: Quality, mix: str) -> pd.DataFrame:
+def _pooled(quality: Quality, scope: Scope) -> pd.DataFrame:
     """Each load once, by the mean `ratio` of its results, so that a load counts as soon as it has one."""
-    tests = quality.tests[quality.tests["mix"] == mix] if mix else quality.tests
+    tests = scope.of(quality.tests)
     if not quality.dated:
         series = tests.groupby("series")["result"]
         tests = tests.assign(ratio=(tests["result"] / series.transform("mean"))[series.transform("size") > 1])
@@ -136,16 +141,18 @@ def _pooled(quality: Quality, mix: str) -> pd.DataFrame:
     return tests.assign(ratio=tests.groupby("load")["ratio"].transform("mean")).drop_duplicates("load")
 
 
-def _chart(quality: Quality, mix: str, tests: pd.DataFrame, **parts: Any) -> ControlChart:
+def _chart(quality: Quality, scope: Scope, tests: pd.DataFrame, **parts: Any) -> ControlChart:
     tests = tests[tests["in_period"] & (tests["date"].notna() | (not quality.dated))]
     if tests.empty:
-        raise InputError(f"{mix} has no result to draw at {units.duration(quality.settings.age)}.")
+        raise InputError(
+            f"{quality.name(scope)} has no result to draw at {units.duration(quality.settings.age)}."
+        )
     x = _seconds(tests["date"]) if quality.dated else np.arange(1.0, len(tests) + 1)
     points = tests.reindex(columns=["y", "line", "low", "high"]).assign(x=x, kind=tests.get("kind", "test"))
     shifts = {
-        float(_seconds(shift.since)): f"{100 * shift.change:+.0f} %".replace("-", "−")
+        float(_seconds(shift.since)): _shift_label(shift, scope)
         for shift in quality.shifts
-        if (not mix or not shift.mixes or mix in shift.mixes) and shift.since >= tests["date"].min()
+        if shift.concerns(scope) and shift.since >= tests["date"].min()
     }
     chart = ControlChart(dated=quality.dated, points=points, shifts=shifts, **parts)
     if len(points) <= MOST_POINTS:
@@ -153,6 +160,11 @@ def _chart(quality: Quality, mix: str, tests: pd.DataFrame, **parts: Any) -> Con
     step = -(-len(points) // MOST_POINTS)
     note = f"{chart.note} Of {len(points):,} tests, one in {step} is drawn.".strip()
     return replace(chart, points=points.iloc[(len(points) - 1) % step :: step], note=note)
+
+
+def _shift_label(shift: Shift, scope: Scope) -> str:
+    size = f"{100 * shift.change:+.0f} %".replace("-", "−")
+    return f"{size} at {shift.plant}" if shift.plant and scope.plant is None else size
 
 
 def _seconds(dates: Any) -> Any:

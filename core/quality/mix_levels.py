@@ -9,15 +9,15 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from core.common import units
 from core.common.errors import InputError
-from core.datasets.dataset import Dataset
-from core.datasets.records import USUAL_AGE, plant_tests, strength_output
-from core.materials.schema import Output
 from core.models.intervals import LEVEL
 from core.models.levels import Level
+from core.quality.scope import Scope
+from core.quality.shifts import Shift, shifts_of_plants
+from core.records.names import name_id
 
 _POOLED_TESTS = 10  # the scatter of all mixes counts as this many tests of each
+_LATEST_DAYS = 30  # of casting, which give the level after a shift
 
 
 @dataclass(frozen=True)
@@ -32,22 +32,49 @@ class MixLevel:
     low: float  # the 90 % interval of the next test
     high: float
     date: str  # the latest casting in the record, in ISO 8601; "" without dates
+    plant: str = ""
 
 
-def mix_level(dataset: Dataset, mix: str, age: float = USUAL_AGE) -> MixLevel:
-    """Today's level and scatter of one mix code. Raises InputError if it has no result at that age."""
-    tests = plant_tests(dataset, require_strength(dataset).key, age)
-    name = find_mix(mix, list(tests["mix"].unique()), dataset.name)
-    found = mix_levels(tests, Level.of(tests), age)
-    if name not in found:
-        raise InputError(f"{name} has no strength at {units.duration(age)} in {dataset.name}.")
-    return found[name]
+@dataclass(frozen=True, eq=False)
+class Levels:
+    ratio: pd.Series  # each test over its mix's average at its plant and age; NaN where that says nothing
+    shifts: list[Shift]
+    today: dict[str, float]  # of each plant, as a share of its average
+    mixes: dict[Scope, MixLevel]  # for each plant and mix that has a result at the age
 
 
-def mix_levels(tests: pd.DataFrame, level: Level, age: float) -> dict[str, MixLevel]:
-    """For each mix of `plant_tests` that has a result at the age."""
+def plant_levels(tests: pd.DataFrame, age: float) -> Levels:
+    """Each plant is watched by itself. After a shift, today's level is that of the results since."""
+    plants = {str(plant): own for plant, own in tests.groupby("plant")}
+    levels = {plant: Level.of(own) for plant, own in plants.items()}
+    ratio = pd.concat(
+        pd.Series(it.ratio, plants[plant].index).where(it.counts) for plant, it in levels.items()
+    )
+    shifts = shifts_of_plants(tests.assign(ratio=ratio))
+    today, mixes = {}, dict[Scope, MixLevel]()
+    for plant, own in plants.items():
+        own, level = own.assign(ratio=ratio), levels[plant]
+        shares = pd.Series(level.today, own.index)
+        for shift in (shift for shift in shifts if shift.concerns(Scope(plant=plant))):
+            concerned = own["mix"].isin(shift.mixes) | (not shift.mixes)
+            shares = shares.mask(concerned, _level_since(own[concerned], shift.since)).fillna(shares)
+        today[plant] = float(shares.median())
+        mixes |= {Scope(it.mix, plant): it for it in _mix_levels(own, level, shares, age, plant)}
+    return Levels(ratio[tests.index], shifts, today, mixes)
+
+
+def _level_since(tests: pd.DataFrame, since: pd.Timestamp) -> float:
+    later = tests[(tests["date"] >= since) & tests["ratio"].notna()]
+    return float(
+        later["ratio"][later["date"].isin(later["date"].drop_duplicates().tail(_LATEST_DAYS))].mean()
+    )
+
+
+def _mix_levels(
+    tests: pd.DataFrame, level: Level, shares: pd.Series, age: float, plant: str
+) -> list[MixLevel]:
     expected = np.maximum(level.usual * level.expected(level.weighting), 1e-9)
-    table = tests.assign(today=level.usual * level.today, error=(tests["result"] / expected - 1) ** 2)
+    table = tests.assign(today=level.usual * shares, error=(tests["result"] / expected - 1) ** 2)
     mixes = table[table["age"] == age].groupby("mix")
     count, squares, today = mixes.size(), mixes["error"].sum(), mixes["today"].first()
     pooled = (squares[count > 1].sum() / (count - 1).sum()) if (count > 1).any() else np.nan
@@ -56,25 +83,21 @@ def mix_levels(tests: pd.DataFrame, level: Level, age: float) -> dict[str, MixLe
     sd = today * np.sqrt((squares + borrowed * pooled) / freedom)
     reach = stdtrit(freedom, (1 + LEVEL) / 2) * sd * np.sqrt(1 + 1 / count)
     columns = mixes["specimen"].first(), count, today, sd, (today - reach).clip(lower=0), today + reach
-    return {
-        name: MixLevel(name, specimen, int(number), mean, scatter, low, high, level.latest)
+    return [
+        MixLevel(name, specimen, int(number), mean, scatter, low, high, level.latest, plant)
         for name, specimen, number, mean, scatter, low, high in zip(count.index, *columns, strict=True)
-    }
-
-
-def require_strength(dataset: Dataset) -> Output:
-    output = strength_output(dataset)
-    if output is None:
-        raise InputError(f"{dataset.name} has no strength results.")
-    return output
+    ]
 
 
 def find_mix(typed: str, names: list[str], source: str) -> str:
-    """The one of `names` that was meant, whatever the case. Raises InputError with the closest names."""
-    folded = {name.casefold(): name for name in names}
+    """The one of `names` that was meant, whatever its case and spaces.
+
+    Raises InputError with the closest names.
+    """
+    folded = {name_id(name): name for name in names}
     if typed in names:
         return typed
-    if typed.strip().casefold() in folded:
-        return folded[typed.strip().casefold()]
-    closest = [folded[name] for name in get_close_matches(typed.casefold(), folded, 8, 0)]
+    if name_id(typed) in folded:
+        return folded[name_id(typed)]
+    closest = [folded[name] for name in get_close_matches(name_id(typed), folded, 8, 0)]
     raise InputError(f"{source} has no mix '{typed}'. The closest codes are: {', '.join(closest)}.")

@@ -10,5 +10,6 @@ class QualitySettings:
     code: str = ""  # a key of ACCEPTANCE_CODES; "" chooses by the specimen
     age: float = 28.0  # days, at which the strengths are specified
     specified: dict[str, float] = field(default_factory=dict)  # typed by the user: MPa by mix
+    named: tuple[str, ...] = ()  # mixes whose name gives their strength, as the chosen code reads it
     mixes: tuple[str, ...] = ()  # the only ones to report; shifts are still found from all
     since: str = ""  # the first day of casting to report, in ISO 8601

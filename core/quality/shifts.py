@@ -12,7 +12,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from core.models.levels import Level, robust_sd
+from core.models.levels import robust_sd
+from core.quality.scope import Scope
 
 LIMIT = 3.2  # standard errors, for all mixes together: under one false alarm a year
 _LIMIT_OF_ONE_MIX = 4.3  # higher, as each mix is another chance of a false alarm
@@ -33,11 +34,39 @@ class Shift:
     change: float  # as a share of the level before; a fall is negative
     age: float  # of the results that showed it first
     mixes: tuple[str, ...] = ()  # the only mixes that it concerns; none if it concerns all
+    plant: str | None = None  # None in a record of one plant, and for a shift in all its plants
+
+    def concerns(self, scope: Scope) -> bool:
+        """Whether it is a shift of any of the scope's tests."""
+        of_mix = not scope.mix or not self.mixes or scope.mix in self.mixes
+        return of_mix and (None in (self.plant, scope.plant) or self.plant == scope.plant)
 
 
-def find_shifts(tests: pd.DataFrame, level: Level) -> list[Shift]:
-    """The shifts of `plant_tests`, oldest first: of all mixes together, and of single mixes."""
-    table = tests[["mix", "age", "date", "tested_at"]].assign(ratio=level.ratio)[level.counts]
+def shifts_of_plants(tests: pd.DataFrame) -> list[Shift]:
+    """The shifts of each plant, oldest first. One in all of them is given once.
+
+    `tests` have their `ratio` to their own plant's level, which is NaN where it says nothing.
+    """
+    table = tests[["plant", "mix", "age", "date", "tested_at", "ratio"]].dropna(subset="ratio")
+    if table["plant"].nunique() <= 1:
+        return find_shifts(table)
+    common = [it for it in find_shifts(table) if _is_in_all_plants(it, table)]
+    own = [replace(it, plant=str(plant)) for plant, own in table.groupby("plant") for it in find_shifts(own)]
+    found = common + [it for it in own if not any(_alike(it, other) for other in common)]
+    return sorted(found, key=lambda shift: shift.since)
+
+
+def _is_in_all_plants(shift: Shift, table: pd.DataFrame) -> bool:
+    """Whether every plant that was casting moved by at least half the shift."""
+    days = (table["date"] - shift.since).dt.days
+    near = table[days.between(-60, 59) & (table["mix"].isin(shift.mixes) | (not shift.mixes))]
+    means = near.groupby(["plant", days[near.index] >= 0])["ratio"].mean().unstack()
+    moved = ((means[True] / means[False] - 1) * np.sign(shift.change)).dropna()
+    return len(moved) > 1 and bool(moved.min() >= 0.5 * abs(shift.change))
+
+
+def find_shifts(table: pd.DataFrame) -> list[Shift]:
+    """The shifts of these tests, oldest first: of all mixes together, and of single mixes."""
     pooled = _at_each_age(table, LIMIT)
     found = [replace(shift, mixes=_concerned(table, shift)) for shift in pooled]
     counts = table["mix"].value_counts()

@@ -3,29 +3,39 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
 
-import numpy as np
 import pandas as pd
 
 from core.codes.strength_classes import CUBE_STRENGTHS
 from core.common.units import UNITS
 from core.datasets.dataset import Dataset
 from core.datasets.record_fields import SPECIFIED
+from core.quality.settings import QualitySettings
+from core.records.names import name_id
+from core.records.tables import numbers
 
 _PAIR = re.compile(r"(?<![A-Z])L?C ?(\d{1,3})[/_-](\d{2,3})(?!\d)")
 _GRADE = re.compile(r"(?<![A-Z])(C|B|В|M|N|FCK?|F'C) ?-?(\d{1,3}(?:[.,]5)?)(?!\d)")
 _PSI = re.compile(r"(?<![\d.])([2-9]|1[0-5])[05]00(?![\d.])")
 
 
-def specified_strengths(dataset: Dataset, tests: pd.DataFrame, typed: Mapping[str, float]) -> pd.Series:
-    """By row id: what was typed for the mix, or else the dataset's column. NaN where there is neither.
+def specified_strengths(dataset: Dataset, tests: pd.DataFrame, settings: QualitySettings) -> pd.Series:
+    """By row id: what was typed for the mix, or else confirmed from its name, or else the dataset's column.
 
-    A blank cell takes the value of its mix's test before it, or else after it.
+    A blank cell takes the value of its mix's test before it, or else after it. NaN where there is none.
     """
-    column = dataset.included.get(SPECIFIED.key, pd.Series(np.nan, tests.index))[tests.index].astype(float)
+    column = numbers(dataset.rows, SPECIFIED.key)[tests.index]
     by_mix = column.where(column > 0).groupby(tests["mix"])
-    return tests["mix"].map(typed).astype(float).fillna(by_mix.ffill()).fillna(by_mix.bfill())
+    typed, named = (
+        {name_id(mix): it for mix, it in settings.specified.items()},
+        set(map(name_id, settings.named)),
+    )
+    chosen = {
+        mix: typed.get(name_id(mix))
+        or (strength_in_name(mix, specimen, settings.code) if name_id(mix) in named else None)
+        for mix, specimen in tests.groupby("mix")["specimen"].last().items()
+    }
+    return tests["mix"].map(chosen).astype(float).fillna(by_mix.ffill()).fillna(by_mix.bfill())
 
 
 def class_strength(name: str, specimen: str) -> float | None:

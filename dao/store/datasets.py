@@ -227,7 +227,7 @@ def _insert_revision(
             dataset_id=dataset_id,
             number=dataset.revision,
             change=change,
-            row_count=len(dataset.included),
+            row_count=len(dataset.for_verdicts.included),
             provenance=asdict(dataset.provenance),
             own_columns=serialisation.pack_own_columns(dataset.material),
             parts=parts.digests,

@@ -31,7 +31,7 @@ class Parts:
             digests[name] = [] if changed is None else list(stored[name])
             if changed is None or len(changed) or not table.dtypes.equals(before[name].dtypes):
                 part = pack_rows(table if changed is None else changed)
-                digests[name].append(digest := hashlib.sha256(part).hexdigest())
+                digests[name].append(digest := hashlib.sha256(part).hexdigest()[:20])
                 packed[digest] = part
         return cls(digests, packed)
 

@@ -44,7 +44,7 @@ parts = Table(
     "parts",
     metadata,
     Column("dataset_id", ForeignKey("datasets.id", ondelete="CASCADE"), primary_key=True),
-    Column("digest", String, primary_key=True),  # SHA-256 of `rows`
+    Column("digest", String, primary_key=True),  # the start of the SHA-256 of `rows`
     Column("rows", LargeBinary, nullable=False),  # see dao/store/serialisation.py
 )
 

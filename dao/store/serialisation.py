@@ -14,20 +14,30 @@ import pandas as pd
 
 from core.datasets.dataset import Dataset
 from core.datasets.provenance import Provenance
+from core.datasets.recording import with_record
 from core.materials.registry import get_material
 from core.materials.schema import Input, Material, Output, frozen
+from core.records.record import Record
+
+RECORD_TABLES = ("loads", "specimens", "corrections")
 
 
 def tables_of(dataset: Dataset) -> dict[str, pd.DataFrame]:
     """What is stored of a dataset. The names of the tables are part of the format."""
-    return {"rows": dataset.rows, "notes": pd.DataFrame({"note": pd.Series(dataset.notes, dtype="str")})}
+    notes = pd.DataFrame({"note": pd.Series(dataset.notes, dtype="str")})
+    if dataset.record is None:
+        return {"rows": dataset.rows, "notes": notes}
+    return {name: getattr(dataset.record, name) for name in RECORD_TABLES} | {"notes": notes}
 
 
 def dataset_of(
     name: str, material: Material, provenance: Provenance, tables: Mapping[str, pd.DataFrame]
 ) -> Dataset:
-    notes = tuple(tables["notes"]["note"])
-    return Dataset(name=name, material=material, rows=tables["rows"], provenance=provenance, notes=notes)
+    rows, notes = tables.get("rows", pd.DataFrame()), tuple(tables["notes"]["note"])
+    dataset = Dataset(name=name, material=material, rows=rows, provenance=provenance, notes=notes)
+    return (
+        dataset if "rows" in tables else with_record(dataset, Record(*(tables[it] for it in RECORD_TABLES)))
+    )
 
 
 def pack_rows(rows: pd.DataFrame) -> bytes:
@@ -94,5 +104,7 @@ def unpack_material(material_id: str, own_columns: dict[str, Any]) -> Material:
 
 
 def unpack_provenance(entry: dict[str, Any]) -> Provenance:
-    nested = {name: [tuple(item) for item in entry.get(name, ())] for name in ("caveats", "columns")}
+    nested = {
+        name: [tuple(item) for item in entry.get(name, ())] for name in ("caveats", "columns", "constants")
+    }
     return Provenance(**frozen(entry | nested))

@@ -13,10 +13,8 @@ from app.cli.console import print_table
 from core.common.progress import Progress
 from core.datasets.records import plant_tests
 from core.models.config import ModelConfig
-from core.models.levels import Level
 from core.models.training import train
-from core.quality.mix_levels import mix_levels
-from core.quality.shifts import find_shifts
+from core.quality.mix_levels import plant_levels
 from tests.simulated_plant import START, known_on, register, simulated_plant
 
 TARGET, DAY = "compressive_strength", pd.Timedelta(days=1)
@@ -29,8 +27,7 @@ PLANTS = {
 
 
 def shifts_on(plant, day):
-    tests = plant_tests(known_on(plant, day), TARGET)
-    return find_shifts(tests, Level.of(tests))
+    return plant_levels(plant_tests(known_on(plant, day), TARGET), 28).shifts
 
 
 def dropping(seed, **plant):
@@ -95,7 +92,7 @@ def register_lines(path):
         known = tests[tests["date"] < day - 28 * DAY]
         earlier = known.groupby("mix")["result"].agg(["size", "mean", "std"]).query("size >= 15")
         cast = cast[cast["mix"].isin(earlier.index)]
-        levels = mix_levels(known, Level.of(known), 28) if len(cast) else {}
+        levels = {it.mix: it for it in plant_levels(known, 28).mixes.values()} if len(cast) else {}
         for mix, result in zip(cast["mix"], cast["result"], strict=True):
             ours, (_, mean, sd) = levels[mix], earlier.loc[mix]
             found.append(

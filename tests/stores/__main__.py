@@ -72,7 +72,8 @@ def fill_plant_and_study():
     trials.add_trial(dataset, dataset.mix(dataset.rows.index[2]) | {"water": 171.0}, {STRENGTH: 33.0})
     study = STORES / f"study-{study_file.VERSION}.mixwright"
     if not study.exists():
-        studies.export_study(dataset, ModelConfig("ridge", params={STRENGTH: {"alpha": 3.0}}), study)
+        whole = studies.gather_study(dataset, ModelConfig("ridge", params={STRENGTH: {"alpha": 3.0}}))
+        studies.export_study(whole, study, ("prices", "notes"))
     studies.import_study(study, "colleague")
 
 

@@ -13,9 +13,11 @@ from app.datasets import editing
 from app.datasets.review import Review
 from app.datasets.table_view import TableFilter, TableView
 from core.common.errors import InputError
+from core.datasets.recording import is_record
 from ui.data.dialogs import TextDialog
 from ui.data.row_dialog import RowDialog
 from ui.data.table import RowTable
+from ui.quality.specimens_dialog import SpecimensDialog
 from ui.shell.workspace import Workspace
 from ui.widgets.inputs import Chooser, button
 from ui.widgets.layout import column, row
@@ -40,6 +42,7 @@ class RowsTab(QWidget):
         self.add = button("Add row…", lambda: self._edit(adding=True))
         self.edit = button("Edit…", self._edit)
         self.exclude, self.include = button("Exclude…", self._exclude), button("Include", self._include)
+        self.specimens = button("Specimens…", self._show_specimens)
         self.undo = button("Undo", lambda: self._change(editing.undo))
         self.redo = button("Redo", lambda: self._change(editing.redo))
         self.undo.setShortcut(QKeySequence.StandardKey.Undo)
@@ -47,7 +50,7 @@ class RowsTab(QWidget):
         self.remark.setFixedHeight(34)
         self.remark.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.count.setAlignment(Qt.AlignmentFlag.AlignTop)
-        buttons = self.add, self.edit, self.exclude, self.include, self.undo, self.redo
+        buttons = self.add, self.edit, self.exclude, self.include, self.specimens, self.undo, self.redo
         tools = row((self.query, 1), self.only, *buttons, spacing=6)
         self.setLayout(column(tools, (self.table, 1), row((self.remark, 1), self.count), spacing=6, margin=8))
 
@@ -64,6 +67,7 @@ class RowsTab(QWidget):
             self.query.clear()
             self.table.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self.review, self.own = review, own
+        self.specimens.setVisible(own and review is not None and is_record(review.dataset))
         example = "date >= 2026-07-01" if review and "date" in review.dataset.rows else "cement > 300"
         self.query.setPlaceholderText(f"Filter by any text, or by value: age = 28; {example}")
         options = {"all": "All rows", "used": "Rows in use", "excluded": "Excluded rows"}
@@ -143,7 +147,7 @@ class RowsTab(QWidget):
         question = (
             "Why is this row excluded?" if len(ids) == 1 else f"Why are these {len(ids):,} rows excluded?"
         )
-        question += " An excluded row stays in the table, but no model or statistic uses it."
+        question += " An excluded row stays in the table, but no model, statistic or verdict uses it."
         TextDialog(
             self.workspace,
             self,
@@ -152,6 +156,12 @@ class RowsTab(QWidget):
             reason,
             lambda why: editing.exclude_rows(name, ids, why),
         )
+
+    def _show_specimens(self) -> None:
+        assert self.review
+        rows, ids = self.review.dataset.rows, self.table.selected_ids()
+        ticket = rows.at[ids[0], "sample"] if len(ids) == 1 and "sample" in rows else ""
+        SpecimensDialog(self.workspace, self, ticket if isinstance(ticket, str) else "")
 
     def _include(self) -> None:
         ids = self.table.selected_ids()

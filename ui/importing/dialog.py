@@ -80,6 +80,7 @@ class ImportDialog(QDialog):
         self.problem, self.question, self.demo = Banner("error"), QuestionBanner(), Banner("demo")
         self.constants, self.mix = ConstantsBar(workspace.units), Banner()
         self.stored, self.left_out, self.sheet = TextTable(0), TextTable(3), TextTable(0)
+        self.changes = TextTable(5)
         self.notes, self.outcome = QPlainTextEdit(), Text()
         self.outcome.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.join = button("Join test results…", self._join_results)
@@ -123,12 +124,13 @@ class ImportDialog(QDialog):
         self.notes.setReadOnly(True)
         self.notes.setFrameShape(QPlainTextEdit.Shape.NoFrame)
         self.afresh.hide()
-        for page in (self.stored, self.left_out, self.notes, self.sheet):
+        for page in (self.stored, self.left_out, self.notes, self.sheet, self.changes):
             self.tabs.addTab(page, "")
         for table in (self.stored, self.left_out, self.sheet):
             table.horizontalHeader().setResizeContentsPrecision(8)
-        self.left_out.horizontalHeader().setStretchLastSection(True)
-        self._title_tabs(0, 0)
+        for table in (self.left_out, self.changes):
+            table.horizontalHeader().setStretchLastSection(True)
+        self._title_tabs(0, 0, 0)
         halves = QSplitter()
         halves.addWidget(card(column(self.columns, self.mix, margin=4)))
         halves.addWidget(self.tabs)
@@ -186,8 +188,8 @@ class ImportDialog(QDialog):
         choices = self._choices
         for answer in answers:
             choices = choices.answered(answer)
-            if answer.decimal:
-                self.layout_bar.decimal.choose(answer.decimal)
+            if "decimal" in answer.options:
+                self.layout_bar.decimal.choose(answer.options["decimal"])
         self._read(choices)
 
     def _state(self, key: str, value: str, is_absorption: bool) -> None:
@@ -261,7 +263,7 @@ class ImportDialog(QDialog):
     def _set_current(self, current: bool, outcome: str = "") -> None:
         """What is shown belongs to the choices beside it, or is greyed out."""
         self.outcome.setText(outcome)
-        for widget in (self.stored, self.left_out, self.notes, self.question, self.confirm):
+        for widget in (self.stored, self.left_out, self.changes, self.notes, self.question, self.confirm):
             widget.setEnabled(current)
 
     def _refuse_constant(self, error: InputError) -> None:
@@ -294,18 +296,28 @@ class ImportDialog(QDialog):
         self.stored.fill(*preview.stored)
         self.left_out.fill(*preview.left_out)
         self.notes.setPlainText("\n\n".join(reading.notes))
-        self._title_tabs(len(preview.left_out[1]), len(reading.notes))
+        self.changes.fill(*preview.changes)
+        self._title_tabs(len(preview.left_out[1]), len(reading.notes), len(preview.changes[1]))
+        if preview.changes[1]:
+            self.tabs.setCurrentWidget(self.changes)
         self.demo.say(DEMO_MARK if reading.draft.provenance.simulated else "")
         self.afresh.setVisible(reading.remembered)
-        self.confirm.setEnabled(not preview.error and not reading.mapping.questions)
+        self.confirm.setEnabled(preview.storable)
         if confirmed:
             self.confirm.click()
 
-    def _title_tabs(self, left_out: int, notes: int) -> None:
-        first = "As it is read" if self._mixes_for else "As it will be stored"
-        titles = (first, f"Left out ({left_out:,})", f"Notes ({notes})", "As in the sheet")
+    def _title_tabs(self, left_out: int, notes: int, changes: int) -> None:
+        first = "As it is read" if self._mixes_for else "New" if self._append_to else "As it will be stored"
+        titles = (
+            first,
+            f"Left out ({left_out:,})",
+            f"Notes ({notes})",
+            "As in the sheet",
+            f"Changes ({changes:,})",
+        )
         for place, title in enumerate(titles):
             self.tabs.setTabText(place, title)
+        self.tabs.setTabVisible(len(titles) - 1, bool(changes))
 
     def _confirm(self) -> None:
         if self.constants.has_unset_value:
@@ -329,9 +341,12 @@ class ImportDialog(QDialog):
         name, workspace = self.name.text(), self._workspace
 
         def work(_: Progress) -> tuple[str, int]:
-            from app.importing.preview import store
+            from app.datasets.catalogue import open_dataset
+            from app.importing.storing import store
 
-            return store(reading, name, bool(self._append_to))
+            before = len(open_dataset(name).rows) if reading.appending else 0
+            dataset = store(reading, name)
+            return dataset.name, len(dataset.rows) - before
 
         def finish(error: InputError | None = None) -> None:
             self._storing = False
@@ -343,7 +358,8 @@ class ImportDialog(QDialog):
             finish()
             self.accept()
             workspace.refresh(stored_name)
-            workspace.page_requested.emit("data")
+            if not reading.appending:
+                workspace.page_requested.emit("data")
             workspace.status_message.emit(f"Imported {counted(added, 'test')} into {stored_name}.")
 
         self._storing = True

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
 
 from PyQt5.QtCore import Qt
@@ -18,7 +19,7 @@ from PyQt5.QtWidgets import (
 
 from app.importing import Source
 from app.predict.sheet_results import LoadedSheet, SheetSummary, read_sheet, summarise_sheet
-from app.reports.sheet import SHEET_SUFFIXES, save_sheet_prediction
+from app.reports.sheet import SHEET_SUFFIXES, printed_contents, save_sheet_prediction
 from core.common.progress import Progress
 from core.common.text import counted
 from core.datasets.dataset import Dataset
@@ -26,7 +27,8 @@ from core.datasets.provenance import DEMO_MARK
 from ui.importing import TABLE_FILTER, ask_template, settle_reading, show_or_settle
 from ui.predict.sheet_results import SheetResults
 from ui.shell.workspace import Workspace
-from ui.widgets.files import ask_open, export
+from ui.widgets.contents_dialog import ContentsDialog
+from ui.widgets.files import ask_open, ask_save, write_file
 from ui.widgets.inputs import button
 from ui.widgets.layout import card, column, row
 from ui.widgets.text import Banner, Text
@@ -149,11 +151,18 @@ class SheetDialog(QDialog):
         source = self._source.origin if isinstance(self._source, Source) else self._source
         assert results
 
-        def write(path: Path, progress: Progress) -> None:
-            save_sheet_prediction(results, path, progress)
-
         stem = f"{source.stem if isinstance(source, Path) else 'mixes'}-predicted"
-        export(self.workspace, self, "Export the predictions", stem, SHEET_SUFFIXES, write)
+        title, contents = "Export the predictions", printed_contents(results)
+        path = ask_save(self.workspace, self, title, stem, SHEET_SUFFIXES)
+
+        def save(include: set[str]) -> None:
+            assert path
+            write_file(self.workspace, path, partial(save_sheet_prediction, results, include=include))
+
+        if path and path.suffix.lower() == ".pdf" and contents.optional:
+            ContentsDialog(self, title, contents, save)
+        elif path:
+            save(set())
 
     def _show_progress(self, label: str, share: float) -> None:
         self.status.setText(label)

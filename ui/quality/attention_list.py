@@ -33,7 +33,10 @@ class AttentionList(QWidget):
         shown = points if unfolded else points[:_FOLDED]
         for point in shown:
             headline = Text(point.headline, "strong", wrap=len(point.headline) > _LONGEST_HEADLINE)
-            line = row((headline, int(headline.wordWrap())), (Text(point.detail), 1))
+            line = row(
+                (headline, int(headline.wordWrap())),
+                (Text(point.detail), int(bool(point.detail) or not headline.wordWrap())),
+            )
             line.setContentsMargins(10, 3, 6, 3)
             if point is shown[-1] and len(points) > _FOLDED:
                 label = "Fewer" if unfolded else f"{len(points) - _FOLDED} more"

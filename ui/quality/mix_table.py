@@ -6,9 +6,11 @@ from PyQt5.QtCore import QIdentityProxyModel, QModelIndex, Qt, pyqtSignal
 from PyQt5.QtGui import QColor, QFont
 from PyQt5.QtWidgets import QAbstractItemView
 
-from app.quality.text import TextRows
+from app.quality.text import mix_rows
+from core.common.units import System
 from core.figures import palette
-from core.quality.assessment import Status
+from core.quality.assessment import Quality, Status
+from core.quality.scope import EVERYTHING, Scope
 from ui.widgets.text import tooltip
 from ui.widgets.text_table import TextTable
 
@@ -17,6 +19,7 @@ _WIDEST_CODE = 150  # pixels; a longer code is in its tool tip
 _COLOURS = {
     Status.FAILS.value: "#B3261E",
     Status.LOAD_AT_RISK.value: palette.DEMO,
+    Status.SHORT_RUN.value: palette.DEMO,
     Status.THIN_MARGIN.value: palette.DEMO,
     Status.PASSES.value: "#00674B",
 }
@@ -27,6 +30,9 @@ _HELP = {
     "Now": "The mean that is expected at today's level of the plant.",
     Status.FAILS.value: "A rule of the code was broken in the last 90 days of the record.",
     Status.LOAD_AT_RISK.value: "An early result gives a load a chance of failing of 20 % or more.",
+    Status.SHORT_RUN.value: (
+        "A run of tests is under the limit, but is not one of the groups that the code judges."
+    ),
     Status.THIN_MARGIN.value: "At today's level, over one test in ten will be under the specified strength.",
     Status.FAILED_EARLIER.value: "A rule of the code was broken, but not in the last 90 days of the record.",
     Status.UNSPECIFIED.value: "The mix has no specified strength.",
@@ -34,13 +40,16 @@ _HELP = {
 
 
 class _Styled(QIdentityProxyModel):
+    totals = 1  # the first rows, which are of all mixes
+
     def data(self, index: QModelIndex, role: int = _Role.DisplayRole) -> object:
         text = super().data(index)
-        if role == _Role.ToolTipRole and index.column() < 2:
-            return tooltip(_HELP.get(text, "") if index.column() else text)
-        if role == _Role.ForegroundRole and index.column() == 1:
+        is_status = super().headerData(index.column(), Qt.Orientation.Horizontal) == "Status"
+        if role == _Role.ToolTipRole and (is_status or not index.column()):
+            return tooltip(_HELP.get(text, "") if is_status else text)
+        if role == _Role.ForegroundRole and is_status:
             return QColor(_COLOURS.get(text, palette.MUTED))
-        if role == _Role.FontRole and (not index.row() or (index.column() == 1 and text in _COLOURS)):
+        if role == _Role.FontRole and (index.row() < self.totals or (is_status and text in _COLOURS)):
             font = QFont()
             font.setBold(True)
             return font
@@ -57,9 +66,9 @@ class MixTable(TextTable):
 
     def __init__(self) -> None:
         super().__init__(left=2)
-        styled = _Styled(self)
-        styled.setSourceModel(self.cells)
-        self.setModel(styled)
+        self._styled, self._scopes = _Styled(self), [EVERYTHING]
+        self._styled.setSourceModel(self.cells)
+        self.setModel(self._styled)
         self.setAccessibleName("Mixes")
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.horizontalHeader().setResizeContentsPrecision(60)
@@ -67,18 +76,24 @@ class MixTable(TextTable):
         self.selectionModel().currentRowChanged.connect(lambda *_: self.chosen.emit())
 
     @property
-    def mix(self) -> str:
-        """The chosen mix, or "" for all."""
-        row = self.currentIndex().row()
-        return self.cells.rows[row][0] if row > 0 else ""
+    def scope(self) -> Scope:
+        return self._scopes[max(self.currentIndex().row(), 0)]
 
-    def show_rows(self, table: TextRows, tests: int, mix: str) -> None:
-        header, rows = table
-        self.fill(header, [["All mixes", "", f"{tests:,}", *[""] * (len(header) - 3)], *rows])
+    def show_rows(self, quality: Quality, system: System, scope: Scope) -> None:
+        header, rows = mix_rows(quality, system)
+        scopes = [EVERYTHING, *(Scope(plant=plant) for plant in quality.plants)]
+        totals = [
+            {"Mix": "All mixes", "Plant": it.plant or ""}
+            | {"Tests": f"{sum(one.tests for one in quality.mixes if it.covers(one.mix, one.plant)):,}"}
+            for it in scopes
+        ]
+        self._scopes = [*scopes, *(one.scope for one in quality.mixes)]
+        self._styled.totals, self.cells.left = len(scopes), header.index("Status") + 1
+        self.fill(header, [*([total.get(name, "") for name in header] for total in totals), *rows])
         longest = max((self.fontMetrics().horizontalAdvance(row[0]) for row in rows), default=0)
         self.setColumnWidth(0, min(max(longest + 12, 84), _WIDEST_CODE))
         self.setFixedWidth(self.horizontalHeader().length() + self.verticalScrollBar().sizeHint().width())
-        self.choose(mix)
+        self.choose(scope)
 
-    def choose(self, mix: str) -> None:
-        self.selectRow(next((at for at, row in enumerate(self.cells.rows) if at and row[0] == mix), 0))
+    def choose(self, scope: Scope) -> None:
+        self.selectRow(self._scopes.index(scope) if scope in self._scopes else 0)

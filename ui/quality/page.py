@@ -20,14 +20,17 @@ from core.codes.acceptance.registry import ACCEPTANCE_CODES
 from core.common import units
 from core.common.errors import InputError
 from core.common.progress import Progress
+from core.datasets.recording import is_record
 from core.datasets.records import USUAL_AGE, casting_dates
 from core.quality.assessment import Quality
+from core.quality.scope import EVERYTHING
 from core.quality.settings import QualitySettings
 from ui import importing
 from ui.quality.attention_list import AttentionList
 from ui.quality.details import Details
 from ui.quality.mix_table import MixTable
 from ui.quality.specified_dialog import SpecifiedDialog
+from ui.quality.specimens_dialog import SpecimensDialog
 from ui.shell.workspace import Workspace
 from ui.widgets.chart_view import MakeMethods
 from ui.widgets.files import export
@@ -65,6 +68,7 @@ class QualityPage(QWidget):
         self.age.chosen.connect(lambda age: self._change(age=age))
         self.period.chosen.connect(lambda _: self._assess())
         self.mixes.chosen.connect(self._show_mix)
+        self.details.specimens_requested.connect(self._show_specimens)
         self.attention.chosen.connect(self._follow)
         workspace.dataset_changed.connect(self._reload)
         workspace.units_changed.connect(self._reload)
@@ -146,7 +150,10 @@ class QualityPage(QWidget):
         known = self._settings.get(dataset.name)
 
         def work(progress: Progress) -> tuple[QualitySettings, Quality, list[Point]]:
-            settings, dates = known or remembered_settings(dataset.name), casting_dates(dataset).dropna()
+            settings, dates = (
+                known or remembered_settings(dataset.name),
+                casting_dates(dataset.for_verdicts).dropna(),
+            )
             since = (dates.max() - timedelta(days - 1)).date().isoformat() if days and len(dates) else ""
             quality = assess_dataset(dataset, replace(settings, since=since), progress)
             return settings, quality, attention(quality, system)
@@ -173,13 +180,14 @@ class QualityPage(QWidget):
 
     def _show(self, settings: QualitySettings, quality: Quality, points: list[Point]) -> None:
         system, info = self.workspace.units, self.workspace.info(quality.dataset.name)
-        mix = self.mixes.mix if self.quality else ""
+        scope = self.mixes.scope if self.quality else EVERYTHING
         self.quality, self._settings = quality, {quality.dataset.name: settings}
         self.code.setCurrentIndex(self.code.findData(quality.settings.code))
         ages = sorted({USUAL_AGE, settings.age, *quality.tests["age"].value_counts().index[:6].tolist()})
         self.age.set_options({age: units.duration(age) for age in ages}, settings.age)
         self.period.setEnabled(quality.dated)
         self.append.setVisible(bool(info and info.own))
+        self.details.specimens.setVisible(bool(info and info.own) and is_record(quality.dataset))
         self.basis.setText(
             " ".join(
                 [f"{text.period_text(quality)}.", text.basis_text(quality, system), *text.notes(quality)]
@@ -188,37 +196,52 @@ class QualityPage(QWidget):
         self.attention.show_points(points)
         self._results.setEnabled(True)
         self.export.setEnabled(True)
-        self.mixes.show_rows(text.mix_rows(quality, system), sum(one.tests for one in quality.mixes), mix)
+        self.mixes.show_rows(quality, system, scope)
         self._stack.setCurrentIndex(1)
 
     def _show_mix(self) -> None:
-        quality, mix, system = self.quality, self.mixes.mix, self.workspace.units
+        quality, scope, system = self.quality, self.mixes.scope, self.workspace.units
         if quality:
             self.details.setEnabled(False)
             self.workspace.worker.submit(
-                "quality-mix", lambda _: mix_view(quality, mix, system), self.details.show_view, lane="quick"
+                "quality-mix",
+                lambda _: mix_view(quality, scope, system),
+                self.details.show_view,
+                lane="quick",
             )
 
     def _follow(self, point: Point) -> None:
         if point.shows == "Specified":
             self._ask_specified()
+        elif point.shows == "Specimens":
+            self._show_specimens("", "doubt")
         else:
-            self.mixes.choose(point.mix)
+            self.mixes.choose(point.scope)
             self.details.open_tab(point.shows)
 
     def _change(self, **changes: Any) -> None:
         for name, before in self._settings.items():
             self._settings[name] = settings = replace(before, **changes)
-            self._remember(name, settings)
+            self._remember(name, settings, "code" in changes)
         self._assess()
 
-    def _remember(self, name: str, settings: QualitySettings) -> None:
-        self.workspace.worker.submit("edit", lambda _: remember_settings(name, settings), keep=True)
+    def _remember(self, name: str, settings: QualitySettings, new_code: bool) -> None:
+        def done(_: object) -> None:
+            dataset = self.workspace.dataset
+            if (
+                new_code and dataset and dataset.record
+            ):  # a code may derive the tests its own way, for every page
+                self.workspace.refresh()
+
+        self.workspace.worker.submit("edit", lambda _: remember_settings(name, settings), done, keep=True)
 
     def _ask_specified(self) -> None:
         assert self.quality
         dialog = SpecifiedDialog(self, self.quality, self.workspace.units)
-        dialog.saved.connect(lambda specified: self._change(specified=specified))
+        dialog.saved.connect(lambda chosen: self._change(specified=chosen.specified, named=chosen.named))
+
+    def _show_specimens(self, ticket: str, view: str = "all") -> None:
+        SpecimensDialog(self.workspace, self, ticket, view)
 
     def _append(self) -> None:
         importing.start_import(self.workspace, self, append_to=self.workspace.dataset_name)

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 
 from PyQt5.QtCore import Qt, pyqtSignal
 from PyQt5.QtWidgets import QDialog, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
-from app.quality.assessing import parse_specified, strengths_in_names
+from app.quality.assessing import parse_specified, strengths_in_names, with_specified
 from core.common import units
 from core.common.errors import InputError
 from core.materials.specimens import specimen_text
 from core.quality.assessment import Quality
+from core.records.names import name_id
 from ui.widgets.inputs import button
 from ui.widgets.layout import column, row
 from ui.widgets.text import Banner, Text
@@ -24,16 +26,30 @@ _TYPED = 2  # the column
 
 
 class SpecifiedDialog(QDialog):
-    saved = pyqtSignal(dict)  # MPa by mix
+    saved = pyqtSignal(object)  # QualitySettings
 
     def __init__(self, parent: QWidget, quality: Quality, system: units.System) -> None:
         super().__init__(parent)
         self.quality, self.system = quality, system
-        self.mixes = sorted(quality.mixes, key=lambda one: one.mix.casefold())
+        self.mixes = sorted(
+            {one.mix: one for one in quality.mixes}.values(), key=lambda one: one.mix.casefold()
+        )
         self.table, self.problem = QTableWidget(len(self.mixes), 4), Banner("error")
         self.ok = button("Save", self._save, "primary")
         self.ok.setDefault(True)
-        self._values = strengths_in_names(quality) | quality.settings.specified
+        self._suggested = strengths_in_names(quality)
+        chosen = {name_id(mix): "Typed" for mix in quality.settings.specified}
+        chosen = (
+            dict.fromkeys(map(name_id, (*self._suggested, *quality.settings.named)), "Read from the name")
+            | chosen
+        )
+        self._sources = {
+            one.mix: chosen[name_id(one.mix)] for one in self.mixes if name_id(one.mix) in chosen
+        }
+        known = {
+            one.mix: one.specified for one in self.mixes if one.mix in self._sources and one.specified > 0
+        }
+        self._values = self._suggested | known
         self._fill()
         self.setWindowTitle("Specified strengths")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -54,7 +70,7 @@ class SpecifiedDialog(QDialog):
         ]
         for place, (one, shown) in enumerate(zip(self.mixes, self._shown, strict=True)):
             if one.mix in self._values:
-                source = "Typed" if one.mix in self.quality.settings.specified else "Read from the name"
+                source = self._sources[one.mix]
             else:
                 source = "" if math.isnan(one.specified) else f"The data has {unit.amount(one.specified)}"
             for across, cell in enumerate((one.mix, specimen_text(one.specimen) or "unknown", shown, source)):
@@ -67,7 +83,7 @@ class SpecifiedDialog(QDialog):
 
     def _save(self) -> None:
         self.table.setCurrentCell(-1, -1)  # ends the edit that is under way
-        values = dict(self._values)
+        values = {}
         for place, (one, shown) in enumerate(zip(self.mixes, self._shown, strict=True)):
             text = self.table.model().index(place, _TYPED).data() or ""
             try:
@@ -77,5 +93,6 @@ class SpecifiedDialog(QDialog):
                 self.problem.say(error)
                 self.table.setCurrentCell(place, _TYPED)
                 return
-        self.saved.emit({mix: value for mix, value in values.items() if not math.isnan(value)})
+        settings = self.quality.settings
+        self.saved.emit(with_specified(replace(settings, named=(*settings.named, *self._suggested)), values))
         self.accept()

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PyQt5.QtWidgets import QWidget
 
+from app.sharing.contents import Contents
 from app.sharing.suffix import STUDY_SUFFIX
 from core.common.progress import Progress
 from ui.shell.workspace import Workspace
+from ui.widgets.contents_dialog import ContentsDialog
 from ui.widgets.files import ask_open, ask_save
 
 if TYPE_CHECKING:
-    from app.sharing.studies import OpenedStudy
+    from app.sharing.studies import OpenedStudy, Study
 
 
 def ask_open_study(workspace: Workspace, parent: QWidget) -> None:
@@ -45,15 +48,26 @@ def ask_save_study(workspace: Workspace, parent: QWidget) -> None:
     if dataset is None:
         workspace.status_message.emit("To save a study, first choose a dataset.")
         return
-    path = ask_save(workspace, parent, "Save the study for a colleague", dataset.name, (STUDY_SUFFIX,))
+    title = "Save the study for a colleague"
 
-    def work(_: Progress) -> str:
+    def gather(_: Progress) -> tuple[Study, Contents]:
+        from app.sharing.studies import gather_study, study_contents
+
+        study = gather_study(dataset, config, use_trials)
+        return study, study_contents(study)
+
+    def save(study: Study, include: set[str]) -> None:
         from app.sharing.studies import export_study
 
-        assert path
-        return export_study(dataset, config, path, use_trials)
+        if path := ask_save(workspace, parent, title, dataset.name, (STUDY_SUFFIX,)):
+            workspace.worker.submit(
+                "export",
+                lambda _: export_study(study, path, include),
+                workspace.status_message.emit,
+                label=f"Saving {path.name}",
+                keep=True,
+            )
 
-    if path:
-        workspace.worker.submit(
-            "export", work, workspace.status_message.emit, label=f"Saving {path.name}", keep=True
-        )
+    workspace.worker.submit(
+        "study", gather, lambda found: ContentsDialog(parent, title, found[1], partial(save, found[0]))
+    )

@@ -59,15 +59,18 @@ def export(
     write: Callable[[Path, Progress], object],
 ) -> None:
     """Ask where to save, write there on the worker, and report it in the status bar."""
-    path = ask_save(workspace, parent, title, stem, suffixes)
-    if path:
-        workspace.worker.submit(
-            "export",
-            lambda progress: write(path, progress),
-            lambda _: workspace.status_message.emit(f"Saved {path}"),
-            label=f"Saving {path.name}",
-            keep=True,
-        )
+    if path := ask_save(workspace, parent, title, stem, suffixes):
+        write_file(workspace, path, write)
+
+
+def write_file(workspace: Workspace, path: Path, write: Callable[[Path, Progress], object]) -> None:
+    workspace.worker.submit(
+        "export",
+        lambda progress: write(path, progress),
+        lambda _: workspace.status_message.emit(f"Saved {path}"),
+        label=f"Saving {path.name}",
+        keep=True,
+    )
 
 
 def confirm(parent: QWidget, question: str) -> bool:

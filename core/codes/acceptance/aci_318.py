@@ -14,10 +14,21 @@ _PSI = UNITS["psi"]
 
 def lowest_test(specified: float) -> float:
     """The least that one test may be, in MPa. A strength specified in psi goes by the limits in psi."""
+    high, shortfall = _limits(specified)
+    return 0.9 * specified if specified > high else specified - shortfall
+
+
+def is_curing_adequate(field_cured: float, companions: float, specified: float) -> bool:
+    """Whether field-cured cylinders reach 85 % of their companions, or f'c + 3.5 MPa (500 psi)."""
+    enough = specified + _limits(specified)[1] if specified > 0 else np.inf
+    return field_cured >= min(0.85 * companions, enough) - 1e-6
+
+
+def _limits(specified: float) -> tuple[float, float]:
+    """In MPa: the f'c above which a test may be 10 % short, and by how much it may be short up to there."""
     psi = _PSI.from_si(specified)
     in_psi = abs(psi - round(psi, -2)) < 1 and abs(specified - round(specified, 1)) > 1e-9
-    high, shortfall = (_PSI.to_si(5001), _PSI.to_si(500)) if in_psi else (35, 3.5)
-    return 0.9 * specified if specified > high else specified - shortfall
+    return (_PSI.to_si(5001), _PSI.to_si(500)) if in_psi else (35, 3.5)
 
 
 def judge(results: np.ndarray, specified: float) -> Judgement:

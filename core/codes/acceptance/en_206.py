@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
-from core.codes.acceptance.rules import AcceptanceCode, Judgement, runs_under
+from core.codes.acceptance.rules import AcceptanceCode, Judgement, groups_under, runs_under
 
 SINGLE_RULE = "EN 206:2013+A2, single result"
 INITIAL_RULE = "EN 206:2013+A2, mean of three"
@@ -17,24 +16,21 @@ _STABLE = (0.63, 1.37)  # of sigma, for the standard deviation of a run
 
 
 def sigmas(results: np.ndarray) -> np.ndarray:
-    """Sigma in MPa for each run of 15 that follows the first 35 results, always from earlier results."""
-    if len(results) < _INITIAL + _RUN:
-        return np.empty(0)
-    earlier = sliding_window_view(results[:-_RUN], _INITIAL).std(axis=1, ddof=1).tolist()
-    own = sliding_window_view(results[_INITIAL:], _RUN).std(axis=1, ddof=1).tolist()
-    found, sigma = [], earlier[0]
-    for latest, deviation in zip(earlier, own, strict=True):
-        if not _STABLE[0] * sigma <= deviation <= _STABLE[1] * sigma:
-            sigma = latest
-        found.append(sigma)
+    """Sigma in MPa for each group of 15 that follows the first 35 results, always from earlier results."""
+    found: list[float] = []
+    for start in range(_INITIAL, len(results), _RUN):
+        last = results[start - _RUN : start].std(ddof=1)
+        stands = found and _STABLE[0] * found[-1] <= last <= _STABLE[1] * found[-1]
+        found.append(found[-1] if stands else float(results[start - _INITIAL : start].std(ddof=1)))
     return np.array(found)
 
 
 def judge(results: np.ndarray, specified: float) -> Judgement:
-    lowest, limits = specified - _MARGIN, specified + _FACTOR * sigmas(results)
+    lowest, runs = specified - _MARGIN, max(len(results) - _INITIAL - _RUN + 1, 0)
+    limits = (specified + _FACTOR * sigmas(results)).repeat(_RUN)[:runs]
     breaches = [
-        *runs_under(INITIAL_RULE, results[:_INITIAL], 3, specified + _MARGIN),
-        *runs_under(CONTINUOUS_RULE, results[_INITIAL:], _RUN, limits, _INITIAL),
+        *groups_under(INITIAL_RULE, results[: _INITIAL + _RUN - 1], 3, specified + _MARGIN),
+        *groups_under(CONTINUOUS_RULE, results[_INITIAL:], _RUN, limits, _INITIAL),
         *runs_under(SINGLE_RULE, results, 1, lowest),
     ]
     if len(limits):
@@ -45,8 +41,12 @@ def judge(results: np.ndarray, specified: float) -> Judgement:
 CODE = AcceptanceCode(
     "EN 206:2013+A2",
     "",
-    "No result is more than 4 MPa under fck. Among a mix's first 35 results, the mean of any three in a row "
-    "is at least fck + 4 MPa. After them, the mean of any 15 in a row is at least fck + 1.48 σ, with σ from "
-    "35 earlier results; the first such mean is judged at the 50th result.",
+    "No result is more than 4 MPa under fck. Until a mix has 50 results, "
+    "the mean of each group of three is at "
+    "least fck + 4 MPa. From the 36th result, the mean of each group of 15 is at least fck + 1.48 σ, with σ "
+    "from 35 earlier results. Groups do not overlap: "
+    "any other run that falls short is a warning. After a stop "
+    "of 12 months the count begins again.",
     judge,
+    longest_stop=365,
 )

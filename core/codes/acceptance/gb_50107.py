@@ -10,6 +10,19 @@ MEAN_RULE = "GB/T 50107-2010, mean of the lot"
 SINGLE_RULE = "GB/T 50107-2010, lowest test"
 _FACTORS = {20: (0.95, 0.85), 15: (1.05, 0.85), 10: (1.15, 0.90)}  # from so many tests: on S, and on fk
 _LEAST_DEVIATION = 2.5  # MPa
+_MOST_APART = 0.15  # of the middle cube
+
+
+def test_of_three(low: np.ndarray, middle: np.ndarray, high: np.ndarray) -> np.ndarray:
+    """The mean of three cubes; the middle one if another is over 15 % from it; NaN, for void, if both are."""
+    under, over = (gap > _MOST_APART * middle + 1e-9 for gap in (middle - low, high - middle))
+    return np.select([under & over, under | over], [np.nan, middle], (low + middle + high) / 3)
+
+
+def size_factor(specimen: str, specified: float) -> float | None:
+    """What a cube's strength is multiplied by to be that of a 150 mm cube. From C60 the code gives none."""
+    factors = {"cube-150": 1.0} | ({} if specified >= 60 else {"cube-100": 0.95, "cube-200": 1.05})
+    return factors.get(specimen)
 
 
 def limits(results: np.ndarray, specified: float) -> tuple[float, float]:
@@ -31,9 +44,13 @@ def judge(results: np.ndarray, specified: float) -> Judgement:
 CODE = AcceptanceCode(
     "GB/T 50107-2010",
     "cube",
+    "A test is the mean of three cubes, or the middle one if another is over 15 % from it, and void if both "
+    "are. Below C60, 100 mm cubes are multiplied by 0.95 and 200 mm cubes by 1.05. "
     "A mix's tests in the period are one lot. Under 10 tests, the mean is at least 1.15 fk (1.10 fk from "
     "C60) and the lowest 0.95 fk. From 10, 15 and 20 tests, the mean is at least fk + 1.15, 1.05 and 0.95 S, "
     "with S at least 2.5 MPa, and the lowest 0.90, 0.85 and 0.85 fk.",
     judge,
     by_lot=True,
+    test_of_three=test_of_three,
+    size_factor=size_factor,
 )

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -20,6 +21,7 @@ class Breach:
     count: int
     value: float  # the test, or the mean of the run
     limit: float
+    warning: bool = False  # the code does not judge this run, so it fails nothing
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,12 @@ class AcceptanceCode:
     summary: str  # its rules, in a few sentences
     judge: Callable[[np.ndarray, float], Judgement]  # one mix's tests in order, and its specified strength
     by_lot: bool = False  # it judges the tests of a period together, and looks at none before them
+    longest_stop: float = math.inf  # days without a test, after which a mix is judged as a new one
+    # A test from the lowest, the middle and the highest of three specimens, where it is not simply their
+    # mean.
+    test_of_three: Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray] | None = None
+    # The factor to its standard specimen, from a specimen and the specified strength; None where it has none.
+    size_factor: Callable[[str, float], float | None] = lambda specimen, specified: None
 
 
 def run_means(results: np.ndarray, count: int) -> np.ndarray:
@@ -53,4 +61,24 @@ def runs_under(
     return [
         Breach(rule, first + int(at), count, float(means[at]), float(limits[at]))
         for at in np.flatnonzero(means < limits - _ROUNDING)
+    ]
+
+
+def groups_under(
+    rule: str, results: np.ndarray, count: int, limit: float | np.ndarray, first: int = 0
+) -> list[Breach]:
+    """`runs_under` for a code that judges groups which do not overlap.
+
+    Any other run that is short is a warning, unless it shares a test with a group that fails.
+    """
+    short = runs_under(rule, results, count, limit, first)
+    failing = {(run.start - first) // count for run in short if (run.start - first) % count == 0}
+    return [
+        replace(
+            run,
+            warning=failing.isdisjoint(
+                (place - first) // count for place in (run.start, run.start + count - 1)
+            ),
+        )
+        for run in short
     ]

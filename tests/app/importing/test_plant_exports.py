@@ -61,11 +61,11 @@ def test_bad_tickets_cost_only_their_own_rows(exports):
             [*BREAKS, "73,7,29", "74,7,29", "75,7,29"],
         )
     )
-    assert len(found.dataset().rows) == 3
-    reasons = found.rows.left_out
-    assert "size of its load" in reasons[6] and "'75' is not in tickets.csv" in reasons[8]
-    assert "rows 5-6 of tickets.csv with different weights" in reasons[7]
-    assert any(note.endswith("are not stored: 76.") for note in found.notes)
+    dataset, waiting = found.dataset(), found.rows.of_record["Waits for its load"]
+    assert (len(dataset.included), len(dataset.for_verdicts.included)) == (3, 4)
+    assert "size of its load" in dataset.rows["#not_learned"].iloc[-1]
+    assert "fits several loads" in waiting[7] and "No load has its ticket" in waiting[8]
+    assert "76" in set(dataset.record.loads["sample"])
 
 
 def test_two_files_with_no_ticket_in_common(exports):
@@ -99,7 +99,7 @@ def test_a_late_result_finds_its_stored_ticket(exports, alone, when):
     breaks.write_text("\n".join([head, *lines, f"99,{early},30,{cast[1]}"]))
     source = Source(breaks) if alone else Source(tickets, breaks)
     reading = read(source, None, append_to=open_dataset("plant"))
-    assert list(reading.rows.left_out) == ([4, 5] if alone else [5])
+    assert list(reading.rows.of_record["Waits for its load"]) == ([4, 5] if alone else [5])
     files = [str(breaks)] if alone else [str(tickets), "--results", str(breaks), "--absorption", "sand=1"]
     command = ["datasets", "import", *files, "--name", "plant", "--append"]
     assert (run(command), run(command)) == (0, 2)
@@ -115,7 +115,7 @@ def test_a_late_result_finds_its_stored_ticket(exports, alone, when):
 def test_a_ticket_number_of_another_day_is_another_load(exports):
     log = "Docket,Date cast,Age,Strength (MPa)\n71,2025-03-14,56,48\n72,2026-01-20,7,30"
     rows = read(Source(log), None, append_to=joined(exports()).dataset()).rows
-    assert rows.frame["sample"].tolist() == ["0071"] and list(rows.left_out) == [3]
+    assert rows.frame["sample"].tolist() == ["0071"] and list(rows.of_record["Waits for its load"]) == [3]
 
 
 def test_a_register_without_mix_codes_takes_new_tickets():

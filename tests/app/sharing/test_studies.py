@@ -51,7 +51,7 @@ def send(tmp_path, monkeypatch):
 def test_a_study_gives_the_same_predictions_and_changes_nothing_of_the_colleagues(send, capsys):
     fill_store(72.0, 0.5, 2)
     senders = predicted(capsys, "winter", "tuned")
-    path = send("winter", "--model", "tuned")
+    path = send("winter", "--model", "tuned", "--include", "prices")
     fill_store(65.0, 3.0, 9)
     own = predicted(capsys, "winter", "tuned"), load_ingredient_library(), trial_store.read("mpc")
     assert senders["trial_mixes"] == 1
@@ -83,12 +83,31 @@ def test_a_dataset_arrives_whole_and_a_demo_stays_a_demo(send, name):
     own = lab(rows.set_axis(range(5, 65)), specimen="cube-150", caveats=((CS, "Cured outdoors."),))
     catalogue.add_dataset(replace(own, material=own.material.extended([clay])))
     sent = catalogue.open_dataset(name)
-    assert run(["datasets", "import", str(send(name)), "--name", "received"]) == 0
+    assert run(["datasets", "import", str(send(name, "--include", "notes")), "--name", "received"]) == 0
     received = catalogue.open_dataset("received")
     pd.testing.assert_frame_equal(received.rows, sent.rows, check_index_type=False, check_dtype=False)
     assert (received.material, received.content_hash) == (sent.material, sent.content_hash)
     assert replace(received.provenance, study_id="", study_model="") == sent.provenance
     assert saved_configs() == {}
+
+
+def test_prices_sources_and_notes_stay_at_home_unless_asked_for(send, capsys):
+    rows = lab_rows().assign(Client="Acme Towers", excluded=["blame the night shift", *[None] * 59])
+    catalogue.add_dataset(
+        replace(lab(rows, source_file="tender 17.xlsx"), notes=("Read from tender 17.xlsx",))
+    )
+    assert (
+        run(["ingredients", "--set", "cement.price=98.76/tonne", "cement.gwp=0.7", "--source", "Quote 55"])
+        == 0
+    )
+    capsys.readouterr()
+    path = send("lab")
+    said, text = capsys.readouterr().err, path.read_text(encoding="utf-8")
+    assert "unless you add --include prices: Your prices of Cement" in said and "the columns: Client" in said
+    assert not [it for it in ("Acme", "night shift", "tender", "98.76", "Quote 55") if it in text]
+    assert run(["datasets", "import", str(path)]) == 0
+    received = catalogue.open_dataset("lab")
+    assert (len(received.included), load_ingredient_library(received).factors("gwp")["cement"]) == (59, 0.7)
 
 
 def test_a_searched_model_arrives_with_its_search_and_ranges(send):
@@ -115,7 +134,7 @@ def rewritten(change):
         (lambda text: text[:-200], "damaged"),
         (lambda text: "[" * 100_000, "damaged"),
         (lambda text: text.replace('"simulated": true', '"simulated": false'), "checksum"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "newer Mixwright"),
+        (lambda text: text.replace('"version": 2', '"version": 3'), "newer Mixwright"),
         (lambda text: text + " " * 2**20, "too large"),
         (rewritten(lambda it: it.pop("trials")), "trials"),
         (rewritten(lambda it: it.update(material="timber")), "timber"),

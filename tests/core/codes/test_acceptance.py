@@ -7,7 +7,7 @@ from core.common.units import UNITS
 
 
 def found(judgement):
-    return [(one.rule, one.start, one.count) for one in judgement.breaches]
+    return [(one.rule, one.start, one.count) for one in judgement.breaches if not one.warning]
 
 
 def alternating(count, mean, sd):
@@ -34,7 +34,9 @@ def test_en_206_worked_limits():
     first = alternating(35, 46, 3.5)
     initial = en_206.judge(first, 37)
     assert (initial.lowest, initial.least_mean, found(initial)) == (33, 41, [])
-    passing, failing = (en_206.judge(np.append(first, alternating(15, mean, 3)), 37) for mean in (42.2, 42.1))
+    passing, failing = (
+        en_206.judge(np.append(first, alternating(15, mean, 1.3)), 37) for mean in (42.2, 42.1)
+    )
     assert passing.least_mean == pytest.approx(42.18)
     assert (found(passing), found(failing)) == ([], [(en_206.CONTINUOUS_RULE, 35, 15)])
 
@@ -75,3 +77,31 @@ def test_within_test_scatter():
     deviations = aci_214.within_test_sd(np.array([1.128, 3.386, 2.059, 0]), np.array([2, 3, 4, 1]))
     assert deviations == pytest.approx([1, 2, 1, np.nan], nan_ok=True)
     assert [aci_214.rating(one) for one in (3, 4.5, 5.1)] == ["excellent", "good", "less than good"]
+
+
+def test_en_206_judges_groups_and_only_warns_of_an_overlapping_run():
+    results = np.array([48, 48, 38, 38, 44, 48.0])
+    assert [(one.start, one.warning) for one in en_206.judge(results, 37).breaches] == [(2, True)]
+    assert found(en_206.judge(results[2:], 37)) == [(en_206.INITIAL_RULE, 0, 3)]
+
+
+def test_en_206_keeps_the_mean_of_three_until_a_group_of_15_is_complete():
+    def rules(count):
+        return {it[0] for it in found(en_206.judge(np.append(alternating(count, 46, 3), [39, 39, 39.0]), 37))}
+
+    assert (rules(45), rules(48)) == ({en_206.INITIAL_RULE}, set())
+
+
+def test_gb_three_cubes_and_their_size():
+    tests = gb_50107.test_of_three(*np.array([[30, 36, 38], [34, 36, 38], [30, 36, 42], [34, 40, 46.0]]).T)
+    assert tests == pytest.approx([36, 36, np.nan, 40], nan_ok=True)
+    factors = [gb_50107.size_factor(f"cube-{size}", fk) for size, fk in ((100, 55), (200, 30), (100, 60))]
+    assert factors == [0.95, 1.05, None]
+
+
+def test_aci_check_of_field_curing():
+    adequate = [
+        aci_318.is_curing_adequate(*it)
+        for it in ((34, 40, 28), (31.4, 40, 28), (31.5, 40, 28), (33, 40, np.nan))
+    ]
+    assert adequate == [True, False, True, False]

@@ -98,7 +98,8 @@ def test_a_load_is_compared_with_its_own_mix():
     at = plant.rows.index[plant.rows["mix"] == weakest][1]
     middle = plant.rows[["cement", "compressive_strength"]][plant.rows["age"] == 28].max()
     for key, value in middle.items():
-        assert flagged(with_row(plant, at, {key: value}))["outlier"] == [at]
+        of_load = [at - 1, at] if key == "cement" else [at]  # a weight holds for both tests of its load
+        assert flagged(with_row(plant, at, {key: value}))["outlier"] == of_load
 
 
 def test_equal_results_of_different_loads_are_no_duplicates():

@@ -84,7 +84,7 @@ def test_an_adjustment_takes_the_strength_that_quality_remembers():
 
 def test_predict_and_design_start_from_the_same_mix():
     dataset = plant(2).dataset
-    usual, produced = mixes_by_code(dataset)["C30"], production_mix(dataset, "C30", 28).mix
+    usual, produced = mixes_by_code(dataset)["C30"], production_mix(dataset, "C30", QualitySettings()).mix
     assert produced == pytest.approx(usual, abs=0.55)
 
 

@@ -5,15 +5,22 @@ import pytest
 
 from core.common.errors import InputError
 from core.datasets.records import is_dated_record, plant_tests
-from core.quality.mix_levels import mix_level
+from core.design.production import production_mix
+from core.quality.mix_levels import plant_levels
+from core.quality.scope import Scope
+from core.quality.settings import QualitySettings
 from tests.plant_data import plant_data
 from tests.simulated_plant import register, simulated_plant
+
+
+def mix_level(dataset, mix):
+    return plant_levels(plant_tests(dataset, "compressive_strength"), 28).mixes[Scope(mix, "")]
 
 
 def test_a_mix_follows_the_plant_down():
     plant = simulated_plant(drop=0.1, drop_day=310)
     steady = simulated_plant().rows.query("mix == 'M1' and age == 28")["compressive_strength"]
-    found = mix_level(plant, "m1")
+    found = mix_level(plant, "M1")
     assert found.mean == pytest.approx(0.9 * steady.mean(), rel=0.03)
     assert found.sd / found.mean == pytest.approx(steady.std() / steady.mean(), rel=0.2)
     assert (found.tests, found.date, found.specimen) == (len(steady), plant.rows["date"].max(), "cube-150")
@@ -27,9 +34,9 @@ def test_without_dates_it_is_the_mean_and_standard_deviation():
 
 def test_an_unknown_code_or_age_is_refused():
     with pytest.raises(InputError, match="The closest codes are: A"):
-        mix_level(register([38, 40]), "B")
-    with pytest.raises(InputError, match="no strength at 56 d"):
-        mix_level(register([38, 40]), "A", 56)
+        production_mix(register([38, 40]), "B", QualitySettings())
+    with pytest.raises(InputError, match="has 0 tests at that age"):
+        production_mix(register([38, 40]), "A", QualitySettings(age=56))
 
 
 def test_cubes_and_cylinders_of_one_code_are_kept_apart():

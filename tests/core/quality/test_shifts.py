@@ -1,17 +1,17 @@
+from dataclasses import replace
+
 import pandas as pd
 import pytest
 
 from core.datasets.records import plant_tests
-from core.models.levels import Level
-from core.quality.shifts import find_shifts
+from core.quality.mix_levels import plant_levels
 from tests.simulated_plant import START, known_on, simulated_plant
 
 CHANGE = START + pd.Timedelta(days=200)
 
 
 def shifts(dataset):
-    tests = plant_tests(dataset, "compressive_strength")
-    return find_shifts(tests, Level.of(tests))
+    return plant_levels(plant_tests(dataset, "compressive_strength"), 28).shifts
 
 
 @pytest.mark.parametrize("drop", [0.1, -0.12])
@@ -49,3 +49,11 @@ def test_a_turn_to_weaker_mixes_is_no_shift():
 def test_a_change_of_one_mix_names_it():
     (shift,) = shifts(simulated_plant(drop=0.15, only="M1"))
     assert (shift.mixes, shift.change) == (("M1",), pytest.approx(-0.15, abs=0.03))
+
+
+@pytest.mark.parametrize(("dropping", "told"), [("B", ["B"]), ("ABC", [None]), ("", [])])
+def test_each_plant_is_watched_by_itself_and_a_shift_in_all_is_told_once(dropping, told):
+    plants = {name: simulated_plant(ord(name), 600, drop=0.12 * (name in dropping)) for name in "ABC"}
+    rows = pd.concat([it.rows.assign(plant=name) for name, it in plants.items()], ignore_index=True)
+    found = [it for it in shifts(replace(plants["A"], rows=rows)) if abs(it.since - CHANGE).days < 21]
+    assert [it.plant for it in found] == told

@@ -74,7 +74,7 @@ def test_correct_answer_import_and_find_it_remembered(window, opened, settle, pi
     start_import(window.workspace, window, lab, append_to="lab")
     dialog = opened()
     assert dialog.afresh.isVisible()
-    assert dialog.stored.cells.rows[:2] == shown
+    assert [row[1] for row in dialog.stored.cells.rows] == ["007", "009", "010"]
     dialog.confirm.click()
     settle(window)
     assert list(open_dataset("lab").rows["sample"]) == ["007", "009", "010"]

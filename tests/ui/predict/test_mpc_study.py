@@ -8,6 +8,7 @@ from app.runtime.settings import Settings
 from tests.mpc_study import CENTRE, CS, study
 from tests.ui.predict.test_page import retype
 from ui.importing import start_import
+from ui.widgets.contents_dialog import ContentsDialog
 
 
 def open_study(open_window, settle):
@@ -61,6 +62,8 @@ def test_a_saved_study_opens_with_its_own_model_and_trials(
     sent = page.results.prediction.results[CS]
     pick_file(path := tmp_path / "winter.mixwright")
     next(it for it in window.findChildren(QAction) if "colleague" in it.text()).trigger()
+    settle(window)
+    window.findChild(ContentsDialog).ok.click()
     settle(window)
     window.close()
 

@@ -4,11 +4,17 @@ import pytest
 from PyQt5.QtCore import QPointF, Qt
 
 from app.datasets import catalogue
+from app.importing import read_dataset
 from app.quality.remembered import remembered_settings
 from app.runtime.settings import Settings
+from core.quality.scope import Scope
 from tests.reports import pdf_text
 from tests.simulated_plant import register, simulated_plant
+from ui.data.dialogs import TextDialog
+from ui.importing import start_import
 from ui.quality.specified_dialog import SpecifiedDialog
+from ui.quality.specimen_edits import CorrectionDialog, LoadDialog
+from ui.quality.specimens_dialog import SpecimensDialog
 
 
 @pytest.fixture
@@ -30,7 +36,7 @@ def test_from_a_shift_to_a_load_and_a_report(open_page, settle, qtbot, pick_file
     assert page.attention.points[0].headline.startswith("Down 1")
     assert window.minimumSizeHint().width() <= 1280 and window.minimumSizeHint().height() <= 680
 
-    page.mixes.choose("M2")
+    page.mixes.choose(Scope("M2", ""))
     settle(window)
     plot = page.details.plots["Strength"]
     row_id = plot.chart.points["y"].idxmax()
@@ -41,7 +47,7 @@ def test_from_a_shift_to_a_load_and_a_report(open_page, settle, qtbot, pick_file
 
     page.period.choose(30)
     settle(window)
-    assert page.mixes.mix == "M2" and sum(one.tests for one in page.quality.mixes) < 120
+    assert page.mixes.scope.mix == "M2" and sum(one.tests for one in page.quality.mixes) < 120
     pick_file(tmp_path / "q.pdf")
     page.export.click()
     settle(window)
@@ -59,7 +65,10 @@ def test_a_name_counts_once_it_is_confirmed(open_page, settle):
     dialog.table.item(1, 2).setText("C25/30")
     dialog.ok.click()
     settle(window)
-    assert remembered_settings("register").specified == {"C30/37": 37, "Floor": 30}
+    assert (remembered_settings("register").specified, remembered_settings("register").named) == (
+        {"Floor": 30},
+        ("C30/37",),
+    )
     assert page.attention.points[0].headline == "C30/37 fails EN 206:2013+A2."
     page.attention.buttons[0].click()
     settle(window)
@@ -77,3 +86,72 @@ def test_published_data_is_checked_only_on_request(open_window, settle):
     page.anyway.click()
     settle(window)
     assert len(page.quality.mixes) > 100
+
+
+HEAD = "Ticket,Date cast,Mix,fck,Age,Cube 1,Cube 2,Cube 3\n"
+LOG = HEAD + "\n".join(
+    f"{day},2025-03-{day},K,37,28,44,45,{5 if day == 14 else 46}.5" for day in range(13, 19)
+)
+
+
+def test_a_specimen_is_voided_and_another_corrected_beside_its_original(open_page, settle):
+    window, page = open_page(replace(read_dataset(LOG, "concrete"), name="log"))
+    assert page.attention.points[0].headline == "K fails EN 206:2013+A2."
+    page.details.tables["Acceptance"].selectRow(len(page.details.tables["Acceptance"].cells.rows) - 1)
+    page.details.specimens.click()
+    settle(window)
+    dialog = page.findChild(SpecimensDialog)
+    assert (dialog.query.text(), len(dialog.table.cells.rows)) == ("14", 3)
+
+    dialog.table.selectRow(2)
+    dialog.void.click()
+    reason = dialog.findChild(TextDialog)
+    reason.ok.click()
+    settle(window)
+    assert "Give the reason" in reason.problem.text()
+    reason.answer.setText("Dropped")
+    reason.ok.click()
+    settle(window)
+    assert dialog.table.cells.rows[2][-3:] == ["5.5 MPa", "5.5 MPa", "Void: Dropped"]
+    headlines = [point.headline for point in page.attention.points]
+    assert headlines == ["The tests that were judged need no attention.", "Not judged: 1 void result."]
+
+    dialog.table.selectRow(0)
+    dialog.correct.click()
+    correction = dialog.findChild(CorrectionDialog)
+    correction.numbers["#result"].setText("47")
+    correction.ok.click()
+    settle(window)
+    assert dialog.table.cells.rows[0][-3:-1] == ["47.0 MPa", "44.0 MPa"]
+    assert page.quality.tests["result"].iloc[1] == 46
+    dialog.restore.click()
+    settle(window)
+    assert page.quality.tests["result"].iloc[1] == 44.5
+
+
+def test_an_append_shows_its_changes_and_a_waiting_result_is_given_to_its_load(open_page, settle):
+    window, page = open_page(
+        replace(read_dataset(LOG + "\n13,2025-04-20,K,37,7,30,31,32", "concrete"), name="log")
+    )
+    pasted = "Ticket,Age,Strength (MPa)\n13,56,52\n14,28,43"
+    dialog = start_import(window.workspace, page, pasted, append_to="log")
+    settle(window)
+    assert "ticket 14 has 44.0, 45.0 and 5.5 stored and 43.0 MPa here" in dialog.question.text()
+    dialog.question.answers.layout().itemAt(0).widget().click()
+    settle(window)
+    assert "Changed: 1 test. Waiting for a load: 1 result." in dialog.outcome.text()
+    assert dialog.changes.cells.rows == [
+        ["14, 2025-03-14", "28 d", "Compressive strength", "31.5 MPa", "34.4 MPa"]
+    ]
+    dialog.confirm.click()
+    settle(window)
+
+    specimens = SpecimensDialog(window.workspace, page, view="doubt")
+    settle(window)
+    specimens.table.selectRow(0)
+    specimens.give.click()
+    choice = specimens.findChild(LoadDialog)
+    assert list(choice.ways) == ["13, 2025-03-13, K", "13, 2025-04-20, K"]
+    choice.ok.click()
+    settle(window)
+    assert page.quality.not_judged.empty and 56 in set(page.quality.tests["age"])

@@ -156,7 +156,7 @@ def test_the_window_opens_when_installed_under_a_chinese_name(qapp, tmp_path):
 def test_no_page_goes_on_loading_a_dataset_that_cannot_be_read(open_window, settle):
     catalogue.add_dataset(lab())
     with Store.instance().database.transaction() as connection:
-        connection.exec_driver_sql("UPDATE revisions SET rows = x'00'")
+        connection.exec_driver_sql("UPDATE parts SET rows = x'00'")
     window = open_window(Settings(datasets={"concrete": "lab"}, page="predict"))
     assert "cannot be read" in window.problem.text()
     for key in PAGES:

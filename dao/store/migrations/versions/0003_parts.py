@@ -28,7 +28,7 @@ def upgrade() -> None:
         rows = connection.exec_driver_sql("SELECT rows FROM revisions WHERE id = ?", (row_id,)).scalar_one()
         parts = {}
         for name, packed in (("rows", rows), ("notes", _packed_notes(notes))):
-            parts[name] = [digest := hashlib.sha256(packed).hexdigest()]
+            parts[name] = [digest := hashlib.sha256(packed).hexdigest()[:20]]
             connection.exec_driver_sql(
                 "INSERT OR IGNORE INTO parts VALUES (?, ?, ?)", (dataset_id, digest, packed)
             )
