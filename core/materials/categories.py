@@ -15,6 +15,7 @@ CATEGORIES = {
     "addition": Category("Addition", "Binder", "pozzolan"),
     "filler": Category("Filler", "Binder", "limestone_powder"),
     "water": Category("Water", "Water and admixture", "water"),
+    "activator": Category("Activator", "Activator", "activator"),
     "fine_aggregate": Category("Fine aggregate", "Aggregate", "sand"),
     "coarse_aggregate": Category("Coarse aggregate", "Aggregate", "coarse_aggregate"),
     "water_reducer": Category("Water reducer", "Water and admixture", "superplasticiser"),
