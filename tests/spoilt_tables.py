@@ -2,12 +2,8 @@
 
 import random
 
-import pytest
-
-from app.importing import Source, read
-from app.importing.summary import mean_totals
-from core.importing.mapping import Choices
-from core.materials.registry import get_material
+from app.importing import Source
+from tests.reading_score import outcome
 from tests.true_tables import INGREDIENTS, true_means, true_table
 
 POUNDS = 1.68556  # lb/yd3 in 1 kg/m3
@@ -35,26 +31,12 @@ def with_unit_changed(table, chance):
     return changed
 
 
-def outcome(seed, spoil):
-    """Whether it was read right, asked about or read wrong; and whether the likeliest answers lead to
-    the right reading."""
+def outcome_of(seed, spoil):
     table = true_table(seed)
     source = Source(spoil(table, random.Random(seed)).to_csv(index=False))
-    first = reading = read(source, get_material("concrete"), fresh=True)
-    choices = Choices()
-    for _ in range(6):
-        if reading.mapping.questions:
-            choices = choices.answered(reading.mapping.questions[0].answers[0])
-            reading = read(source, reading.base, choices, fresh=True)
-    right = not reading.problems() and _means(reading.draft) == pytest.approx(true_means(table), rel=0.04)
-    if first.problems():
-        return "asked", right
-    exact = _means(first.draft) == pytest.approx(true_means(table), rel=1e-4)
-    return "right" if exact else "wrong", right
-
-
-def _means(dataset):
-    rows = dataset.included
-    return mean_totals(dataset) | {
-        key: rows[key].mean() for key in ("compressive_strength", "age") if key in rows
+    means = {
+        key if key in ("compressive_strength", "age") else f"#{key}": it
+        for key, it in true_means(table).items()
     }
+    # A trial batch is scaled to a cubic metre at typical densities, which are not quite the table's.
+    return outcome(source, means, tolerance=0.04 if spoil is with_unit_changed else 1e-3)

@@ -68,6 +68,8 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
             ("all", "plants", "one"),
             "of a record on several sheets: read all, each as a plant, or one",
         ),
+        ("--zeros", ("results", "untested"), "what a strength of 0 stands for: not yet set, or not tested"),
+        ("--blank-amounts", ("unknown", "none"), "what an amount stands for that a whole study leaves blank"),
         ("--blanks", ("above", "unknown"), "what a blank date, ticket, plant or mix code stands for"),
         (
             "--differing",
@@ -240,6 +242,8 @@ def _choices(options: argparse.Namespace) -> Choices:
         hidden_rows=options.hidden_rows,
         sheets=options.sheets,
         blanks=options.blanks,
+        zeros=options.zeros,
+        blank_amounts=options.blank_amounts,
         differing=options.differing,
         targets=tuple(options.target),
     )

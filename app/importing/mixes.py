@@ -24,6 +24,7 @@ from core.importing.mapping import Choices, ColumnUse, Mapping, Question, is_cho
 from core.importing.row_checks import mistyped_results
 from core.importing.rows import Rows, spread_results
 from core.importing.table import Column, Table
+from core.importing.unit_names import US
 from core.importing.values import Values
 from core.materials.registry import glossary_input
 from core.materials.schema import Input, in_sentence
@@ -172,12 +173,11 @@ def _choices(
     notes: list[str] = []
     while system == "US":  # numbers without a unit that look like US ones are taken as such
         mapping = proposed(choices)
-        plausible = {"lb/yd3", "psi"} | (set() if _is_keyed(sheet, dataset, mapping) else {"F", "in"})
         found = [
             (question, answer)
             for question in mapping.questions
             for answer in question.answers[:1]
-            if plausible & set(answer.units.values())
+            if US & set(answer.units.values())
             and all(mapping.uses[index].assumed for index in question.columns)
             and choices.answered(answer) != choices
         ]
@@ -190,15 +190,8 @@ def _choices(
     return choices, notes
 
 
-def _is_keyed(table: Table, dataset: Dataset, mapping: Mapping) -> bool:
-    """Whether the headers are the keys themselves, which stand for SI units."""
-    keys = [(it.header, mapping.uses[it.index].key) for it in table.columns]
-    return all(header == key for header, key in keys if key in dataset.material.fields)
-
-
 def _without_unused(table: Table, dataset: Dataset, mapping: Mapping, measured: bool) -> Mapping:
     """Without the results that are not wanted, and without the questions that need no answer here."""
-    keyed = _is_keyed(table, dataset, mapping)
     uses = {
         index: ColumnUse("id")
         if use.role == "result" and not (measured and use.key in dataset.material.fields)
@@ -207,13 +200,7 @@ def _without_unused(table: Table, dataset: Dataset, mapping: Mapping, measured: 
     }
 
     def needs_answer(question: Question) -> bool:
-        # An odd amount that no other unit explains is left to be called outside the data.
-        readings = [answer for answer in question.answers if set(answer.columns.values()) != {"ignore"}]
-        roles = {uses[index].role for index in question.columns}
-        of_units = all(answer.units for answer in readings)
-        settled = of_units and (len(readings) < 2 or (keyed and "result" not in roles))
-        set_aside = all(uses[index] is not mapping.uses[index] for index in question.columns)
-        return not settled and not set_aside
+        return not question.columns or any(uses[index] is mapping.uses[index] for index in question.columns)
 
     return replace(mapping, uses=uses, questions=tuple(filter(needs_answer, mapping.questions)))
 

@@ -213,7 +213,7 @@ def _view(reading: Reading, mapping: Mapping, column: Column) -> ColumnView:
         units={name or "ratio": unit.label or "as written" for name, unit in offered.items()},
         at=("" if use.at is None else axis.text(use.at)) if dated and axis else None,
         doubted=column.index in reading.mapping.in_doubt,
-        why=use.why,
+        why=use.why.value,
     )
 
 

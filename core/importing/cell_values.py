@@ -8,7 +8,7 @@ import numpy as np
 
 from core.common.text import counted
 from core.common.units import System
-from core.importing.cells import DASH, TEXT, tidy
+from core.importing.cells import DASH, TEXT, UNREPORTED, tidy
 from core.importing.choice_words import choice_in
 from core.importing.grid import written
 from core.importing.mapping import ColumnUse
@@ -92,7 +92,7 @@ def numbers_of(
 
 def choices_of(column: Column, item: Input, faults: RowFaults, notes: list[str]) -> np.ndarray:
     """The choice that each cell names; NaN for a blank and for a cell at fault."""
-    texts = column.cells.texts
+    texts = column.cells.texts.mask(column.cells.kinds == UNREPORTED)
     if "no" in item.choices:  # "none" and "-" are answers here
         texts = texts.mask(column.cells.kinds == DASH, "no")
     commonest_spelling = {text.casefold(): text for text in texts.value_counts().index[::-1]}

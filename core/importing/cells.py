@@ -16,7 +16,10 @@ import pandas as pd
 from core.importing.grid import Cell, written
 from core.importing.unit_names import unit_named
 
-EMPTY, DASH, NUMBER, TEXT = range(4)
+EMPTY, DASH, UNREPORTED, NUMBER, TEXT = range(5)
+_UNREPORTED = re.compile(
+    r"n[./]?r\.?|not (reported|given|stated|specified|available)|unknown|k\.? ?a\.|未报道|未给出|未知"
+)
 _DASHES = {"-", "--", "---", "/", "\\", ".", "n/a", "na", "n.a.", "n.a", "nan", "null", "nil", "none", "无"}
 _MINUS = str.maketrans("−–—‒‐―", "------")
 _PLAIN = re.compile(r"-?[0-9]{1,15}(\.(?:[0-9]{1,2}|[0-9]{4,}))?")
@@ -50,6 +53,8 @@ def read_cell(cell: Cell) -> ParsedCell:
     text = text.translate(_MINUS)
     if not text or text.casefold() in _DASHES:
         return ParsedCell(DASH if text else EMPTY)
+    if _UNREPORTED.fullmatch(text.casefold()):
+        return ParsedCell(UNREPORTED)
     match = _QUANTITY.fullmatch(text) if len(text) < _LONGEST else None
     if not match or (match[4] and not unit_named(match[4])):
         return ParsedCell(TEXT)
@@ -108,7 +113,7 @@ class Cells:
         """Tidied, with NaN for an empty cell or a dash."""
         codes, distinct = pd.factorize(self.raw)
         words = np.array([tidy(written(cell)) for cell in distinct], object)
-        return pd.Series(words[codes], dtype="str").where(self.kinds >= NUMBER)
+        return pd.Series(words[codes], dtype="str").where(self.kinds > DASH)
 
     @cached_property
     def bare(self) -> np.ndarray:

@@ -8,7 +8,6 @@ from core.common.errors import InputError
 from core.importing import vocabulary
 from core.importing.draft import MappingDraft
 from core.importing.headers import names_of, normalised_name, parse_header
-from core.importing.ingredient_columns import likely_category
 from core.importing.mapping import (
     LABELS,
     OWN,
@@ -20,6 +19,7 @@ from core.importing.mapping import (
     label_use,
     role_of,
 )
+from core.importing.reasons import Why
 from core.importing.table import Column, Table
 from core.importing.unit_names import units_for
 from core.importing.word_matching import ingredient_input
@@ -47,7 +47,7 @@ def apply_choices(draft: MappingDraft, choices: Choices) -> None:
         if not isinstance(draft.fields.get(name), Output):
             column = column_named(draft.table, name)
             use = draft.uses[column.index]
-            _take(draft, column, replace(use, why="") if use.role == "result" else ColumnUse("result"))
+            _take(draft, column, replace(use, why=Why.PLAIN) if use.role == "result" else ColumnUse("result"))
 
 
 def constants_from(table: Table, mapping: Mapping, choices: Choices) -> dict[str, Value]:
@@ -100,7 +100,7 @@ def _chosen_use(draft: MappingDraft, column: Column, choice: str) -> ColumnUse:
         at = (parse_number(axis, age) if age else None) if dated else at
     proposed = draft.uses[column.index]
     if proposed.key == key:
-        return replace(proposed, at=at if dated or at else proposed.at, why="")
+        return replace(proposed, at=at if dated or at else proposed.at, why=Why.PLAIN)
     return ColumnUse(role_of(item), key, at=at)
 
 
@@ -113,9 +113,10 @@ def _own_ingredient(draft: MappingDraft, column: Column, category: str) -> Colum
     if category and not column.cells.numeric:
         raise InputError(f"Column '{column.header}' holds text, so it cannot be the mass of an ingredient.")
     if not category and by_mass(draft.material) and column.cells.numeric:
-        guess = ColumnUse("ingredient", category=likely_category(draft, column))
+        named = vocabulary.ingredient_named(column.words)
+        guess = ColumnUse("ingredient", category=(named and named.category) or "pozzolan", guessed=True)
         if column.unit in ("", *units_for(ingredient_input("", guess))) and not column.is_description:
-            category = guess.category
+            return guess
     if not category:
         return ColumnUse("ingredient")
     if category == "water" and isinstance(draft.fields.get("water"), Input):

@@ -3,41 +3,60 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import reduce
 
-from core.importing import own_columns
+from core.importing import doubts, own_columns
+from core.importing.cheapest import Search
 from core.importing.chosen_columns import apply_choices, constants_from
+from core.importing.column_units import with_units
 from core.importing.dates import date_order_of
 from core.importing.draft import MappingDraft
-from core.importing.evidence import Evidence
 from core.importing.ingredient_columns import settle_ingredients
 from core.importing.mapping import Answer, Choices, Mapping, Question, by_mass
-from core.importing.mass_checks import mass_questions
 from core.importing.moisture import with_moistures
+from core.importing.reasons import Why
 from core.importing.recognition import recognise
 from core.importing.record_columns import holds_record, settle_record
+from core.importing.result_questions import questions_about_tests, unreported
 from core.importing.rival_columns import settle_rivals
-from core.importing.strength_checks import strength_questions
+from core.importing.sample import Sample
 from core.importing.strength_columns import settle_strengths
 from core.importing.table import Table
-from core.importing.unit_checks import with_units
-from core.importing.unknown_columns import with_unknown_columns_examined
 from core.importing.workability_columns import settle_workability
 from core.materials.schema import Material
 from core.records.columns import PLANT
 
 
 def propose(table: Table, material: Material, choices: Choices, for_prediction: bool = False) -> Mapping:
-    """`for_prediction` reads mixes for a trained model, which knows only the ingredients that it has seen."""
-    mapping = by_headers(table, material, choices, for_prediction)
-    evidence = Evidence(table.sample, mapping)
-    about_masses = mass_questions(evidence)
-    settled_too = {
-        index for question in about_masses if len(question.columns) > 1 for index in question.columns
-    }
-    others = [question for question in mapping.questions if settled_too.isdisjoint(question.columns)]
-    mapping = replace(mapping, questions=(*about_masses, *others))
-    mapping = with_unknown_columns_examined(evidence, mapping, custom=not material.fields)
-    return mapping.asking(strength_questions(evidence, mapping))
+    """The cheapest explanation of a table, with the questions that it leaves.
+
+    `for_prediction` reads mixes for a trained model, which knows only the ingredients that it has seen.
+    """
+    search = Search(
+        Sample(table, by_headers(table, material, choices, for_prediction), material, for_prediction)
+    )
+    mapping = explained(search, choices, table)
+    mapping = replace(mapping, questions=(*doubts.questions(search), *mapping.questions))
+    return mapping.asking(questions_about_tests(table, mapping, choices))
+
+
+def explained(search: Search, choices: Choices, table: Table | None = None) -> Mapping:
+    """The mapping under the best answers, which are not the user's. `table` is the whole of the sample."""
+    sample = search.sample
+    mapping, answers = sample.mapping, doubts.best_answers(search)
+    if answers:
+        answered = reduce(Choices.answered, answers, choices)
+        mapping = by_headers(table or sample.table, sample.base, answered, sample.is_for_prediction)
+    uses = {}
+    for column in sample.table.columns:
+        use, before = mapping.uses[column.index], sample.use(column)
+        if use.chosen and not before.chosen:
+            use = replace(use, chosen=False, why=Why.BY_NUMBERS)
+        if use.unit_chosen and not before.unit_chosen:
+            use = replace(use, unit_chosen=False, assumed=not column.unit)
+        derived = use.why is Why.UNKNOWN and sample.is_derived(column)
+        uses[column.index] = replace(use, why=Why.DERIVED) if derived else use
+    return replace(mapping, uses=uses)
 
 
 def by_headers(table: Table, material: Material, choices: Choices, for_prediction: bool = False) -> Mapping:
@@ -46,7 +65,7 @@ def by_headers(table: Table, material: Material, choices: Choices, for_predictio
     recognise(draft)
     apply_choices(draft, choices)
     if not material.fields:
-        own_columns.propose_custom_roles(draft)
+        own_columns.propose_custom_roles(draft, bool(choices.targets))
     settle_strengths(draft)
     settle_workability(draft)
     is_record = holds_record(draft)
@@ -55,7 +74,9 @@ def by_headers(table: Table, material: Material, choices: Choices, for_predictio
     if by_mass(material):
         settle_ingredients(draft, keep_apart=not for_prediction)
     settle_rivals(draft)
-    own_columns.propose_conditions(draft)
+    own_columns.propose_conditions(draft, is_lab_table=not (is_record or for_prediction))
+    if material.fields and not is_record:
+        own_columns.propose_results(draft)
     own_columns.add_own_fields(draft, choices)
     date_order = _date_order(draft, choices, needed=not for_prediction)
     mapping = Mapping(
@@ -66,7 +87,10 @@ def by_headers(table: Table, material: Material, choices: Choices, for_predictio
         is_record=is_record and not for_prediction,
         plant=choices.constants.get(PLANT, "").strip(),
         earlier_specimen=choices.earlier_specimen,
+        zeros_are_results=choices.zeros == "results",
     )
+    if choices.blank_amounts == "unknown":
+        mapping = replace(mapping, unreported=frozenset(it.index for it in unreported(table, mapping)))
     mapping = with_units(table, mapping, choices)
     mapping = replace(mapping, constants=constants_from(table, mapping, choices))
     return with_moistures(table, mapping, choices) if by_mass(material) else mapping

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from core.importing.mapping import Answer, ColumnUse, Question, category_of, fields_of
+from core.importing.reasons import Why
 from core.importing.table import Column, Table
 from core.materials.categories import category_and_kind
 from core.materials.schema import Material
@@ -29,7 +30,7 @@ class MappingDraft:
     def change(self, index: int, **changes: object) -> None:
         self.uses[index] = replace(self.uses[index], **changes)  # type: ignore[arg-type]
 
-    def ignore(self, indexes: list[int], why: str) -> None:
+    def ignore(self, indexes: list[int], why: Why) -> None:
         self.uses |= {index: ColumnUse("ignore", why=why) for index in indexes}
 
     def ask(self, column: Column, text: str, uses: dict[str, str]) -> None:

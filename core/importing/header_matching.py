@@ -10,7 +10,7 @@ from core.importing import vocabulary
 from core.importing.headers import Header, names_of, normalised_name, parse_header, words_of
 from core.importing.mapping import STRENGTH, ColumnUse, axis_of, by_mass, fields_of, is_choice, role_of
 from core.importing.table import Column
-from core.importing.unit_names import LOADS, units_for
+from core.importing.unit_names import BULK_UNITS, LOADS, SHARES, units_for
 from core.importing.word_matching import amount_by_words, result_by_words
 from core.materials.registry import all_materials
 from core.materials.schema import Field, Input, Material, Output
@@ -27,23 +27,32 @@ _SPECIMEN = re.compile(
 )
 _NUMBERED = re.compile(r"(.*?)(?: ?(\d+)|(?:^| )([a-f]))")
 _SIZED = re.compile(r"(\D+) (\d[\d ]{0,9}?) ?mm")
-_RESULT = re.compile(
-    r"\b(strength|load|force|modulus|slump|flow|shrinkage|rebound|upv|predicted|output|std|sd|f ?c\w{0,2}"
-    r"|resistivity|permeability|toughness|stress|strain)\b|强度|荷载|电通量|坍落度|系数"
-)
-_OF_AN_INGREDIENT = re.compile(r"\b(fibre|cement|aggregate|sand|fineness|paste)\b|细度")
+_AMOUNT_UNITS = {"", "%", "L", "L/m3", "mL/m3", "cm3", "fl oz/yd3", *BULK_UNITS, *SHARES}
+_NO_AMOUNT_UNIT = re.compile(r"[(\[](s|sec|M|mol.*|m/s|km/s|kJ.*|µm|με|ohm.*|kΩ.*)[)\]]|^\w{1,3}/\w{1,3}$|:")
 
 
 def looks_measured(column: Column) -> bool:
-    """Whether a column seems to be a result, such as a break load, and so no input."""
-    words = vocabulary.plain_words(" ".join(column.stack))
-    measured = _RESULT.search(words) or column.unit in (*LOADS, "MPa", "psi", "ksi", "coulombs")
+    """Whether a column's header names a result, such as a break load or a setting time, and so no input."""
+    words = " ".join(column.stack)
+    measured = vocabulary.has("measured", words) or column.unit in (*LOADS, "MPa", "psi", "ksi", "coulombs")
     outputs = [item for material in all_materials().values() for item in material.outputs]
     named = normalised_name(parse_header(column.header).name)
     known = len(named) > 1 and any(named in names_of(item) for item in outputs)
     known = known or any(parse_header(part).at is not None for part in column.stack)
     known = known or vocabulary.result_named(column.words) not in (None, "", STRENGTH)
-    return bool(measured or known) and column.cells.numeric and not _OF_AN_INGREDIENT.search(words)
+    return bool(measured or known) and column.cells.numeric and not vocabulary.has("of_an_input", words)
+
+
+def may_be_amount(column: Column) -> bool:
+    """Whether nothing in a column's header or cells rules out an ingredient."""
+    words, named = column.words, vocabulary.ingredient_named(column.words)
+    described = (
+        column.is_description or vocabulary.has("specified", words) or _NO_AMOUNT_UNIT.search(column.header)
+    )
+    weighed = named or column.unit not in ("", "%", "kg", "g", "lb")
+    other = (vocabulary.has("other_quantity", words) or vocabulary.has("outcome", words)) and not weighed
+    positive = column.cells.numeric and (column.cells.amounts < 0).mean() < 0.5
+    return bool(column.unit in _AMOUNT_UNITS and positive and not described and not other)
 
 
 def coded_choice(column: Column, fields: dict[str, Field]) -> Input | None:

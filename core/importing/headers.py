@@ -13,7 +13,7 @@ from core.materials.registry import all_materials
 from core.materials.schema import Field, Input
 
 _BRACKET = re.compile(r"[(\[{【]([^()\[\]{}【】]*)[)\]}】]")
-_SPAN = r"days?|d[ií]as?|tagen?|jours?|d|hours?|hrs?|h|min|weeks?|cycles?|天|小时|次"
+_SPAN = r"days?|d[ií]as?|tagen?|jours?|giorni|gg|d|j|hours?|hrs?|h|min|weeks?|cycles?|天|小时|次"
 _AGE = re.compile(
     rf"(?<![\d.])(\d+(?:[.,]\d+)?)[\s_-]*({_SPAN})(?![a-z])|(?<![a-z])(day)[\s_-]*(\d+)(?!\d)", re.IGNORECASE
 )

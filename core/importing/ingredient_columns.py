@@ -10,14 +10,13 @@ import numpy as np
 from core.importing import vocabulary
 from core.importing.draft import MappingDraft
 from core.importing.headers import names_of, normalised_name
-from core.importing.mapping import UNKNOWN, ColumnUse
+from core.importing.mapping import ColumnUse
+from core.importing.reasons import Why
 from core.importing.table import Column
 from core.importing.unit_names import SHARES
-from core.importing.word_matching import aggregate_by_size
 from core.materials.categories import AGGREGATE, CATEGORIES
 from core.materials.schema import Input
 
-TOTAL = "a total of other columns"
 _TOTAL_MASSES = (2350, 3960)  # of ordinary concrete, in kg/m3 and in lb/yd3
 _ADDED_WATER = re.compile(r"add|extra|ice|hot|cold|chill|warm|recycl|reclaim|wash|slurry|trim|temper|附加|冰")
 _FREE_WATER = re.compile(r"\b(free|eff\w*|net)\b|净|有效")
@@ -29,7 +28,6 @@ def settle_ingredients(draft: MappingDraft, keep_apart: bool) -> None:
     Otherwise those that the material has no key for are added up.
     """
     _drop_specified_amounts(draft)
-    _drop_small_numbers(draft)
     _take_percentages(draft)
     _settle_waters(draft)
     _settle_aggregate_ratios(draft)
@@ -46,32 +44,6 @@ def settle_ingredients(draft: MappingDraft, keep_apart: bool) -> None:
     totals = [index for index, use in draft.uses.items() if use.covers]
     for index in sorted(totals, key=lambda index: len(draft.uses[index].covers)):
         _settle_total(draft, draft.columns[index])
-
-
-def likely_category(draft: MappingDraft, column: Column) -> str:
-    """The category, or kind of addition, that a column's words and amounts suggest."""
-    held = {draft.category(index) for index in draft.uses if index != column.index}
-    return category_for(column, held, column.cells.typical)
-
-
-def category_for(column: Column, held: set[str], amount: float) -> str:
-    """`held` are the categories that other columns have, and `amount` is this one's typical kg/m³."""
-    named = vocabulary.ingredient_named(column.words)
-    if named and named.category:
-        return named.category
-    in_every_mix = bool(np.mean(column.cells.amounts > 0) > 0.9)
-    if "water" not in held and in_every_mix and 100 <= amount <= (260 if "cement" not in held else 400):
-        return "water"
-    if "cement" not in held and in_every_mix and 150 <= amount <= (600 if set(AGGREGATE) - held else 1300):
-        return "cement"
-    if amount >= 250:
-        if by_size := aggregate_by_size(column.header):
-            return by_size
-        lacking = [category for category in AGGREGATE if category not in held]
-        return lacking[0] if len(lacking) == 1 else "fine_aggregate" if amount < 880 else "coarse_aggregate"
-    if amount >= 15:
-        return "pozzolan"
-    return "other_admixture" if "water_reducer" in held else "water_reducer"
 
 
 def _is_mass(draft: MappingDraft, index: int) -> bool:
@@ -91,17 +63,7 @@ def _drop_specified_amounts(draft: MappingDraft) -> None:
         and draft.category(index) in weighed
     ]
     if len(targets) > 1 or any(draft.holding(draft.uses[index].key) != [index] for index in targets):
-        draft.ignore(targets, "a target, beside the weight that was batched")
-
-
-def _drop_small_numbers(draft: MappingDraft) -> None:
-    """Beside hundreds of kilograms of cement, a "Sand" that never reaches 5 is some property of the sand."""
-    cement = max((draft.columns[index].cells.typical for index in draft.holding("cement")), default=0)
-    for index, use in list(draft.uses.items()):
-        column = draft.columns[index]
-        bulk = draft.category(index) in ("cement", *AGGREGATE) and not (use.chosen or use.unit or column.unit)
-        if bulk and cement >= 100 and 0 < column.cells.amounts.max() < 5:
-            draft.ignore([index], UNKNOWN)
+        draft.ignore(targets, Why.TARGET)
 
 
 def _take_percentages(draft: MappingDraft) -> None:
@@ -111,13 +73,13 @@ def _take_percentages(draft: MappingDraft) -> None:
         if use.chosen or use.role != "ingredient" or SHARES.get(use.unit) == "aggregate":
             continue
         if column.unit == "%" and _has_mass_column(draft, index):
-            draft.ignore([index], "its mass has another column")
+            draft.ignore([index], Why.REPEATED)
         elif column.unit == "%" and use.covers:
             only_addition = use.covers == ("addition",) and "addition" not in map(draft.category, draft.uses)
             draft.uses[index] = (
                 ColumnUse("ingredient", category="pozzolan")
                 if only_addition
-                else ColumnUse("ignore", why=UNKNOWN)
+                else ColumnUse("ignore", why=Why.UNKNOWN)
             )
         elif use.unit:
             continue
@@ -126,7 +88,7 @@ def _take_percentages(draft: MappingDraft) -> None:
         elif not column.unit and category in AGGREGATE and use.key in ("recycled_aggregate", ""):
             most = column.cells.amounts.max()
             if most == 100 or (0 < most < 100 and not (column.cells.amounts % 5).any()):
-                draft.uses[index] = ColumnUse("ingredient", unit="%", why="its numbers look like percentages")
+                draft.uses[index] = ColumnUse("ingredient", unit="%", why=Why.PERCENTAGES)
 
 
 def _has_mass_column(draft: MappingDraft, index: int) -> bool:
@@ -153,7 +115,7 @@ def _settle_waters(draft: MappingDraft) -> None:
     totals = [index for index in indexes if "total" in words[index]]
     whole = (free or (totals if added else []))[:1]
     if whole and not any(draft.uses[index].chosen for index in indexes):
-        draft.ignore([index for index in indexes if index not in whole], "all the water has another column")
+        draft.ignore([index for index in indexes if index not in whole], Why.REPEATED)
     elif len(indexes) - len(added) <= 1:
         for number, index in enumerate(indexes, 1):
             draft.change(index, number=number)
@@ -168,12 +130,12 @@ def _settle_aggregate_ratios(draft: MappingDraft) -> None:
     totals = [index for index, use in draft.uses.items() if use.covers == AGGREGATE]
     weighed = {draft.category(index) for index in draft.uses if index not in ratios} & set(AGGREGATE)
     if "fine_aggregate" in weighed:
-        draft.ignore(ratios, "sand has another column")
+        draft.ignore(ratios, Why.REPEATED)
     elif not weighed and not (ratios and totals):
         shares = [*ratios, *(index for index in totals if draft.uses[index].unit)]
         draft.uses |= {index: ColumnUse("ingredient") for index in shares}
     if len(weighed) == 2:
-        draft.ignore([index for index in totals if draft.uses[index].unit], "a ratio of other columns")
+        draft.ignore([index for index in totals if draft.uses[index].unit], Why.DERIVED)
 
 
 def _without_copies(draft: MappingDraft, indexes: list[int]) -> list[int]:
@@ -184,7 +146,7 @@ def _without_copies(draft: MappingDraft, indexes: list[int]) -> list[int]:
         first.setdefault((normalised_name(column.words), column.cells.amounts.tobytes()), index)
     kept = [index for index in first.values() if draft.columns[index].cells.typical] or indexes[:1]
     kept = [index for index in indexes if index in kept or draft.uses[index].chosen]
-    draft.ignore([index for index in indexes if index not in kept], "it is empty or repeats another column")
+    draft.ignore([index for index in indexes if index not in kept], Why.REPEATED)
     return kept
 
 
@@ -195,7 +157,7 @@ def _without_total(draft: MappingDraft, indexes: list[int]) -> list[int]:
         rest = sum(amounts[other] for other in indexes if other != index)
         named_total = re.search("total|sum|合计|总", draft.columns[index].header.casefold())
         if (len(indexes) > 2 or named_total) and _share_equal(amounts[index], rest) >= 0.9:
-            draft.ignore([index], TOTAL)
+            draft.ignore([index], Why.DERIVED)
             return [other for other in indexes if other != index]
     return indexes
 
@@ -238,7 +200,7 @@ def _settle_total(draft: MappingDraft, column: Column) -> None:
     lacking = [category for category in covers if category not in map(draft.category, members)]
     rest = total - _sum_of(draft, members)
     fillers = _sum_of(draft, [index for index in draft.uses if draft.category(index) == "filler"])
-    unknown = [draft.columns[i].cells.amounts for i, use in draft.uses.items() if use.why == UNKNOWN]
+    unknown = [draft.columns[i].cells.amounts for i, use in draft.uses.items() if use.why is Why.UNKNOWN]
     explained = any(_share_equal(total, total - rest + part) >= 0.98 for part in (0, fillers, *unknown))
     exceeded = np.mean(rest < -0.02 * total - 1) > 0.1
     if "cement" in lacking and not explained:
@@ -250,9 +212,9 @@ def _settle_total(draft: MappingDraft, column: Column) -> None:
     elif members and (
         explained or (len(covers) > 1 and not all(_is_mass(draft, index) for index in members))
     ):
-        draft.ignore([column.index], TOTAL)
+        draft.ignore([column.index], Why.DERIVED)
     elif covers == AGGREGATE or (exceeded and len(covers) > 1):
-        draft.ignore([column.index], UNKNOWN)
+        draft.ignore([column.index], Why.UNKNOWN)
     else:
         draft.change(column.index, category="pozzolan", covers=covers if members and not exceeded else ())
 

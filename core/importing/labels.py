@@ -13,7 +13,8 @@ from core.importing.table import Column
 _NUMBER = r"( ?(number|num|no|nr|id|ref))?"
 _LABELS = {
     "study": r"(study|source|reference|ref|paper|publication|author|doi|citation|literature|lab|laboratory)s?"
-    r"( (id|no|name|number|details.*))?|(research paper|data) (reference|source).*|文献(序号|编号)?|来源",
+    r"( (id|no|name|number|details.*))?|(research paper|data) "
+    r"(reference|source).*|(参考)?文献(序号|编号|来源)?|(数据)?来源",
     "mix": r"(mix|mixture|recipe|product|mezcla|mistura|traço|mischung|rezept(ur)?|mélange)( design)?"
     r"( ?(id|no|name|number|code|designation|ref|label))?|配合比(编号)?|配比编号",
     "group": r"(group|series)( (id|no|name))?|组别",

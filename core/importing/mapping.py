@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from core.common.units import System
+from core.importing.reasons import Why
 from core.importing.unit_names import US
 from core.materials.registry import glossary_input
 from core.materials.schema import Field, Input, Material
@@ -31,9 +32,6 @@ LABELS = {
     "ignore": "ignore",
 }
 OWN = ("ingredient", "condition", "result")  # a column of the user's own, for which the material has no key
-UNKNOWN = "not recognised"  # why a column is ignored when nothing is known about it
-SCATTER = "the scatter of another column"
-OTHER_RESULT = "a result that is not predicted for this material"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,6 +45,8 @@ class Choices:
     decimal: str = ""
     date_order: str = ""  # dmy, mdy or ymd
     hidden_rows: str = ""  # those hidden by hand: "skip" or "read". A plant's record keeps them all
+    zeros: str = ""  # strengths of 0 at an early age are "results", or "untested"
+    blank_amounts: str = ""  # an amount that a whole study leaves blank is "unknown", or "none"
     # Of a plant's record.
     sheets: str = ""  # "all" reads every sheet with these headers, and "plants" each as the plant of its name
     blanks: str = ""  # a blank date, ticket, plant or mix code is the one "above", or "unknown"
@@ -110,7 +110,9 @@ class ColumnUse:
     covers: tuple[str, ...] = ()  # of a total: the categories whose other columns are subtracted from it
     describes: int | None = None  # of a property: the column of its ingredient
     chosen: bool = False  # by the user
-    why: str = ""  # for a proposal that is not plain from the header
+    guessed: bool = False  # its header says nothing of its use
+    or_keys: tuple[str, ...] = ()  # what else its header stands for
+    why: Why = Why.PLAIN
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,6 +125,8 @@ class Mapping:
     is_record: bool = False  # the table is a plant's: its rows are loads and their specimens
     plant: str = ""  # of every row, as the user states it
     earlier_specimen: str = ""
+    zeros_are_results: bool = False
+    unreported: frozenset[int] = frozenset()  # the columns of amounts whose blanks are unknown
     # By the key of each aggregate that was weighed wet: its column of moistures, and its absorption in %.
     moistures: dict[str, tuple[int, float]] = field(default_factory=dict)
 
@@ -172,7 +176,7 @@ def fields_of(material: Material) -> dict[str, Field]:
 
 def by_mass(material: Material) -> bool:
     """Whether the material's mixes are masses in a cubic metre, to which any ingredient can be added."""
-    return any(item.category == "cement" and item.essential for item in material.inputs)
+    return not material.ratios and any(item.category for item in material.inputs)
 
 
 def role_of(item: Field) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from core.materials.categories import AGGREGATE, POWDER
-from core.materials.schema import Material, in_categories
+from core.materials.schema import Material
 from core.mixes.air import AIR_KEY, USUAL_AIR
 from core.mixes.mass_balance import FULL_VOLUME, SHORTFALL, ingredient_volumes
 
@@ -14,18 +14,22 @@ Amounts = dict[str, np.ndarray]  # by key, with an entry for each row
 
 
 def masses_from_shares(
-    amounts: Amounts, material: Material, shares: dict[str, str], totals: dict[str, tuple[str, ...]]
+    amounts: Amounts,
+    categories: dict[str, str],
+    binder: tuple[str, ...],
+    shares: dict[str, str],
+    totals: dict[str, tuple[str, ...]],
 ) -> Amounts:
     """The masses of the inputs that are given as shares, or as totals that include other inputs.
 
-    `shares` says what each is a share of: cement, binder, powder or aggregate. An addition that is a share
-    of the binder is part of that binder too. `totals` has the categories that each total covers. NaN where
-    shares leave no room for cement.
+    `categories` has that of each input, and `binder` those of the binder. `shares` has the base of each:
+    cement, binder, powder or aggregate. An addition that is a share of the binder is part of that binder too.
+    `totals` has the categories that each total covers. NaN where shares leave no room for cement.
     """
     found, size = dict(amounts), len(next(iter(amounts.values())))
 
-    def members(*categories: str) -> list[str]:
-        return [key for key in in_categories(material.inputs, *categories) if key in found]
+    def members(*group: str) -> list[str]:
+        return [key for key, category in categories.items() if category in group and key in found]
 
     def added(keys: list[str]) -> np.ndarray:
         return sum((found[key] for key in keys), np.zeros(size))
@@ -38,8 +42,8 @@ def masses_from_shares(
         subtract_covered(key)
     cement = added(members("cement")) if members("cement") else np.full(size, np.nan)
     found |= {key: found[key] * cement for key, base in shares.items() if base == "cement"}
-    for base, categories in (("binder", material.binder), ("powder", POWDER)):
-        keys, parts = [key for key in shares if shares[key] == base], members(*categories)
+    for base, group in (("binder", binder), ("powder", POWDER)):
+        keys, parts = [key for key in shares if shares[key] == base], members(*group)
         if "cement" in totals:
             whole = amounts["cement"] + added([key for key in parts if key not in members(*totals["cement"])])
         else:

@@ -4,72 +4,65 @@ from __future__ import annotations
 
 from collections import Counter
 
-import numpy as np
-
-from core.importing import messages, vocabulary
-from core.importing.column_mapping import by_headers
-from core.importing.evidence import Evidence
-from core.importing.mapping import UNKNOWN, Choices, Mapping, category_of
+from core.importing import messages
+from core.importing.cheapest import Search
+from core.importing.column_mapping import by_headers, explained
+from core.importing.mapping import Choices, Mapping, category_of
+from core.importing.sample import Sample
 from core.importing.table import Table
-from core.importing.unknown_columns import may_be_amount
-from core.materials.categories import AGGREGATE
+from core.importing.usual_ranges import cost
 from core.materials.registry import all_materials, get_material
 from core.materials.schema import Material
 
 
 def likeliest_material(table: Table, preferred: str = "") -> Material:
-    """The one that has all that it needs and a key for most columns; else the preferred one, or custom."""
+    """Of the materials that explain the table, the one with a key for most columns. Else `custom`."""
     table = table.sample
     sharing = Counter(key for material in all_materials().values() for key in material.fields)
     mappings = {it.id: by_headers(table, it, Choices()) for it in all_materials().values() if it.fields}
 
-    def fit(mapping: Mapping) -> tuple[bool, bool, float, bool, bool]:
-        material = get_material(mapping.material.id)
-        complete = (
-            not messages.missing_for_dataset(table, mapping) and set(material.signature) <= mapping.keys
-        )
+    def rank(name: str) -> tuple[float, bool, bool]:
+        material = get_material(name)
         # A column that few materials have, such as rubber, says more than one that all have.
-        weight = sum(1 + 1 / sharing[key] if key in material.fields else 1 for key in sorted(mapping.keys))
-        if not complete or (material.typical and not _is_typical(table, mapping)):
-            return False, False, 0, False, False
-        return (
-            True,
-            bool(material.typical),
-            round(weight, 6),
-            bool(material.signature),
-            material.id == preferred,
+        weight = sum(
+            1 + 1 / sharing[it] if it in material.fields else 1 for it in sorted(mappings[name].keys)
         )
+        special = _has_typical_mixes(material) or bool(material.signature)
+        return round(weight, 6) + cost("name") * _has_typical_mixes(material), special, name == preferred
 
-    fits = {key: fit(mapping) for key, mapping in mappings.items()}
-    best = max(fits, key=fits.__getitem__)
-    if fits[best][0]:
-        return get_material(best)
-    if preferred in mappings and (not table.header or mappings[preferred].keys):
-        return get_material(preferred)
-    return get_material("concrete" if _lacks_one_column(table, mappings["concrete"]) else "custom")
-
-
-def _is_typical(table: Table, mapping: Mapping) -> bool:
-    evidence = Evidence(table, mapping)
-    binder, water = evidence.total(*mapping.material.binder), evidence.total("water")
-    rows = (binder > 0) & (water > 0)
-    figures = {
-        "binder": binder[rows],
-        "cement": evidence.total("cement")[rows],
-        "water_binder": water[rows] / binder[rows],
-    }
-    ranges = mapping.material.typical.items()
-    return bool(rows.any()) and all(low <= np.median(figures[name]) <= high for name, (low, high) in ranges)
+    for name in sorted(mappings, key=rank, reverse=True):
+        if _has_signature(mappings[name]) and _explains(table, get_material(name), mappings[name]):
+            return get_material(name)
+    return get_material(preferred if preferred in mappings and not table.header else "custom")
 
 
-def _lacks_one_column(table: Table, mapping: Mapping) -> bool:
-    """Whether a table is concrete but for its result, or for a column that an unknown one may well be."""
-    unknown = [it for it in table.columns if mapping.uses[it.index].why == UNKNOWN and it.cells.typical]
-    lacks = messages.missing_for_dataset(table, mapping)
-    has_aggregate = any(category_of(mapping.fields[key]) in AGGREGATE for key in mapping.keys)
-    opaque = [it for it in unknown if may_be_amount(it) and not vocabulary.ingredient_named(it.words)]
-    if len(lacks) != 1 or not has_aggregate:
+def _has_typical_mixes(material: Material) -> bool:
+    return "binder" in material.typical
+
+
+def _has_signature(mapping: Mapping) -> bool:
+    held = mapping.keys | {category_of(mapping.fields[key]) for key in mapping.keys}
+    return all(held & set(names.split("|")) for names in mapping.material.signature)
+
+
+def _explains(table: Table, material: Material, mapping: Mapping) -> bool:
+    """Whether the table has what the material needs, in columns whose numbers fit.
+
+    Where an unknown column has to stand in for one of those, the mixes must fit as a whole.
+    """
+    essential = {item.key for item in material.inputs if item.essential}
+    named = not messages.missing(mapping, tuple(map(material.input, essential)), results=False)
+    if not named and (len(essential - mapping.supplied) > 1 or material.ratios or material.signature):
+        return not messages.missing_for_dataset(table, mapping)
+    search = Search(Sample(table, mapping, material, False))
+    mixes, best = search.mixes(search.best), explained(search, Choices())
+    typical = ((mixes.medians.get(name, 0), limits) for name, limits in material.typical.items())
+    if _has_typical_mixes(material) and not all(low <= it <= high for it, (low, high) in typical if it):
         return False
-    if not unknown:
-        return not any(use.role == "result" for use in mapping.uses.values())
-    return len(unknown) == len(opaque) == 1 and opaque[0].cells.typical >= 15
+    if messages.missing_for_dataset(table, best):  # mixes without results are told that they lack one
+        return named and essential <= best.supplied and "volume" in mixes.scatters and not material.signature
+    overruled = any(
+        pick.choice and it.candidates[0].item
+        for it, pick in zip(search.subjects, search.best.picks, strict=True)
+    )
+    return named or (not overruled and "volume" in mixes.scatters and mixes.misfit < cost("dropped_amount"))

@@ -10,7 +10,6 @@ from core.common.text import counted, listed
 from core.importing.grid import rows_text
 from core.importing.mapping import (
     STRENGTH,
-    UNKNOWN,
     ColumnUse,
     Mapping,
     axis_of,
@@ -18,6 +17,7 @@ from core.importing.mapping import (
     fields_of,
     is_choice,
 )
+from core.importing.reasons import Why
 from core.importing.record_columns import possible_amounts
 from core.importing.rows import Rows
 from core.importing.table import Table
@@ -59,17 +59,17 @@ def mapping_notes(table: Table, mapping: Mapping) -> list[str]:
         use = mapping.uses[column.index]
         if use.role == "ignore":
             if column.cells.filled:
-                unused[use.why or "as you chose"].append(column.header)
+                unused[use.why.value or "as you chose"].append(column.header)
             continue
         if use.why and use.role == "id" and not use.key:
-            notes.append(f"{column.header} is kept with the rows, and is no input: {use.why}.")
+            notes.append(f"{column.header} is kept with the rows, and is no input: {use.why.value}.")
         elif use.why:
             taken_as = use_text(mapping, use) or use.role
             if use.key in mapping.fields and use.key not in declared and use.role != "result":
                 taken_as = _own_use_text(use)
             elif use.role == "id":
                 taken_as = f"the {use.key.replace('_', ' ')}"
-            notes.append(f"{column.header} is taken as {taken_as}: {use.why}.")
+            notes.append(f"{column.header} is taken as {taken_as}: {use.why.value}.")
         elif use.key in mapping.fields and use.key not in declared and declared and not use.chosen:
             own[_own_use_text(use)].append(column.header)
         if column.cells.count and (change := _conversion_text(table, mapping, use)):
@@ -136,7 +136,7 @@ def _is_register(table: Table, mapping: Mapping) -> bool:
     It serves for quality control.
     """
     amounts = [use for use in mapping.uses.values() if use.role == "ingredient" and use.key != AIR_KEY]
-    unknown = possible_amounts(it for it in table.columns if mapping.uses[it.index].why == UNKNOWN)
+    unknown = possible_amounts(it for it in table.columns if mapping.uses[it.index].why is Why.UNKNOWN)
     of_concrete = by_mass(mapping.material) and STRENGTH in mapping.keys
     return table.is_log or ((of_concrete or table.of_record) and not amounts and len(unknown) < 2)
 

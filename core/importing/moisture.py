@@ -8,7 +8,8 @@ from dataclasses import replace
 from core.common.errors import InputError
 from core.common.text import listed
 from core.importing import vocabulary
-from core.importing.mapping import UNKNOWN, Answer, Choices, ColumnUse, Mapping, Question, category_of
+from core.importing.mapping import Answer, Choices, ColumnUse, Mapping, Question, category_of
+from core.importing.reasons import Why
 from core.importing.table import Column, Table
 from core.materials.categories import AGGREGATE, CATEGORIES
 from core.materials.parsing import parse_number
@@ -33,7 +34,7 @@ def with_moistures(table: Table, mapping: Mapping, choices: Choices) -> Mapping:
         if key in given:
             found[key] = column.index, given[key]
             if aggregate in absorptions:
-                uses[absorptions[aggregate].index] = ColumnUse("ignore", why="you gave the absorption")
+                uses[absorptions[aggregate].index] = ColumnUse("ignore", why=Why.ABSORPTION_GIVEN)
         elif aggregate in absorptions:
             found[key] = column.index, absorptions[aggregate].cells.typical
             uses[absorptions[aggregate].index] = ColumnUse("id")
@@ -68,7 +69,7 @@ def _columns_of(
     for column in table.columns:
         text = vocabulary.plain_words(column.words)
         if (
-            mapping.uses[column.index].why != UNKNOWN
+            mapping.uses[column.index].why is not Why.UNKNOWN
             or not words.search(text)
             or not 0 < column.cells.typical < 30
         ):

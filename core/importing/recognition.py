@@ -4,22 +4,14 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-import numpy as np
-
-from core.common.text import listed
 from core.importing import labels, vocabulary
 from core.importing.dates import TEST_AGES
 from core.importing.draft import MappingDraft
 from core.importing.header_matching import candidates, coded_choice, looks_measured
-from core.importing.headers import normalised_name, parse_header
-from core.importing.mapping import OTHER_RESULT, SCATTER, UNKNOWN, ColumnUse, axis_of, label_use
+from core.importing.mapping import ColumnUse, axis_of, by_mass, label_use, role_of
+from core.importing.reasons import Why
 from core.importing.table import Column
-from core.importing.unit_names import units_for
-from core.materials.schema import in_sentence
 from core.mixes.mpc_ratios import BATCH_FIELDS, accepts_batch_masses
-
-_HOTTEST_CURE, _HOTTEST_AUTOCLAVE = 100, 260  # °C
-_LEAST_SAND = 300  # kg/m³
 
 
 def recognise(draft: MappingDraft) -> None:
@@ -28,15 +20,7 @@ def recognise(draft: MappingDraft) -> None:
         found = _masses_or_ratios(draft, found)
     for index, column in draft.columns.items():
         draft.uses[index] = _first_use(draft, column, found[index])
-    for index, column in draft.columns.items():
-        if normalised_name(parse_header(column.header).name) == "fa" and draft.uses[index].key == "fly_ash":
-            _fly_ash_or_sand(draft, column)
-        elif draft.uses[index].key == "sand" and _may_be_slag(draft, column):
-            _ask_which(draft, column, ["ggbs", "sand"])
-        elif len(found[index]) > 1:
-            _ask_which(draft, column, [use.key for use in found[index]])
-        elif draft.uses[index].key == "temperature":
-            _curing_or_exposure(draft, column)
+    _other_keys(draft, found)
     _ages_without_unit(draft)
     _curing_time_or_age(draft)
     for index, column in draft.columns.items():
@@ -55,22 +39,24 @@ def _first_use(draft: MappingDraft, column: Column, found: list[ColumnUse]) -> C
     if column.index == draft.table.divided_by:
         return ColumnUse("id")  # the table's own note says what it does
     if labels.is_time_of_day(column):
-        return ColumnUse("id", why="it holds times of day, not ages")
+        return ColumnUse("id", why=Why.TIME_OF_DAY)
     if found and not (label and found[0].number is not None and not column.cells.numeric):
         return found[0]
     if label in ("date", "test_date") and not labels.holds_casting_or_testing_dates(column):
         return ColumnUse("date")
     if label == "study" and not labels.names_studies(column):
-        return ColumnUse("id", why="its labels do not look like studies")
+        return ColumnUse("id", why=Why.NO_STUDIES)
     if label:
         return label_use(label)
-    if coded := coded_choice(column, draft.fields):
-        return ColumnUse("condition", why=f"it holds codes; write {listed(coded.choices, 'or')} instead")
+    if coded_choice(column, draft.fields):
+        return ColumnUse("condition", why=Why.CODES)
     if looks_measured(column):
-        return ColumnUse("ignore", why=SCATTER if vocabulary.has("scatter", column.header) else OTHER_RESULT)
+        return ColumnUse(
+            "ignore", why=Why.SCATTER if vocabulary.has("scatter", column.header) else Why.OTHER_RESULT
+        )
     if labels.is_running_number(column) and draft.table.header:
-        return ColumnUse("id", why="it counts the rows")
-    return ColumnUse("ignore", why=UNKNOWN if column.stack else "no header")
+        return ColumnUse("id", why=Why.COUNTS_ROWS)
+    return ColumnUse("ignore", why=Why.UNKNOWN if column.stack else Why.NO_HEADER)
 
 
 def _masses_or_ratios(draft: MappingDraft, found: dict[int, list[ColumnUse]]) -> dict[int, list[ColumnUse]]:
@@ -86,59 +72,30 @@ def _masses_or_ratios(draft: MappingDraft, found: dict[int, list[ColumnUse]]) ->
     return found
 
 
-def _fly_ash_or_sand(draft: MappingDraft, column: Column) -> None:
-    others = {draft.category(index) for index in draft.uses if index != column.index}
-    numbers = column.cells.numbers[~np.isnan(column.cells.numbers)]
-    if "sand" not in draft.fields or accepts_batch_masses(draft.material) or column.unit == "%":
-        return
-    if len(draft.holding("fly_ash")) > 1:
-        draft.uses[column.index] = ColumnUse("ingredient", "sand", why="fly ash has its own column")
-    elif "fine_aggregate" in others:
-        draft.change(column.index, why="sand has its own column")
-        if column.cells.typical > 450 and "coarse_aggregate" in others:
-            _ask_which(draft, column, ["sand", "fly_ash"])
-    elif len(numbers) and np.median(numbers) > 450 and others & {"coarse_aggregate", "cement"}:
-        draft.uses[column.index] = ColumnUse(
-            "ingredient", "sand", why="its amounts are those of fine aggregate"
-        )
-    else:
-        _ask_which(draft, column, ["fly_ash", "sand"])
-
-
-def _may_be_slag(draft: MappingDraft, column: Column) -> bool:
-    """Whether a column that is headed "S" holds too little for sand."""
-    if normalised_name(parse_header(column.header).name) != "s" or "ggbs" not in draft.fields:
-        return False
-    in_kilograms = column.unit in ("", "kg/m3") and column.cells.typical > 20
-    return in_kilograms and not draft.holding("ggbs") and np.median(column.cells.amounts) < _LEAST_SAND
+def _other_keys(draft: MappingDraft, found: dict[int, list[ColumnUse]]) -> None:
+    """A header with several meanings starts with one that no other column has. Its numbers then decide."""
+    for index, column in draft.columns.items():
+        keys = [use.key for use in found[index]]
+        if keys and by_mass(draft.material) and column.unit != "%":
+            keys += [
+                key for key in vocabulary.meanings(column.words) if key in draft.fields and key not in keys
+            ]
+        if len(keys) > 1 and draft.uses[index].key in keys:
+            keys.sort(key=lambda key: bool(set(draft.holding(key)) - {index}))
+            draft.change(index, key=keys[0], role=role_of(draft.fields[keys[0]]), or_keys=tuple(keys[1:]))
 
 
 def _curing_time_or_age(draft: MappingDraft) -> None:
-    """Where every strength has its age in the header, a curing time is a condition of its own."""
+    """Where the table gives the age at testing elsewhere, a curing time is a condition of its own."""
     curves = [item.key for item in draft.material.outputs if item.curve == "age"]
-    ages = [draft.uses[index].at for key in curves for index in draft.holding(key)]
-    if not ages or None in ages:
-        return
-    for index in draft.holding("age"):
-        if "age" not in vocabulary.plain_words(draft.columns[index].words).split():
-            draft.uses[index] = ColumnUse("condition", why="the results have their ages in their headers")
-
-
-def _ask_which(draft: MappingDraft, column: Column, keys: list[str]) -> None:
-    uses = {draft.fields[key].label: key for key in keys}
-    draft.ask(column, f"Is {column.title} {listed(map(in_sentence, uses), 'or')}?", uses)
-
-
-def _curing_or_exposure(draft: MappingDraft, column: Column) -> None:
-    offered = units_for(draft.fields["temperature"])
-    hottest = offered.get(column.unit, offered["C"]).to_si(column.cells.amounts.max())
-    kelvin = not column.unit and column.cells.bare.min(initial=np.inf) > 230 and hottest < 375
-    if hottest > (_HOTTEST_AUTOCLAVE if "curing" in draft.fields else _HOTTEST_CURE) and not kelvin:
-        text = (
-            f"The temperatures in {column.title} reach {hottest:.0f} °C, which is too hot for curing. "
-            "Were the specimens heated to them later, as in a fire test?"
-        )
-        draft.ask(column, text, {"Yes: a condition of its own": "condition", "No: curing": "temperature"})
+    dated = [draft.uses[index].at for key in curves for index in draft.holding(key)]
+    named = [
+        index for index in draft.holding("age") if vocabulary.has("test_age", draft.columns[index].words)
+    ]
+    for index in draft.holding("age") if named or (dated and None not in dated) else ():
+        if index not in named:
+            key = next(iter(draft.uses[index].or_keys), "")
+            draft.uses[index] = ColumnUse("condition", key, why=Why.AGE_ELSEWHERE)
 
 
 def _ages_without_unit(draft: MappingDraft) -> None:
@@ -156,5 +113,4 @@ def _ages_without_unit(draft: MappingDraft) -> None:
         consecutive = numbers == list(range(1, len(numbers) + 1))
         if not consecutive and (axis.key == "cycles" or set(numbers) <= set(TEST_AGES)):
             for index, number in numbered.items():
-                why = f"its number is read as the {in_sentence(axis.label)}"
-                draft.change(index, at=float(number), number=None, why=why)
+                draft.change(index, at=float(number), number=None, why=Why.NUMBER_IS_AGE)

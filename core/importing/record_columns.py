@@ -10,9 +10,10 @@ import pandas as pd
 
 from core.importing import vocabulary
 from core.importing.draft import MappingDraft
-from core.importing.mapping import STRENGTH, UNKNOWN, ColumnUse, by_mass, label_use
+from core.importing.header_matching import may_be_amount
+from core.importing.mapping import STRENGTH, ColumnUse, by_mass, label_use
+from core.importing.reasons import Why
 from core.importing.table import Column
-from core.importing.unknown_columns import may_be_amount
 from core.mixes.air import AIR_KEY
 from core.records.columns import ACCELERATED, CURING, DELIVERY_TEMPERATURE, FIELD, TIME, VOID
 
@@ -44,10 +45,10 @@ def settle_record(draft: MappingDraft) -> None:
         if use.key == "temperature" and draft.holding("sample") and by_mass(draft.material):
             draft.uses[index] = _temperature_use(draft, column)
         elif of_log and index in amounts and by_mass(draft.material):
-            draft.uses[index] = ColumnUse("id", why="the table does not give the other weights of the load")
+            draft.uses[index] = ColumnUse("id", why=Why.WITHOUT_WEIGHTS)
         elif label := _label(column, use, of_log):
             draft.uses[index] = label_use(label)
-    unknown = [index for index in free if draft.uses[index].why == UNKNOWN]
+    unknown = [index for index in free if draft.uses[index].why is Why.UNKNOWN]
     if of_log and (draft.table.of_record or len(possible_amounts(draft.columns[it] for it in unknown)) < 2):
         draft.uses |= {index: ColumnUse("id") for index in unknown}
 
@@ -76,11 +77,10 @@ def _temperature_use(draft: MappingDraft, column: Column) -> ColumnUse:
     if vocabulary.has("curing", column.words):
         return use
     if vocabulary.has("weather", column.words):
-        return ColumnUse("id", why="it is the temperature of the air, and not that of the curing")
-    why = "beside a ticket, it is the temperature on delivery"
+        return ColumnUse("id", why=Why.WEATHER)
     if DELIVERY_TEMPERATURE in draft.fields and not draft.holding(DELIVERY_TEMPERATURE):
-        return replace(use, key=DELIVERY_TEMPERATURE, why=why)
-    return ColumnUse("id", why=why)
+        return replace(use, key=DELIVERY_TEMPERATURE, why=Why.DELIVERY)
+    return ColumnUse("id", why=Why.DELIVERY)
 
 
 def _label(column: Column, use: ColumnUse, of_log: bool) -> str:

@@ -8,9 +8,9 @@ import numpy as np
 
 from core.common.text import listed
 from core.importing.draft import MappingDraft
-from core.importing.mapping import LABELS, UNKNOWN, Answer, ColumnUse, Question, axis_of, is_choice
+from core.importing.mapping import LABELS, Answer, ColumnUse, Question, axis_of, is_choice
+from core.importing.reasons import Why
 from core.importing.unit_names import SHARES, units_for
-from core.importing.word_matching import AS_LAST_RESORT, BY_WORDS
 from core.materials.schema import Output, in_sentence
 from core.materials.specimens import SPECIMEN_KEY
 
@@ -27,7 +27,7 @@ def settle_rivals(draft: MappingDraft) -> None:
     for (key, at), indexes in claims.items():
         undated = at is None and not has_axis and any(other == key and age for other, age in claims)
         if undated and not any(draft.uses[index].chosen for index in indexes):
-            draft.ignore(indexes, "it has no age, unlike the other columns of that result")
+            draft.ignore(indexes, Why.AGELESS)
             continue
         specimens = {draft.uses[index].specimen for index in indexes}
         if "" in specimens:  # "Mean strength" beside "Cube 1" and "Cube 2"
@@ -61,13 +61,10 @@ def _settle(draft: MappingDraft, key: str, indexes: list[int]) -> None:
             weaker = _all_but_the_likeliest(draft, weaker)
         weaker = weaker or [index for index in indexes[1:] if _repeats(draft, indexes[0], index)]
     if weaker:
-        draft.ignore(weaker, f"{in_sentence(item.label)} has another column")
-        guessed = [index for index in weaker if uses[index].why in (BY_WORDS, AS_LAST_RESORT)]
-        draft.ignore(
-            [index for index in guessed if uses[index].why == AS_LAST_RESORT],
-            "it is not named as a strength, and another column is",
-        )
-        draft.ignore([index for index in guessed if not draft.columns[index].unit], UNKNOWN)
+        draft.ignore(weaker, Why.REPEATED)
+        guessed = [index for index in weaker if uses[index].why in (Why.BY_WORDS, Why.LAST_RESORT)]
+        draft.ignore([index for index in guessed if uses[index].why is Why.LAST_RESORT], Why.OTHER_RESULT)
+        draft.ignore([index for index in guessed if not draft.columns[index].unit], Why.UNKNOWN)
         _settle(draft, key, [index for index in indexes if index not in weaker])
         return
     rivals = [draft.columns[index] for index in indexes]
@@ -84,7 +81,7 @@ def _all_but_the_likeliest(draft: MappingDraft, indexes: list[int]) -> list[int]
     """Of w/c and w/b either gives the water. Two doubtful results are left to a question."""
     filled = [index for index in indexes if not _is_empty(draft, index)]
     if len(filled) > 1 and draft.uses[indexes[0]].role == "result":
-        named = [index for index in filled if draft.uses[index].why == BY_WORDS]
+        named = [index for index in filled if draft.uses[index].why is Why.BY_WORDS]
         return [index for index in indexes if index not in (named or filled)]
     return [index for index in indexes if index != (filled or indexes)[0]]
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from core.importing import vocabulary
 from core.importing.draft import MappingDraft
-from core.importing.mapping import OTHER_RESULT, STRENGTH, UNKNOWN, ColumnUse, label_use
+from core.importing.mapping import STRENGTH, ColumnUse, label_use
+from core.importing.reasons import Why
 from core.importing.table import Column
 from core.importing.unit_names import LOADS
 from core.materials.specimens import SPECIMEN_KEY, parse_specimen, shape_named
@@ -27,9 +28,7 @@ def settle_strengths(draft: MappingDraft) -> None:
     strengths = draft.holding(STRENGTH)
     loads = [i for i in strengths if {draft.uses[i].unit, draft.columns[i].unit} & LOADS.keys()]
     if len(loads) < len(strengths):
-        draft.ignore(
-            [index for index in loads if not draft.uses[index].chosen], "strength has another column"
-        )
+        draft.ignore([index for index in loads if not draft.uses[index].chosen], Why.REPEATED)
     if SPECIMEN_KEY not in draft.fields:
         return
     for index in draft.holding(STRENGTH):
@@ -65,7 +64,7 @@ def _set_aside_specified(draft: MappingDraft) -> None:
             index for index in named if index not in round_ones and draft.uses[index].role == "result"
         ]
         for index in measured:
-            draft.change(index, why="its numbers vary as measured results do, whatever its header says")
+            draft.change(index, why=Why.VARIES_AS_MEASURED)
     specified = [index for index in dict.fromkeys((*named, *round_ones)) if index not in measured]
     if measured:
         for index in specified:
@@ -74,9 +73,7 @@ def _set_aside_specified(draft: MappingDraft) -> None:
                 draft.fields and draft.uses[index].at is None and draft.uses[index].number is None
             ):
                 draft.uses[index] = label_use("specified_strength")
-                draft.change(
-                    index, why="its header says so" if index in named else "it holds a few round values"
-                )
+                draft.change(index, why=Why.BY_WORDS if index in named else Why.ROUND_VALUES)
         return
     for index in specified:
         column = draft.columns[index]
@@ -92,7 +89,7 @@ def _only_named_specified(draft: MappingDraft, index: int) -> bool:
     about_strength = vocabulary.result_named(words) == STRENGTH or re.fullmatch(
         "f ?ck|(concrete )?grade", words
     )
-    unclaimed = use.role == "ignore" and use.why in (UNKNOWN, OTHER_RESULT) and column.cells.count > 0
+    unclaimed = use.role == "ignore" and use.why in (Why.UNKNOWN, Why.OTHER_RESULT) and column.cells.count > 0
     said = vocabulary.has("specified", words) and not vocabulary.ingredient_named(words)
     return bool(unclaimed and about_strength and said and column.cells.numeric)
 

@@ -20,11 +20,19 @@ from core.importing.grid import MAX_ROWS, Grid, check_size, letter, rows_text, w
 from core.importing.header_detection import find_header, short_names, stacked, unit_only
 from core.importing.headers import is_known, parse_header, words_of
 
-_SAMPLE_RUNS, _RUN = 30, 100
-_PARTS = r"1(?:[.,]0+)? ?: ?(\d(?:[.,]\d+)?) ?: ?(\d(?:[.,]\d+)?)"
+_SAMPLE_RUNS, _RUN = 12, 40
+# By the patterns of its cells and of its header: what the two figures in a column are.
+_TWO_FIGURES = {
+    (r"1(?:[.,]0+)? ?: ?(\d(?:[.,]\d+)?) ?: ?(\d(?:[.,]\d+)?)", ""): (
+        "Sand/cement",
+        "Coarse aggregate/cement",
+    ),
+    (r"(\d{1,3}) ?/ ?(\d{2,3})?", "(?i)slump|坍落度"): ("Slump", "Slump flow"),
+}
 _REPEAT = "It repeats the header."
 _SUMMARY = re.compile(
-    r"((grand |sub-?|overall )?(totals?|sum|mean|average|avg\.?|mittelwert|promedio|moyenne)"
+    r"((grand |sub-?|overall "
+    r")?(totals?|sum|mean|average|avg\.?|mittelwerte?|promedios?|moyennes?|média|media)"
     r"( (values?|results?|strength|of all.*|\(.*\)))?|st(andar)?d\.? ?dev\w*\.?|合计|总计|平均值?|标准差):?",
     re.IGNORECASE,
 )
@@ -96,11 +104,12 @@ class Table:
 
     @cached_property
     def sample(self) -> Table:
-        """Runs of rows from all over a long table, which are enough to judge its columns by."""
-        if len(self.rows) <= _SAMPLE_RUNS * _RUN:
+        """Runs of rows from all over a long table, and some of each sparse column: enough to judge it by."""
+        if len(self.rows) <= 2 * _SAMPLE_RUNS * _RUN:
             return self
         starts = np.linspace(0, len(self.rows) - _RUN, _SAMPLE_RUNS).astype(int)
-        return self.at((starts[:, None] + np.arange(_RUN)).ravel())
+        sparse = [np.flatnonzero(it.cells.amounts)[: _RUN // 4] for it in self.columns]
+        return self.at(np.unique(np.concatenate([(starts[:, None] + np.arange(_RUN)).ravel(), *sparse])))
 
     def at(self, places: np.ndarray) -> Table:
         """Some of the rows."""
@@ -196,7 +205,7 @@ def read_table(
         )
         for index, cells in read.items()
     )
-    columns += _parts_by_mass(columns, grid.cells.shape[1])
+    columns += _split_columns(columns, grid.cells.shape[1])
     rows = places + header.stop + 1
     return Table(
         grid,
@@ -213,24 +222,23 @@ def _struck(grid: Grid, column: int, rows: np.ndarray) -> np.ndarray:
     return np.isin(rows, [row for row, place in grid.struck if place == column])
 
 
-def _parts_by_mass(columns: tuple[Column, ...], width: int) -> tuple[Column, ...]:
-    """Columns for sand and stone as ratios to cement, from a column of proportions such as 1:1.5:3."""
-    for column in columns:
-        if column.cells.numeric or not column.cells.texts.dropna()[:20].str.fullmatch(_PARTS).all():
-            continue
-        parts = column.cells.texts.str.extract(_PARTS).fillna("")
-        names = ("Sand/cement", "Coarse aggregate/cement")
-        return tuple(
-            Column(
-                index,
-                f"{name} (from {column.header})",
-                (name,),
-                read_cells(parts[part].to_numpy(object)),
-                f"${letter(index)}",
-            )
-            for part, (index, name) in enumerate(enumerate(names, width))
-        )
-    return ()
+def _split_columns(columns: tuple[Column, ...], width: int) -> tuple[Column, ...]:
+    """Two more columns for each that has two figures in a cell: proportions, or a slump with its flow."""
+    found: list[Column] = []
+    for column in (column for column in columns if column.cells.count < column.cells.filled):
+        texts = column.cells.texts.dropna()[:20]
+        for (cell, header), names in _TWO_FIGURES.items():
+            if texts.str.fullmatch(cell).mean() > 0.5 and re.search(header, column.header):
+                parts = column.cells.texts.str.extract(cell).fillna("")
+                for part, (index, name) in enumerate(enumerate(names, width + len(found))):
+                    stack, cells = (
+                        (f"{name} {column.unit}".strip(),),
+                        read_cells(parts[part].to_numpy(object)),
+                    )
+                    found.append(
+                        Column(index, f"{name} (from {column.header})", stack, cells, f"${letter(index)}")
+                    )
+    return tuple(found)
 
 
 def _unmerged(grid: Grid, start: int) -> tuple[np.ndarray, list[int]]:

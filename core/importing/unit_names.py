@@ -58,6 +58,7 @@ _SPELLINGS = {
     "in3": "",
     "coulombs": "coulomb 库仑",
     "cycles": "cycle 次",
+    "mol/L": "molar",
 }
 US = frozenset({"lb/yd3", "lb", "psi", "ksi", "F", "in", "in3", "gal/yd3", "fl oz/cwt", "fl oz/yd3"})
 # An amount that is a share of other ingredients: what it is a share of.
@@ -73,6 +74,7 @@ SHARES = {
     "ratio to cement": "cement",
 }
 PER_BATCH = "per batch"  # masses of any one batch, or parts by mass, which are scaled to a cubic metre
+BULK_UNITS = ("kg/m3", "lb/yd3", "lb/ft3", "kg", "lb", "g", PER_BATCH)  # which a table's masses share
 LOADS = {
     "kN": 1e3,
     "N": 1.0,
@@ -106,6 +108,7 @@ _SCALES: dict[str, dict[str, float]] = {
     "MPa": {"kPa": 1e-3, "GPa": 1e3, "kgf/cm2": 0.0980665},
     "d": {"min": 1 / 1440, "weeks": 7, "years": 365},
     "min": {"h": 60},
+    "hours": {"h": 1, "d": 24, "min": 1 / 60},
     "mm": {"cm": 10, "µm": 1e-3},
     "cm3": {"mm3": 1e-3},
     "%": {"fraction": 100, "% by volume": 1, "% of binder": 1},
@@ -147,7 +150,7 @@ def _units_for(key: str, si: str, category: str, resembles: str) -> dict[str, Un
     if si == "kg/m3" and key != "cement":
         scales |= {"% of binder": 0.01, "% of cement": 0.01, "ratio to binder": 1, "ratio to cement": 1}
         density = 1000.0 if category == "water" else defaults("density").get(resembles, 0)
-        if category in ("water", *ADMIXTURE):
+        if category in ("water", "activator", *ADMIXTURE):
             scales |= {"L/m3": density / 1e3, "L": density / 1e3, "gal/yd3": density * GALLON / CUBIC_YARD}
         if category == "fine_aggregate":
             scales |= {"% of aggregate": 0.01, "ratio to aggregate": 1}

@@ -12,7 +12,7 @@ import pandas as pd
 from core.common.text import counted, listed
 from core.importing import masses
 from core.importing.cell_values import RowFaults, choices_of, not_measured, numbers_of, place
-from core.importing.cells import EMPTY, NUMBER
+from core.importing.cells import EMPTY, NUMBER, UNREPORTED
 from core.importing.dates import ages_between, read_dates, swapped_by_spreadsheet
 from core.importing.grid import rows_text
 from core.importing.mapping import STRENGTH, ColumnUse, Mapping, axis_of, by_mass
@@ -177,6 +177,12 @@ class Values:
         ):
             return none
         blank = np.isnan(self.inputs[key]) & (column.cells.kinds < NUMBER)
+        unknown = blank & ((column.cells.kinds == UNREPORTED) | (column.index in self.mapping.unreported))
+        if unknown.any() and not (item.essential or item.positive):
+            self.notes.append(
+                f"{item.label} is not reported in {counted(int(unknown.sum()), 'row')}, and is unknown there."
+            )
+            blank &= ~unknown
         if item.essential or item.positive:
             others = [
                 it for it in in_categories(self.mapping.material.inputs, item.category or "none") if it != key
@@ -206,10 +212,15 @@ class Values:
 
     def _masses_from(self, shares: dict[str, str], totals: dict[str, tuple[str, ...]]) -> list[str]:
         material, fields = self.mapping.material, self.mapping.fields
-        found = masses.masses_from_shares(self.inputs, material, shares, totals)
+        found = masses.masses_from_shares(
+            self.inputs, {it.key: it.category for it in material.inputs}, material.binder, shares, totals
+        )
         for key, values in found.items():
             lost = np.isnan(values) & ~np.isnan(self.inputs[key])
-            self._row_faults.add(lost, lambda _: "The additions are 100 % of the binder or more.")
+            self._row_faults.add(
+                lost,
+                lambda _: "Its shares give no masses: the binder is unknown, or the additions are all of it.",
+            )
         self.inputs |= found
         if "binder" in shares.values():
             binders = [
@@ -306,7 +317,12 @@ class Values:
         for column, use in group:
             areas = self.specimens.areas(header) if use.unit in LOADS and item.key == STRENGTH else None
             values = numbers_of(column, use, item, self._result_faults, self.notes, areas)
-            if item.unit in ("MPa", "GPa") and item.low == 0 and (values == 0).any():
+            if (
+                item.unit in ("MPa", "GPa")
+                and item.low == 0
+                and (values == 0).any()
+                and not self.mapping.zeros_are_results
+            ):
                 rows = rows_text(self.table.rows[values == 0])
                 self.notes.append(f"{column.header}: a result of 0 is taken as not tested ({rows}).")
                 values[values == 0] = np.nan

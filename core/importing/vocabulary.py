@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
@@ -15,42 +16,6 @@ from core.importing.headers import words_of
 from core.materials.registry import resource_table
 from core.mixes.ingredients import all_ingredients
 
-# Real words that are one letter away from a word of the vocabulary.
-_NOT_MISSPELT = frozenset(
-    [
-        "store",
-        "stove",
-        "scone",
-        "later",
-        "meter",
-        "wafer",
-        "waste",
-        "ration",
-        "ratios",
-        "rubble",
-        "comment",
-        "moment",
-        "filter",
-        "finer",
-        "course",
-        "plant",
-        "strand",
-        "blast",
-        "model",
-        "binding",
-        "winder",
-        "graves",
-        "grace",
-        "trace",
-        "split",
-        "shift",
-        "place",
-        "mixed",
-        "slumps",
-        "reduced",
-        "retained",
-    ]
-)
 _GRADE = re.compile(r"\b(type|class|grade|size|max) ([a-z]{1,2}|iii|\d\w*)\b|\d (grade|mm (max|size))\b")
 _CURING = re.compile(r"\b(water|air|moist|steam|wet|lab|field) cur(ed|ing)\b")
 
@@ -111,6 +76,51 @@ def result_named(text: str) -> str | None:
     return entry["key"] if entry else None
 
 
+def names_input(text: str) -> bool:
+    """Whether a header names something that is set: an ingredient, a ratio or a condition."""
+    groups = ("water_ratio", "condition", "age", "description", "property", "set", "of_an_input")
+    described = ingredient_named(text) and not has("outcome", text)
+    return bool(described or total_named(text) or is_ratio(text) or any(has(it, text) for it in groups))
+
+
+def is_ratio(text: str) -> bool:
+    """Whether a header sets one quantity against another, as Na2SiO3/NaOH does. CEM II/B does not."""
+    parts = re.split("[/:]| to ", text)
+    return has("ratio", text) or (
+        len(parts) == 2 and all(ingredient_named(it) or total_named(it) for it in parts)
+    )
+
+
+def meanings(text: str) -> list[str]:
+    """The keys that a symbol with several meanings stands for."""
+    return list(_vocabulary()["symbols"].get(plain_words(text), ()))
+
+
+def abbreviated(text: str) -> set[str]:
+    """The kinds of ingredient that a header may abbreviate, as STF does steel fibre."""
+    letters = "".join(re.findall("[a-z]", plain_words(text)))
+    if not 2 <= len(letters) <= 5:
+        return set()
+    return {
+        kind
+        for kind, names in _vocabulary()["abbreviated"].items()
+        for name in names
+        if re.fullmatch("".join(f"{word[0]}{'?'.join(word[1:])}?" for word in name.split()), letters)
+    }
+
+
+def unit_by_words(text: str, offered: Collection[str]) -> str:
+    """The share that a header describes in words, such as "% v.Z." or "% by mass of binder"; or ""."""
+    named = (
+        unit for unit, words in _vocabulary()["shares"].items() if _compiled(words).search(plain_words(text))
+    )
+    return next((unit for unit in named if "%" in text and unit in offered), "")
+
+
+def has_word(group: str, word: str) -> bool:
+    return bool(_compiled(_vocabulary()[group]).fullmatch(word))
+
+
 def _first(name: str, text: str) -> dict[str, Any] | None:
     words = plain_words(text)
     return next((entry for entry in _vocabulary()[name] if _compiled(entry["words"]).search(words)), None)
@@ -128,7 +138,7 @@ def _compiled(words: str) -> re.Pattern[str]:
 
 def _respelt(word: str) -> str:
     """The vocabulary's word that this one differs from by one letter, or by two if it is long."""
-    if len(word) < 5 or not word.isascii() or word in _NOT_MISSPELT:
+    if len(word) < 5 or not word.isascii() or has_word("not_misspelt", word):
         return word
     close = process.extractOne(word, _spellings(), scorer=OSA.distance, score_cutoff=1 + (len(word) >= 10))
     return close[0] if close and close[0][0] == word[0] else word
@@ -138,7 +148,8 @@ def _respelt(word: str) -> str:
 def _spellings() -> list[str]:
     patterns = [
         value if isinstance(value, str) else " ".join(entry["words"] for entry in value)
-        for value in _vocabulary().values()
+        for name, value in _vocabulary().items()
+        if not isinstance(value, dict) and name != "not_misspelt"
     ]
     whole_words = re.findall(r"(?<![a-z\]])[a-z]{5,}(?![a-z\\\[])", " ".join(patterns).replace("s?", ""))
     return sorted(

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from core.importing import vocabulary
 from core.importing.mapping import STRENGTH, ColumnUse, by_mass, role_of
+from core.importing.reasons import Why
 from core.importing.table import Column
 from core.importing.unit_names import LOADS, units_for
 from core.importing.vocabulary import NamedIngredient
@@ -14,9 +15,6 @@ from core.materials.categories import AGGREGATE, CATEGORIES
 from core.materials.own_ingredients import own_ingredient
 from core.materials.schema import Field, Input, Material
 
-AS_SPECIFIED = "its header says that it was specified, not weighed or measured"
-BY_WORDS = "the words of its header say so"
-AS_LAST_RESORT = "no other column holds a measured strength"
 MOST_FIBRE_PERCENT = 5
 _LARGEST_SAND = 5.0  # mm
 _STRESS_UNITS = ("MPa", "psi", "ksi", "kgf/cm2")
@@ -38,14 +36,14 @@ def result_by_words(column: Column, fields: dict[str, Field], at: float | None) 
     concrete_words = re.sub(r"(?i)\b(fibre|fiber|rubber|recycled|geopolymer)\w* (\w+ )?concrete", "", words)
     if vocabulary.has("not_a_result", words) or vocabulary.ingredient_named(concrete_words):
         return None
-    key, why = "charge_passed" if column.unit == "coulombs" else vocabulary.result_named(words), BY_WORDS
+    key, why = "charge_passed" if column.unit == "coulombs" else vocabulary.result_named(words), Why.BY_WORDS
     if key is None and (
         column.unit in _STRESS_UNITS or re.fullmatch(r"(?i)(test )?results?|average|mean|avg\.?", words)
     ):
-        key, why = STRENGTH, AS_LAST_RESORT
+        key, why = STRENGTH, Why.LAST_RESORT
     if key not in fields or (column.unit and column.unit not in units_for(fields[key])):
         return None
-    return ColumnUse("result", key, at=at, why=AS_SPECIFIED if vocabulary.has("specified", words) else why)
+    return ColumnUse("result", key, at=at, why=Why.SPECIFIED if vocabulary.has("specified", words) else why)
 
 
 def amount_by_words(column: Column, material: Material) -> ColumnUse | None:
@@ -62,21 +60,21 @@ def amount_by_words(column: Column, material: Material) -> ColumnUse | None:
             if column.unit in ("%", "") and cells.typical < 20
             else None
         )
-    why = AS_SPECIFIED if vocabulary.has("target_amount", words) else ""
+    why = Why.SPECIFIED if vocabulary.has("target_amount", words) else Why.PLAIN
     if vocabulary.has("sand_ratio", words) and cells.typical < 100 and "sand" in material.fields:
         return ColumnUse(
             "ingredient", "sand", "% of aggregate" if cells.typical > 1 else "ratio to aggregate"
         )
     if (ratio := vocabulary.find("aggregate_ratio", words)) and cells.typical < 20:
         return ColumnUse("ingredient", unit=f"ratio to {ratio.lastgroup}", covers=AGGREGATE)
-    if (covers := vocabulary.total_named(words)) and not described and "/" not in words:
+    if (covers := vocabulary.total_named(words)) and not described and not re.search("[/:]", words):
         return ColumnUse("ingredient", covers=covers, why=why)
     if named and _is_fibre_by_volume(column, named):
         if named.resembles == "steel_fibre" and "steel_fibre" in material.fields:
             return ColumnUse("ingredient", "steel_fibre", "% by volume")
         if named.resembles == "other_fibre":  # without its density it has no mass
-            return ColumnUse("ingredient", unit="%", why="it is a fibre in per cent by volume")
-    if not named or described or (named.resembles == "water" and "/" in words):
+            return ColumnUse("ingredient", unit="%", why=Why.FIBRE_BY_VOLUME)
+    if not named or described or (named.resembles == "water" and "/" in words) or ":" in words:
         return None
     use = ingredient_use(column, named, material)
     if use is None:
@@ -86,8 +84,11 @@ def amount_by_words(column: Column, material: Material) -> ColumnUse | None:
     if not fits_unit:
         return None
     share = re.search(r"(?i)(?:/ ?|\b(?:of|to) )(cement|binder)", column.header)
+    if "/" in words and not share and not column.unit and vocabulary.is_ratio(words):
+        return None
     unit = f"{'% of' if column.unit == '%' else 'ratio to'} {share[1].lower()}" if share else ""
     unit = unit if unit in units_for(item) and column.unit in ("", "%") else ""
+    unit = unit or vocabulary.unit_by_words(column.header, units_for(item))
     return ColumnUse(role_of(item), use.key, unit, category=use.category, resembles=use.resembles, why=why)
 
 
@@ -161,9 +162,7 @@ def _as_ratio(column: Column, named: NamedIngredient, material: Material) -> Col
 def _is_age(column: Column, age: Field) -> bool:
     other = vocabulary.result_named(column.words) is not None or vocabulary.ingredient_named(column.words)
     named = column.unit or not re.fullmatch("(?i)cur(ed|ing)", column.words) or column.cells.typical >= 3
-    not_total = re.search(
-        r"(?i)\b(water|air|steam|heat|expos\w+|immers\w+|demould\w*|equivalent|log)\b", column.words
-    )
+    not_total = vocabulary.has("other_duration", column.words)
     return bool(named) and not other and not not_total and column.unit in ("", *units_for(age))
 
 

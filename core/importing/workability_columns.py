@@ -4,15 +4,13 @@ from __future__ import annotations
 
 import re
 
-from core.common.units import plain
 from core.importing import vocabulary
 from core.importing.draft import MappingDraft
-from core.importing.mapping import OTHER_RESULT
+from core.importing.reasons import Why
 from core.importing.table import Column
 from core.importing.unit_names import units_for
 
 SLUMP, FLOW = "slump", "slump_flow"
-_CONE_HEIGHT = 305  # mm: no slump is larger, and concrete that spreads less has not flowed
 _NAMES_BOTH = re.compile(r"(?i)slump ?(/|or\b|&|and\b) ?(slump.?)?(flow|spread)|坍落度 ?/ ?扩展度")
 
 
@@ -26,11 +24,11 @@ def settle_workability(draft: MappingDraft) -> None:
         if use.chosen or not len(column.cells.bare):
             continue
         if use.key == FLOW and _is_other_test(column):
-            draft.ignore([index], OTHER_RESULT)
+            draft.ignore([index], Why.OTHER_RESULT)
         elif use.key == FLOW and vocabulary.has("specified", column.words):
-            draft.ignore([index], "a target, not a measurement")
-        else:
-            _check_size(draft, column)
+            draft.ignore([index], Why.TARGET)
+        elif use.key == FLOW and _NAMES_BOTH.search(column.header):
+            _ask_if_both(draft, column)
 
 
 def _keep_first_reading(draft: MappingDraft, key: str) -> None:
@@ -42,7 +40,7 @@ def _keep_first_reading(draft: MappingDraft, key: str) -> None:
     }
     for index, time in times.items():
         if time > min(times.values()):
-            draft.ignore([index], "a later reading of the same fresh concrete")
+            draft.ignore([index], Why.LATER_READING)
         else:
             draft.change(index, at=None)
 
@@ -54,20 +52,9 @@ def _is_other_test(column: Column) -> bool:
     return too_small or vocabulary.has("other_flow", column.words)
 
 
-def _check_size(draft: MappingDraft, column: Column) -> None:
-    """Asks where the numbers are those of the other test. A missing unit is asked about later."""
-    key, offered = draft.uses[column.index].key, units_for(draft.fields[SLUMP])
-    sizes = offered.get(column.unit, offered["mm"]).to_si(column.cells.bare)
-    flowing = float((sizes > _CONE_HEIGHT).mean())
-    typical = f"{column.title} are typically {plain(column.cells.typical, 3)}"
-    slump, flow, neither = {"Slump": SLUMP}, {"Slump flow": FLOW}, {"Ignore it": "ignore"}
-    has_stone = "coarse_aggregate" in map(draft.category, draft.uses)  # a mortar is tested with a small cone
-    if key == SLUMP and flowing > 0.6:
-        text = f"The numbers in {typical}, more than the cone is high. Are they the slump flow?"
-        draft.ask(column, text, flow | neither)
-    elif key == FLOW and _NAMES_BOTH.search(column.header) and 0 < flowing < 1:
+def _ask_if_both(draft: MappingDraft, column: Column) -> None:
+    offered, cone = units_for(draft.fields[SLUMP]), draft.fields[SLUMP].high
+    flowing = offered.get(column.unit, offered["mm"]).to_si(column.cells.bare) > cone
+    if flowing.any() and not flowing.all():
         text = f"Both slumps and slump flows seem to be in {column.title}. To keep both, give each a column."
-        draft.ask(column, text, {"Keep only the slumps": SLUMP} | neither)
-    elif key == FLOW and has_stone and not flowing and (column.unit or column.cells.typical >= 80):
-        text = f"The numbers in {typical}, too little for the slump flow of concrete. What are they?"
-        draft.ask(column, text, (neither if draft.holding(SLUMP) else slump) | flow | neither)
+        draft.ask(column, text, {"Keep only the slumps": SLUMP, "Ignore it": "ignore"})

@@ -21,6 +21,14 @@ def expected_strength(rows: pd.DataFrame, inputs: Sequence[Input]) -> pd.Series:
         rows[[key for key in in_categories(inputs, category) if key in rows]].sum(axis=1)
         for category in ("cement", "addition", "water")
     )
-    ratio = water.where(water > 0) / (cement.where(cement > 0) + _ADDITION_WEIGHT * additions)
-    age = rows["age"].fillna(28) if "age" in rows else 28
-    return 14.5 * ratio.clip(0.15, 2) ** -1.35 * np.exp(0.3 * (1 - np.sqrt(28 / age)))
+    age = rows["age"].fillna(28).to_numpy(float) if "age" in rows else 28
+    masses = cement.to_numpy(float), additions.to_numpy(float), water.to_numpy(float)
+    return pd.Series(usual_strength(*masses, age), rows.index)
+
+
+def usual_strength(
+    cement: np.ndarray, additions: np.ndarray, water: np.ndarray, age: np.ndarray | float
+) -> np.ndarray:
+    """The same, from masses in one unit and the age in days."""
+    ratio = water / np.where((cement > 0) & (water > 0), cement + _ADDITION_WEIGHT * additions, np.nan)
+    return np.asarray(14.5 * ratio.clip(0.15, 2) ** -1.35 * np.exp(0.3 * (1 - np.sqrt(28 / age))))

@@ -1,0 +1,170 @@
+"""The tables of ../shared/cases and ../shared/wild, with the readings that their READMEs state."""
+
+from app.importing import Source
+from core.materials.registry import get_material
+from tests.reading_score import outcome
+
+CS = "compressive_strength"
+INPUT = {"ingredient", "condition"}
+# The file, its material, whether a question is allowed, and its `figures`. A material after = is given.
+CASES = [
+    (
+        "recycled-aggregate.csv",
+        "concrete",
+        False,
+        {"#coarse_aggregate": 1027.92, "recycled_aggregate": 464.92},
+    ),
+    ("coded-fractions.csv", "concrete", True, {"#coarse_aggregate": 1027.92}),
+    ("bare-aggregate.csv", "concrete", True, {"#coarse_aggregate": 1027.92}),
+    ("crushed-sand.csv", "concrete", False, {"sand": 437.32, "crushed_sand": 291.58}),
+    ("metakaolin.csv", "concrete", False, {"metakaolin": 30, "limestone_powder": 40}),
+    ("unknown-binder.csv", "concrete", False, {"pozzolan": 53.33, "water": 173.64}),
+    ("coded-age.csv", "concrete", True, {"age": 17.5, "#binder": 413.67}),
+    ("us-codes.csv", "concrete", True, {"ggbs": 53.39, "#binder": 413.76}),
+    ("ingredient-headers.csv", "concrete", False, {"cement": 360.33, "water": 173.58}),
+    ("water-by-ratio.csv", "concrete", False, {"cement": 360.33, "water": 174.17}),
+    ("strength-header-1.csv", "concrete", False, {CS: 44.65, "age": 28}),
+    ("strength-header-2.csv", "concrete", False, {CS: 44.65, "age": 28}),
+    ("failure-load.csv", "concrete", False, {CS: 44.65, "cube-150": 12}),
+    ("two-sheets.xlsx", "concrete", False, {"tests": 24, "age": 17.5}),
+    ("mpc-chinese.csv", "mpc", False, {"borax_mgo_ratio": 0.064, "steel_fibre_percent": 1.867}),
+    ("kgf.csv", "concrete", True, {CS: 30.1}),
+    ("ksi.csv", "concrete", True, {CS: 43.0}),
+    ("lb-no-aggregates.csv", "concrete", True, {"cement": 377.26, "water": 178.9, CS: 43.0}),
+    ("flyash-percent-format.xlsx", "concrete", True, {"fly_ash": 79.56}),
+    ("time-as-age.csv", "concrete", False, {"age": None}),
+    ("dates-no-age.csv", "concrete", False, {"age": 17.5}),
+    ("specified-fc.csv", "concrete", False, {CS: 37.27}),
+    ("design-strength.csv", "custom", False, {"cs": 35.71, "target_strength": None}),
+    ("cube-cylinder.csv", "concrete", False, {"cube-150": 20, "cylinder-150": 20}),
+    ("cube-or-cylinder-columns.csv", "concrete", False, {"cube-150": 8, "cylinder-150": 4}),
+    ("misspelt-strength.csv", "=custom", False, {"compresive_strenght": 44.65, "tensile_strength": 3.36}),
+    ("custom-leak.csv", "=custom", True, {"ux1": None}),
+    ("running-index.csv", "custom", False, {"run_k": None}),
+    ("blank-density.csv", "custom", False, {"aggregate_density": 2429.1}),
+    ("blank-sand.csv", "concrete", False, {"tests": 4}),
+    ("xls-error.xls", "concrete", False, {"tests": 5}),
+    ("fire-temperature.csv", "concrete", True, {"tests": 12, "temperature": None}),
+    ("summary-rows.csv", "concrete", False, {"tests": 6}),
+    ("excluded-some-no.csv", "concrete", False, {"tests": 11}),
+    ("typo-in-300.csv", "concrete", False, {"tests": 299}),
+    ("../plant/us-per-yard.csv", "concrete", False, {"#coarse_aggregate": 995.8, "#fine_aggregate": 831.2}),
+    (
+        "../../wild/short-headers.csv",
+        "concrete",
+        False,
+        {"sand": 629.77, "#binder": 453.52, "rca": 35.38, "nf": 0.3552},
+    ),
+    (
+        "../../wild/derived-columns.csv",
+        "concrete",
+        False,
+        {"#binder": 424.84, "recycled_agg": 11.71, "fiber": 0.1224},
+    ),
+    ("../../wild/sample-index.csv", "custom", False, {"fc_28_d_target_mpa": 43.3374, "idx_sample": None}),
+    ("../../wild/sd-columns.csv", "custom", False, {"compressive_failure_strength_cs": 43.5632}),
+    ("heat-column.csv", "=custom", False, {"tests": 40, "?Temperature": "condition"}),
+    (
+        "result-taken-as-input.csv",
+        "custom",
+        True,
+        {CS: 46.79, "?Initial setting time": "result", "?Final setting time": "result"},
+    ),
+    ("input-taken-as-result.csv", "custom", False, {"silicate_modulus": 1.42, "?Silicate modulus": INPUT}),
+    ("oven-hours-as-age.csv", "geopolymer", False, {"age": 30.33, "curing_time": 29.67, "#mass": 2403.9}),
+    ("ratio-taken-as-cement.csv", "geopolymer", False, {"#mass": 2422.4}),
+    ("geopolymer.csv", "geopolymer", False, {"#binder": 421.4, "tests": 140, "age": 17.5}),
+    ("fibre-offered-as-pozzolan.csv", "concrete", True, {"#binder": 396.9, "n steel_fibre": 36}),
+    (
+        "light-aggregate-offered-as-pozzolan.csv",
+        "concrete",
+        True,
+        {"#binder": 461.1, "?BCL (kg/m3)": "ingredient"},
+    ),
+    ("uhpc-aggregate-offered-as-coarse.csv", "uhpc", True, {"n sand": 36, "coarse_aggregate": None}),
+    ("no-cement-column.csv", "custom", False, {CS: 46.07}),
+    ("marble-powder-taken-as-mpc.csv", "custom", False, {CS: 46.07}),
+    ("misspelt-splitting.csv", "concrete", False, {"splitting_strength": 3.84}),
+    ("mean-row-and-zeros.xlsx", "custom", True, {"druckfestigkeit": 43.07, "tests": 3}),
+    ("stray-last-row.xlsx", "concrete", False, {"tests": 36}),
+    ("dose-without-unit.csv", "concrete", True, {"superplasticiser": 5.429}),
+    ("pva-by-volume.csv", "concrete", False, {"pva_fiber": 22.07, "?Tensile strength (MPa)": "result"}),
+    (
+        "printing-mortar.csv",
+        "=custom",
+        False,
+        {"?Open time (min)": "result", "?Static yield stress (Pa)": "result", "#water": 251.8},
+    ),
+    (
+        "calcined-clay-durability.csv",
+        "concrete",
+        True,
+        {"?Carbonation depth (mm)": "result", "?Chloride diffusion coefficient (m2/s)": "result"},
+    ),
+    (
+        "mpc-sources-chinese.csv",
+        "mpc",
+        False,
+        {"?文献来源": "group", "n temperature": 294, "n mixing_water": 294},
+    ),
+    ("not-reported-blank.csv", "mpc", True, {"tests": 294, "n borax_mgo_ratio": 252}),
+    ("not-reported-nr.csv", "mpc", False, {"tests": 294, "n borax_mgo_ratio": 252}),
+    ("../habits/mpc-zero-not-set.csv", "mpc", True, {"tests": 192}),
+    ("../habits/some-cells-percent.xlsx", "=mpc", True, {"borax_mgo_ratio": 0.0817}),
+    ("../habits/mpc-age-hours-format.xlsx", "mpc", False, {"age": 13 / 24}),
+    ("../habits/hidden-rows.xlsx", "concrete", True, {"tests": 9}),
+    ("../habits/mpc-curing-temperature.csv", "mpc", False, {"temperature": -10}),
+    ("../habits/one-cement.csv", "concrete", False, {"?Cement type": "condition"}),
+    (
+        "../cold-night/runway-stone.csv",
+        "mpc",
+        True,
+        {"n setting_time": 20, "?Coarse aggregate/binder": "ingredient"},
+    ),
+    ("../../wild/semicolons.csv", "concrete", False, {"tests": 1030, CS: 35.818}),
+    (
+        "../../wild/alkali-activated-binders.xlsx",
+        "custom",
+        True,
+        {"tests": 131, CS: 27.0118, "standard_dev": None, "#mass": None},
+    ),
+    (
+        "../../wild/geopolymer-in-acid.csv",
+        "geopolymer",
+        True,
+        {
+            "tests": 95,
+            CS: 35.6691,
+            "fly_ash": 415.05,
+            "#mass": 2398.1,
+            "curing_time": 35.34,
+            "?Mass Change (%)": "result",
+        },
+    ),
+    (
+        "../../wild/setting-times.xlsx",
+        "custom",
+        True,
+        {
+            "cs_28_days": 34.757,
+            "?Initial Setting Time": "result",
+            "?FInal Setting Time": "result",
+            "?Raw Material C": INPUT,
+            "?Composition Number": {"id", "group"},
+        },
+    ),
+    ("../../wild/volume-fractions.xlsx", "custom", True, {"fc": 144.9743, "?CS": INPUT, "tests": 540}),
+    (
+        "../../wild/surface-chloride.csv",
+        "concrete",
+        True,
+        {"tests": 642, "#mass": 2370.1, "surface_chloride_concentration": 0.6606},
+    ),
+]
+
+
+def outcome_of(shared, name, material, expected):
+    given = get_material(material[1:]) if material.startswith("=") else None
+    return outcome(
+        Source(shared / "cases/reading" / name), expected | {"material": {material.lstrip("=")}}, given, 3e-3
+    )
