@@ -105,6 +105,7 @@ def _print_ingredients(found: list[dict[str, Any]], currency: str, system: units
         for item in found
     ]
     print_table(["key", "category", *header], rows)
+    print("The price and the GWP of an activator are those of its dry solids.")
 
 
 def _changed(library: IngredientLibrary, pair: str, source: str, system: units.System) -> Ingredient:

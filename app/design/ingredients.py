@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from app.datasets import catalogue
+from app.design.assumptions import assumed_figures, solution_notes
 from core.common import units
 from core.datasets.dataset import Dataset
 from core.datasets.defaults import usual_value
@@ -92,6 +93,9 @@ def mix_totals(dataset: Dataset, mix: Mix, system: units.System = "SI", priced: 
             notes.append(
                 f"No {name} for: {', '.join(proportioning.ingredients[key].label for key in unknown)}."
             )
+    used = [proportioning.ingredients[key] for key in masses.index[masses > 0]]
+    notes += solution_notes(proportioning, rows)
+    notes += assumed_figures(used, [factor for factor in FACTORS if priced or factor != "price"])
     warning = ""
     if abs(volume - 1) > YIELD_TOLERANCE:
         warning = (

@@ -6,6 +6,7 @@ import math
 from dataclasses import dataclass
 
 from app.design import text
+from app.design.assumptions import assumed_figures
 from app.design.limits import limit_lines
 from app.predict.text import TextRows
 from core.codes.specimen_conversion import converted
@@ -123,6 +124,9 @@ def reasons(design: Design, index: int, system: units.System) -> list[str]:
         named = [(GWP_IN_FULL if it.key == "gwp" else it.label, it) for it in totals]
         found.append(
             " ".join(f"{name} is {units.shown(it.unit, system).text(mix[it.key])}." for name, it in named)
+        )
+        found += assumed_figures(
+            it for key, it in design.ingredients.items() if design.masses[key][index] > 0
         )
     return [*found, *text.savings(design, index, system), *_binding_reasons(design, index, system)]
 

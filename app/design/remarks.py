@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
+from app.design.assumptions import solution_notes
 from app.design.limits import on_other_specimen
 from app.predict.contradictions import contradiction_lines
 from core.codes.registry import NO_CODE
@@ -20,6 +21,8 @@ from core.mixes.air import AIR_KEY
 from core.mixes.ingredient_library import GWP_NOTE
 from core.prediction.accuracy import has_skill
 from core.prediction.curves import curve_points
+
+_HEATED = 35  # °C: curing above this takes an oven or steam
 
 
 def with_remarks(design: Design, evaluator: MixEvaluator) -> Design:
@@ -131,6 +134,9 @@ def _notes(design: Design, evaluator: MixEvaluator) -> Iterator[str]:
                 yield "Where the time shown is the earliest age tested, the strength may be reached sooner."
     if not proportioning.why_no_masses:
         yield GWP_NOTE
+        yield from solution_notes(proportioning, design.mixes)
+        if isinstance(curing := problem.fixed.get("temperature"), float | int) and curing > _HEATED:
+            yield "Cost and GWP leave out the heat for curing."
         uncounted = [
             item.label
             for item in dataset.inputs

@@ -18,7 +18,7 @@ from core.common.text import counted
 from core.design.quantities import Quantity
 from core.design.result import Design, Requirement
 from core.design.specification import Limit
-from core.materials.categories import AGGREGATE
+from core.materials.categories import ACTIVATOR, AGGREGATE
 from core.materials.schema import is_blank
 from core.materials.specimens import SPECIMEN_KEY, specimen_text
 from core.mixes.air import AIR_KEY
@@ -248,6 +248,7 @@ def ingredient_rows(design: Design, system: units.System) -> tuple[TextRows, lis
         if sourced is None:
             return "unknown"
         per = f" {sourced.currency}/{sourced.per}" if factor == "price" else ""
+        per += " of solids" if item.category == ACTIVATOR and factor != "density" else ""
         value = sourced.value / scale if factor == "density" else sourced.value
         return f"{units.plain(value)}{per} [{sources.setdefault(sourced.source, len(sources) + 1)}]"
 

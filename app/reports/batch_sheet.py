@@ -88,6 +88,13 @@ def batch_sheet(design: Design, index: int, order: BatchOrder, system: units.Sys
         notes.append(
             f"Weigh these saturated and surface-dry, as no moisture was given: {', '.join(uncorrected)}."
         )
+    for line in lines:
+        if share := mix.get(f"#solids:{line.ingredient.key}"):
+            solids, water = (units.plain(line.weight * part / kg, 3) for part in (share, 1 - share))
+            notes.append(
+                f"{line.ingredient.label} is weighed with its water: about {solids} {weight} of solids "
+                f"({units.plain(100 * share, 3)} %) in {water} {weight} of water."
+            )
     unweighed = [
         f"{item.inline_label} {item.text(mix[item.key], system)}"
         for item in design.inputs

@@ -11,7 +11,7 @@ from core.common import units
 from core.datasets.dataset import Dataset
 from core.datasets.edits import row_number
 from core.datasets.outliers import AMOUNT_FENCE, RESULT_FENCE, outliers
-from core.materials.categories import AGGREGATE
+from core.materials.categories import AGGREGATE, LIQUID
 from core.materials.schema import Field, Output, in_categories
 from core.mixes.ingredients import absolute_volume, mass_keys, typical_densities
 
@@ -99,7 +99,7 @@ def _masses(dataset: Dataset) -> tuple[pd.DataFrame, str]:
     """The masses, or why they cannot be added up."""
     keys = mass_keys(dataset.inputs)
     masses = [item for item in dataset.inputs if item.is_mass]
-    if in_categories(masses, "water") and in_categories(masses, *AGGREGATE):
+    if in_categories(masses, *LIQUID) and in_categories(masses, *AGGREGATE):
         return dataset.included[keys], ""
     return dataset.included[keys].head(0), "This dataset does not give the masses of a whole mix."
 

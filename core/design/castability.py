@@ -1,4 +1,4 @@
-"""Limits that keep a proposal castable: enough admixture for its water, and enough water for its slump."""
+"""Limits that keep a proposal castable: admixture for its water, water for its slump, and its activators."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ import numpy as np
 from core.codes import aci_211
 from core.codes.checks import Check, MixLimit
 from core.datasets.column_names import SUPERPLASTICISER
+from core.design.activator_ratios import activator_ratios
 from core.design.problem import DesignProblem
 from core.design.specification import SLUMP
 from core.materials.categories import POWDER
@@ -52,7 +53,7 @@ class Castability:
             self._least_reducer = (
                 LeastDose(ratios, self._dose(amounts, self._reducers), _REDUCER_QUANTILE),
                 LeastDose(
-                    self._mass(amounts, "water"),
+                    proportioning.water(mixes, amounts),
                     proportioning.summed(amounts, self._reducers),
                     _REDUCER_QUANTILE,
                 ),
@@ -61,6 +62,7 @@ class Castability:
         if keys and set(keys) <= set(dataset.tested.ranges) and not predicts_setting:
             ratios, doses = mixes[list(keys)].to_numpy(float).T
             self._least_retarder = LeastDose(ratios, doses, _RETARDER_QUANTILE)
+        self._activators = activator_ratios(problem)
         self.slump = None if SLUMP in (*problem.limits, *problem.unpredicted) else _slump_for_water(problem)
 
     def checks(self, columns: Mapping[str, np.ndarray], amounts: np.ndarray) -> list[Check]:
@@ -71,7 +73,7 @@ class Castability:
             by_ratio, by_water = self._least_reducer
             least = by_ratio.at(columns["water_binder"])
             if not problem.proportioning.rules.ordinary:  # where little water may just mean little paste
-                mass = by_water.at(self._mass(amounts, "water"))
+                mass = by_water.at(problem.proportioning.water(columns, amounts))
                 least = np.maximum(least, self._share_of_powder(amounts, mass))
             found.append(Check(limit, self._dose(amounts, self._reducers), least))
         if self._least_retarder:
@@ -89,8 +91,10 @@ class Castability:
             )
             source = "ACI 211.1, less the admixture's saving"
             limit = MixLimit("water", "Water for the slump", "kg/m3", True, source, by_code=False)
-            found.append(Check(limit, self._mass(amounts, "water"), least))
-        return found
+            found.append(Check(limit, problem.proportioning.water(columns, amounts), least))
+        return found + [
+            it for ratio in self._activators for it in ratio.checks(problem.proportioning, amounts)
+        ]
 
     def _mass(self, amounts: np.ndarray, *categories: str) -> np.ndarray:
         return self._problem.proportioning.summed(

@@ -12,6 +12,7 @@ from scipy.spatial import KDTree
 from core.datasets.dataset import Dataset
 from core.design.problem import DesignProblem
 from core.learners.gaussian_process.kernel import squared_distances
+from core.materials.categories import LIQUID
 from core.materials.schema import is_blank
 from core.mixes.air import AIR_KEY
 from core.preprocessing.distance import TrainingDistance
@@ -45,7 +46,7 @@ class Neighbourhood:
         # The 90th percentile of the nearest-neighbour distances, and at least one standard deviation.
         self.radius = max(1.0, float(np.quantile(KDTree(points).query(points, 2)[0][:, 1], 0.9)))
 
-        by_category = {*proportioning.in_categories("water", "water_reducer", "other_admixture")} & {
+        by_category = {*proportioning.in_categories(*LIQUID, "water_reducer", "other_admixture")} & {
             *proportioning.by_mass
         }
         self.liquids = [

@@ -161,6 +161,8 @@ class Designer:
 
     def _with_chances(self, evaluated: pd.DataFrame) -> pd.DataFrame:
         more = {"#air": self.problem.proportioning.air_content(evaluated)} if YIELD in evaluated else {}
+        for key, solution in self.problem.proportioning.solutions.items():
+            more[f"#solids:{key}"] = pd.Series(solution.solids_share(evaluated), evaluated.index)
         for requirement in self.evaluator.requirements:
             if requirement.needs_margin and not self.evaluator.simulated:
                 more[requirement.column("margin")] = self.evaluator.margin(requirement, evaluated)

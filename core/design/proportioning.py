@@ -12,13 +12,14 @@ import pandas as pd
 from core.common.text import listed
 from core.datasets.dataset import Dataset
 from core.design.design_rules import DesignRules, design_rules
-from core.materials.schema import in_sentence
+from core.materials.schema import in_categories, in_sentence
 from core.mixes.air import USUAL_AIR
 from core.mixes.ingredient_library import IngredientLibrary
 from core.mixes.ingredients import Ingredient, absolute_volume
 from core.mixes.proportions import Proportioning
 
 _MIN_LISTED_VOLUME = 0.8  # m3: tested mixes that fill less than this leave a main ingredient unlisted
+_MOST_UNCATEGORISED = 0.05  # of the binder's mass: more could change water/binder
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,6 +47,15 @@ class DatasetProportioning(Proportioning):
         labels = {item.key: item.label for item in self.inputs if item.is_mass}
         found = {key: self.library.get(key) for key in self.keys}
         return {key: replace(it, label=labels.get(key, it.label)) for key, it in found.items()}
+
+    @cached_property
+    def binders(self) -> list[str]:
+        """None where the data names no binder, and a mass without a category may well be part of it."""
+        found = self.in_categories(*self.material.binder)
+        if self.material.ratios or in_categories(self.inputs, *self.material.binder):
+            return found
+        means = self.dataset.included.reindex(columns=self.keys).mean()
+        return [] if means[self.in_categories("")].sum() > _MOST_UNCATEGORISED * means[found].sum() else found
 
     @cached_property
     def why_no_masses(self) -> str:

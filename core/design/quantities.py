@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Literal
 
 from core.common import units
 from core.common.errors import InputError
-from core.materials.categories import CATEGORIES
+from core.materials.categories import CATEGORIES, LIQUID
 from core.materials.schema import Field, Input, Value, in_sentence, is_blank
 from core.mixes.ingredient_library import GWP_NOTE
 
@@ -146,11 +146,12 @@ def _mass_quantities(proportioning: DatasetProportioning) -> list[Quantity]:
             help=GWP_NOTE,
         ),
     ]
-    if binders := proportioning.in_categories(*proportioning.material.binder):
+    if binders := proportioning.binders:
         names = ", ".join(proportioning.library.get(key).label for key in binders)
-        if proportioning.in_categories("water") and not proportioning.material.ratios:
+        if proportioning.in_categories(*LIQUID) and not proportioning.material.ratios:
+            water = " The water in the solutions counts." if proportioning.solutions else ""
             found.append(
-                replace(make("water_binder", "Water / binder", "", high=5), help=f"Binder: {names}.")
+                replace(make("water_binder", "Water / binder", "", high=5), help=f"Binder: {names}.{water}")
             )
         found.append(replace(make("binder", "Binder", "kg/m3"), help=f"{names}."))
     for key, members in proportioning.aggregate_totals.items():

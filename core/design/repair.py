@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from core.design.activator_ratios import activator_ratios
 from core.design.problem import DesignProblem
 from core.design.specification import Limit
 from core.materials.categories import AGGREGATE, POWDER
@@ -38,10 +39,13 @@ class MixRepair:
                     0
                 ]
             )
-            self._fixed_binder, self._fixed_water = (
-                masses[proportioning.in_categories(*categories)].sum(axis=1).iloc[0]
-                for categories in (proportioning.material.binder, ("water",))
-            )
+            self._fixed, self._activators = masses.iloc[0], activator_ratios(problem)
+            self._fixed_binder = self._fixed[proportioning.binders].sum()
+            self._fixed_water = proportioning.water(problem.fixed, masses.to_numpy())[0]
+            self._solution_water = np.zeros(len(self.keys))  # kg in a kg of each variable
+            for key in proportioning.solutions.keys() & self.keys:
+                share = proportioning.solutions[key].solids_share(problem.fixed)
+                self._solution_water[self.keys.index(key)] = 1 - share
             self._binder, self._water, self._aggregate, self._mass = (
                 np.isin(self.keys, keys)
                 for keys in (
@@ -71,7 +75,8 @@ class MixRepair:
         if self._corrects_yield:
             # As in proportioning by hand, the aggregate takes up the difference; the paste only if it cannot.
             for group in (self._aggregate, self._mass, self._aggregate):
-                values, held = self._with_totals_in_limits(self._with_water_in_limits(values))
+                values = self._with_water_in_limits(self._with_activators_in_ratio(values))
+                values, held = self._with_totals_in_limits(values)
                 values = self._rounded(self._scaled_to_yield(values, group & ~held))
         return (values - self._low) / (self._high - self._low)
 
@@ -79,14 +84,26 @@ class MixRepair:
         values = np.where(values < self._min_dose, self._min_dose * (values >= self._min_dose / 2), values)
         return np.clip(np.round(np.round(values / self._step) * self._step, 9), self._low, self._high)
 
+    def _with_activators_in_ratio(self, values: np.ndarray) -> np.ndarray:
+        """Scales the activators into their tested ratios, which may be too narrow to hit by chance."""
+        for ratio in self._activators:
+            of, over = np.isin(self.keys, ratio.of), np.isin(self.keys, ratio.over)
+            free, fixed = values @ of, self._fixed[ratio.of].sum()
+            below = values @ over + self._fixed[ratio.over].sum()
+            wanted = np.clip(free, ratio.low * below - fixed, ratio.high * below - fixed)
+            scale = np.divide(wanted, free, out=np.ones(len(free)), where=free > 0)
+            values = self._rounded(np.where(of, values * scale[:, None], values))
+        return values
+
     def _with_water_in_limits(self, values: np.ndarray) -> np.ndarray:
         """Brings the water within the limits on water / binder, which a search would seldom hit by chance."""
         limit = self.problem.limits.get("water_binder", Limit())
         if limit == Limit() or self._water.sum() != 1:
             return values
         binder, step = values @ self._binder + self._fixed_binder, self._step[self._water]
-        least = np.ceil(((limit.low or 0) * binder - self._fixed_water) / step - 1e-9) * step
-        most = np.floor(((limit.high or np.inf) * binder - self._fixed_water) / step + 1e-9) * step
+        other_water = values @ self._solution_water + self._fixed_water
+        least = np.ceil(((limit.low or 0) * binder - other_water) / step - 1e-9) * step
+        most = np.floor(((limit.high or np.inf) * binder - other_water) / step + 1e-9) * step
         water = np.clip(values @ self._water, least, most)
         return np.clip(np.where(self._water, water[:, None], values), self._low, self._high)
 

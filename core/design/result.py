@@ -80,6 +80,7 @@ class Design:
     quantities: dict[str, Quantity]
     requirements: tuple[Requirement, ...]
     mixes: pd.DataFrame  # the front; also `key#low` and `key#high` of each output, `#yield` and `#air`
+    # `mixes` has the share of solids in each solution as `#solids:KEY`.
     masses: pd.DataFrame  # kg/m3 of each raw material; no columns where the masses are unknown
     tested: pd.DataFrame  # measured, at equal yield
     history: pd.DataFrame  # hypervolume and spacing by generation

@@ -32,6 +32,8 @@ ADDITION_KINDS = {
 }
 BINDER = ("cement", "addition")
 POWDER = (*BINDER, "filler")
+ACTIVATOR = "activator"  # weighed as a solution
+LIQUID = ("water", ACTIVATOR)  # what brings a mix its water
 AGGREGATE = ("fine_aggregate", "coarse_aggregate")
 ADMIXTURE = ("water_reducer", "air_entrainer", "other_admixture")
 

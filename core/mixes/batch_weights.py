@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 
 from core.common import units
 from core.common.errors import InputError
+from core.materials.categories import ACTIVATOR
 from core.materials.schema import Field
-from core.mixes.ingredients import Ingredient
+from core.mixes.ingredients import Ingredient, all_ingredients
 
 VOLUMES = {
     "m3": units.Unit("m3", "m³", "m3"),
@@ -20,6 +21,11 @@ VOLUME = Field(key="volume", label="Volume", positive=True, high=1e6)
 WASTE = Field(key="waste", label="Waste allowance", unit="%", low=0, high=100)
 MOISTURE = Field(key="moisture", label="Moisture", unit="%", low=0, high=50)
 ABSORPTION = Field(key="absorption", label="Absorption", unit="%", low=0, high=50)
+_TOO_WET = "The aggregates bring more free water than the whole mix takes. Check the moisture, or dry them."
+_TOO_WET_FOR_SOLUTIONS = (
+    "The aggregates bring more free water than the mix has beside its solutions, and would dilute the "
+    "activator. Check the moisture, dry them, or design with a lower limit on the extra water."
+)
 
 
 @dataclass(frozen=True)
@@ -61,14 +67,15 @@ def batch_weights(
         if key in corrected:
             corrected[key] *= (100 + damp.moisture) / (100 + damp.absorption)
     free = sum(mass - masses[key] for key, mass in corrected.items())
-    water = next((key for key in corrected if ingredients[key].category == "water"), None)
-    if free and (water is None or free > corrected[water]):
-        raise InputError(
-            "The aggregates bring more free water than the whole mix takes. Check the moisture, or dry them.",
-            "moisture",
-        )
-    if water:
-        corrected[water] -= free
+    # A mix without water of its own still needs what dry aggregates absorb.
+    water = next((key for key in corrected if ingredients[key].category == "water"), "water")
+    if free > corrected.get(water, 0):
+        has_solutions = any(ingredients[key].category == ACTIVATOR for key in corrected)
+        raise InputError(_TOO_WET_FOR_SOLUTIONS if has_solutions else _TOO_WET, "moisture")
+    if free:
+        corrected[water] = corrected.get(water, 0) - free
+    known = all_ingredients() | dict(ingredients)
     return [
-        BatchLine(ingredients[key], masses[key], mass, mass * order.mixed) for key, mass in corrected.items()
+        BatchLine(known[key], masses.get(key, 0.0), mass, mass * order.mixed)
+        for key, mass in corrected.items()
     ]

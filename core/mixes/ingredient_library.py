@@ -10,8 +10,10 @@ from typing import Any
 from core.common import units
 from core.common.errors import InputError
 from core.common.names import valid_name
+from core.materials.categories import ACTIVATOR
 from core.materials.schema import Field, Material
 from core.mixes.ingredients import FIGURE_KINDS, Factor, Ingredient, Price, all_ingredients
+from core.mixes.solutions import solution
 
 FACTORS: dict[Factor, str] = {"density": "density", "price": "price", "gwp": "GWP"}
 BY_MASS = {"kg": 1.0, "tonne": 1000.0, "lb": units.POUND, "ton": 2000 * units.POUND}  # the US short ton
@@ -131,9 +133,11 @@ class IngredientLibrary:
 
 
 def _mass_of(item: Ingredient, per: str) -> float | None:
+    """The kg that a price is for: of dry solids, if the ingredient is a solution."""
     if per in BY_MASS:
         return BY_MASS[per]
-    return BY_VOLUME[per] * item.density.value if item.density else None
+    solids = solution(item.key).typical_solids / 100 if item.category == ACTIVATOR else 1
+    return BY_VOLUME[per] * item.density.value * solids if item.density else None
 
 
 def ingredient_from_plain(plain: Mapping[str, Any]) -> Ingredient:

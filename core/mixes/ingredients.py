@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Literal
 
@@ -20,6 +20,7 @@ Factor = Literal["density", "price", "gwp"]
 class SourcedValue:
     value: float
     source: str
+    assumed: bool = field(default=False, kw_only=True)  # no source confirms it
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,10 @@ class Price(SourcedValue):
 
 @dataclass(frozen=True, kw_only=True)
 class Ingredient:
-    """A raw material and its figures. A figure of None is unknown, which is not zero."""
+    """A raw material and its figures. A figure of None is unknown, which is not zero.
+
+    The price and the GWP of an activator are those of its dry solids.
+    """
 
     key: str
     label: str
@@ -52,7 +56,8 @@ def all_ingredients() -> dict[str, Ingredient]:
         entry = dict(listed)
         for name, kind in FIGURE_KINDS.items():
             if name in entry:
-                entry[name] = kind(float(entry[name]["value"]), table["sources"][entry[name]["source"]])
+                value, source = float(entry[name]["value"]), table["sources"][entry[name]["source"]]
+                entry[name] = kind(value, source, assumed=entry[name].get("assumed", False))
         found[key] = Ingredient(key=key, **entry)
     return found
 

@@ -9,11 +9,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from core.materials.categories import ADDITION_KINDS, AGGREGATE, CATEGORIES, POWDER
+from core.materials.categories import ACTIVATOR, ADDITION_KINDS, AGGREGATE, CATEGORIES, LIQUID, POWDER
 from core.materials.schema import Input, Material, Ratio, in_sentence
 from core.mixes.air import AIR_KEY, USUAL_AIR
 from core.mixes.ingredient_library import FACTORS, IngredientLibrary
 from core.mixes.ingredients import Factor, Ingredient, absolute_volume, mass_keys, weighted_sum
+from core.mixes.solutions import Columns, Solution, solution
 
 
 def total_key(category: str) -> str:
@@ -62,6 +63,16 @@ class Proportioning:
         return {key: self.library.get(key) for key in self.keys}
 
     @cached_property
+    def binders(self) -> list[str]:
+        """The ingredients that count in water/binder."""
+        return self.in_categories(*self.material.binder)
+
+    @cached_property
+    def solutions(self) -> dict[str, Solution]:
+        resembled = {item.key: item.resembles for item in self.inputs}
+        return {key: solution(key, resembled.get(key, "")) for key in self.in_categories(ACTIVATOR)}
+
+    @cached_property
     def aggregate_totals(self) -> dict[str, list[str]]:
         """The keys of the aggregates, by the key of their total, for each category that has several."""
         found = {total_key(category): self.in_categories(category) for category in AGGREGATE}
@@ -98,6 +109,18 @@ class Proportioning:
         """Each mix's mass of these ingredients, in kg/m³."""
         return amounts[:, [key in keys for key in self.keys]].sum(axis=1)
 
+    def without_solution_water(self, rows: Columns, amounts: np.ndarray) -> np.ndarray:
+        """`amounts`, with only the dry solids of each solution."""
+        dry = amounts.copy()
+        for key, item in self.solutions.items():
+            dry[:, self.keys.index(key)] *= item.solids_share(rows)
+        return dry
+
+    def water(self, rows: Columns, amounts: np.ndarray) -> np.ndarray:
+        """Each mix's water in kg/m³, with that in its solutions."""
+        in_solutions = self.summed(amounts - self.without_solution_water(rows, amounts), self.solutions)
+        return self.summed(amounts, self.in_categories("water")) + in_solutions
+
     def binder_masses(self, amounts: np.ndarray) -> dict[str, np.ndarray]:
         """Each mix's kg/m³ of cement, of water and of each kind of addition."""
         kinds = {
@@ -119,15 +142,16 @@ class Proportioning:
         def summed(keys: list[str]) -> np.ndarray:
             return self.summed(amounts, keys) if keys else np.full(len(rows), np.nan)
 
-        binder = summed(self.in_categories(*self.material.binder))
+        binder, dry = summed(self.binders), self.without_solution_water(rows, amounts)
+        water = self.water(rows, amounts) if self.in_categories(*LIQUID) else np.nan
         binder[binder == 0] = np.nan
         found = {
             "volume": weighted_sum(amounts, 1 / self._factors["density"]) + self._air(rows) / 100,
             "total_mass": summed(self.keys),
             "binder": binder,
-            "water_binder": summed(self.in_categories("water")) / binder,
-            "cost": weighted_sum(amounts, self._factors["price"]),
-            "gwp": weighted_sum(amounts, self._factors["gwp"]),
+            "water_binder": water / binder,
+            "cost": weighted_sum(dry, self._factors["price"]),
+            "gwp": weighted_sum(dry, self._factors["gwp"]),
         }
         found |= {key: summed(members) for key, members in self.aggregate_totals.items()}
         return found | {key: 100 * summed(added) / binder for key, added in self.additions.items()}
@@ -147,11 +171,10 @@ class Proportioning:
     @cached_property
     def additions(self) -> dict[str, list[str]]:
         """The replacement shares, by key, each with the binders that it counts."""
-        binders = [key for key in self.in_categories(*self.material.binder) if key in self.by_mass]
+        binders = [key for key in self.binders if key in self.by_mass]
         added = [key for key in binders if self.library.get(key).category != "cement"]
-        if len(added) == len(binders):
-            return {}
-        return ({"replacement": added} if len(added) > 1 else {}) | {f"{key}_share": [key] for key in added}
+        shares = {f"{key}_share": [key] for key in added if len(binders) > 1}
+        return ({"replacement": added} if 1 < len(added) < len(binders) else {}) | shares
 
     def basis(self, ratio: Ratio) -> str:
         def named(keys: tuple[str, ...]) -> str:

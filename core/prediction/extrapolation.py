@@ -11,8 +11,10 @@ import pandas as pd
 from core.common import units
 from core.datasets.dataset import Dataset
 from core.datasets.defaults import arrays
+from core.materials.categories import LIQUID
 from core.materials.schema import Input, Material, in_categories, in_sentence
 from core.materials.specimens import SPECIMEN_KEY, specimen_key, specimen_text
+from core.mixes.solutions import mixing_water
 from core.models.model import Model
 from core.prediction.stand_ins import as_tested, stand_ins
 
@@ -95,12 +97,11 @@ def _water_binder_outside(model: Model, material: Material, x: np.ndarray) -> tu
     Water and binder can each be within their range, while their ratio is that of another kind of concrete.
     """
     inputs = model.encoder.inputs
-    water, binder = in_categories(inputs, "water"), in_categories(inputs, *material.binder)
-
-    columns = [np.isin(model.encoder.keys, keys) for keys in (water, binder)]
+    water, binder = in_categories(inputs, *LIQUID), in_categories(inputs, *material.binder)
 
     def ratios(mixes: np.ndarray) -> np.ndarray:
-        above, below = (mixes[:, chosen].sum(axis=1) for chosen in columns)
+        above = mixing_water(dict(zip(model.encoder.keys, mixes.T, strict=True)), inputs)
+        below = mixes[:, np.isin(model.encoder.keys, binder)].sum(axis=1)
         return above / np.where(below > 0, below, np.nan)
 
     tested = ratios(model.x)

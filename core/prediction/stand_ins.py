@@ -8,8 +8,8 @@ import pandas as pd
 from core.materials.schema import Input, Material
 from core.models.model import Model
 
-# A kilogram of one fibre, or of one such admixture, does not act like a kilogram of another.
-_NOT_INTERCHANGEABLE = ("", "fibre", "other_admixture")
+# A kilogram of one fibre, activator or such admixture does not act like a kilogram of another.
+_NOT_INTERCHANGEABLE = ("", "fibre", "other_admixture", "activator")
 _WEAKEST_ADDITION = "fly_ash"  # by its k-value, so counting another addition as it promises the least
 
 

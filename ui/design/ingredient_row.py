@@ -10,7 +10,7 @@ from PyQt5.QtWidgets import QLineEdit, QWidget
 
 from core.common import units
 from core.common.errors import InputError
-from core.materials.categories import category_and_kind, category_choices
+from core.materials.categories import ACTIVATOR, category_and_kind, category_choices
 from core.mixes.ingredient_library import (
     BY_MASS,
     BY_VOLUME,
@@ -67,7 +67,8 @@ class IngredientRow:
 
     @property
     def cells(self) -> list[QWidget]:
-        label = Text(self._label, "" if self._used else "muted")
+        basis = "\nPrice and GWP of dry solids" if self.item.category == ACTIVATOR else ""
+        label = Text(self._label + basis, "" if self._used else "muted")
         label.setFixedWidth(170)
         density, price, gwp = ((self.numbers[name], self.sources[name]) for name in FACTORS)
         return [label, self.category, *density, price[0], self.per, price[1], *gwp]

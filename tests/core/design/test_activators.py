@@ -1,0 +1,64 @@
+"""Designs with activator solutions and without cement."""
+
+import pandas as pd
+import pytest
+
+from app.design.recommendation import reasons
+from app.reports.batch_sheet import batch_sheet
+from core.codes.concrete_class import ConcreteClass
+from core.common.errors import InputError
+from core.datasets.checks import check
+from core.design.result import Design
+from core.design.specification import Infeasible, Limit
+from core.mixes.batch_weights import BatchOrder
+from core.prediction.extrapolation import extrapolation_warnings
+from tests.designs import STRENGTH, designed, trained
+from tests.geopolymers import oven_cured
+
+
+@pytest.fixture(scope="module")
+def design():
+    return designed(oven_cured(), {STRENGTH: Limit(low=35)}, {"hydroxide_molarity": 10.0})
+
+
+def test_proposals_fill_a_cubic_metre_at_the_tested_ratios(design):
+    masses = design.masses
+    assert len(masses) > 5 and (design.mixes["#yield"] - 1).abs().max() <= 0.002
+    assert (masses["sodium_silicate"] / masses["sodium_hydroxide"]).between(2.47, 2.53).all()
+    binder = masses["fly_ash"] + masses["ggbs"]
+    assert ((masses["sodium_silicate"] + masses["sodium_hydroxide"]) / binder).between(0.38, 0.5).all()
+    water = 0.69 * masses["sodium_hydroxide"] + 0.56 * masses["sodium_silicate"]
+    assert design.mixes["water_binder"].to_numpy() == pytest.approx(water / binder)
+
+
+def test_a_design_says_what_it_assumes_and_leaves_out(design):
+    notes = " ".join(design.notes)
+    assert notes.count("44 % (assumed)") == 1 and "heat for curing" in notes
+    stored = Design.from_plain(design.plain())
+    assert any("assumed price" in line for line in reasons(stored, 0, "SI"))
+    assert any("(31 %) in" in line for line in batch_sheet(stored, 0, BatchOrder(1)).notes)
+
+
+def test_limits_that_force_an_untested_ratio_are_named():
+    limits = {"sodium_hydroxide": Limit(high=45), "sodium_silicate": Limit(low=130)}
+    with pytest.raises(Infeasible, match="silicate solution / sodium hydroxide solution is"):
+        designed(oven_cured(), limits, generations=2)
+
+
+def test_a_class_for_portland_cement_is_refused():
+    with pytest.raises(InputError, match="ordinary concrete"):
+        designed(oven_cured(), concrete=ConcreteClass(slump="S3"))
+
+
+def test_an_untested_water_binder_is_outside_the_data():
+    dataset = oven_cured()
+    model, rows = trained(dataset).models[STRENGTH], dataset.rows
+    wet = {key: rows[key].max() for key in ("sodium_hydroxide", "sodium_silicate")}
+    mix = pd.DataFrame([rows.median().to_dict() | wet | {"fly_ash": rows["fly_ash"].min(), "ggbs": 40}])
+    (warnings,) = extrapolation_warnings(dataset, model, mix, model.estimate(mix).distance)
+    assert "Water / binder is outside" in warnings[0].text
+
+
+def test_a_mix_without_extra_water_is_checked_as_a_whole_mix():
+    found = {finding.key: finding for finding in check(oven_cured())}
+    assert not found["mass"].skipped and not found["volume"].skipped
