@@ -85,7 +85,7 @@ def check_class(prediction: Prediction, spec: Specification) -> ClassCheck:
         notes.append(
             f"The mix fills {100 * volume:.0f} % of its volume, so its masses are scaled to a full one."
         )
-    masses = {name: mass[0] for name, mass in proportioning.binder_masses(amounts).items()}
+    masses = {name: mass[0] for name, mass in proportioning.binder_masses(rows, amounts).items()}
     lines += map(check_line, basis.code.checks(CodeMix(**masses, air=air)))
     if basis.code.air and math.isnan(air):
         notes.append("The class needs entrained air. Give the mix's air content.")

@@ -138,7 +138,7 @@ class MixEvaluator:
         checks = self.castability.checks(found, amounts)
         if self.problem.code.has_class:
             mix = CodeMix(
-                **proportioning.binder_masses(amounts), air=proportioning.air_content(rows).to_numpy()
+                **proportioning.binder_masses(rows, amounts), air=proportioning.air_content(rows).to_numpy()
             )
             with np.errstate(all="ignore"):  # a mix without cement fails on its infinite ratio
                 checks = self.problem.code.checks(mix) + checks

@@ -59,7 +59,7 @@ class ProductionEvaluator(MixEvaluator):
         level, today = _production(self).level, mix_table(self.problem, produced_mix(self), 1)
         both = pd.concat([today, rows], ignore_index=True)
         found, proportioning = super()._output(item, both), self.problem.proportioning
-        mix = CodeMix(**proportioning.binder_masses(proportioning.amounts(both)))
+        mix = CodeMix(**proportioning.binder_masses(both, proportioning.amounts(both)))
         bolomey = en_206.equivalent_cement(mix, en_206.CODE.defaults) / mix.water - 0.5
         model, regression, law = (
             np.log(np.maximum(values[1:], 0.05) / max(values[0], 0.05))

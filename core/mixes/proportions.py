@@ -121,7 +121,7 @@ class Proportioning:
         in_solutions = self.summed(amounts - self.without_solution_water(rows, amounts), self.solutions)
         return self.summed(amounts, self.in_categories("water")) + in_solutions
 
-    def binder_masses(self, amounts: np.ndarray) -> dict[str, np.ndarray]:
+    def binder_masses(self, rows: Columns, amounts: np.ndarray) -> dict[str, np.ndarray]:
         """Each mix's kg/m³ of cement, of water and of each kind of addition."""
         kinds = {
             key: it.addition_kind or "pozzolan" if it.category == "addition" else it.category
@@ -129,8 +129,8 @@ class Proportioning:
         }
         return {
             name: self.summed(amounts, [key for key, kind in kinds.items() if kind == name])
-            for name in ("cement", "water", *ADDITION_KINDS)
-        }
+            for name in ("cement", *ADDITION_KINDS)
+        } | {"water": self.water(rows, amounts)}
 
     def totals(self, rows: pd.DataFrame) -> pd.DataFrame:
         """Each mix's volume (m³), total masses, water/binder, cost, GWP and shares of additions."""

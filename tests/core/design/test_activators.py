@@ -1,5 +1,7 @@
 """Designs with activator solutions and without cement."""
 
+from dataclasses import replace
+
 import pandas as pd
 import pytest
 
@@ -10,10 +12,12 @@ from core.common.errors import InputError
 from core.datasets.checks import check
 from core.design.result import Design
 from core.design.specification import Infeasible, Limit
+from core.materials.registry import get_material
+from core.materials.schema import Output
 from core.mixes.batch_weights import BatchOrder
 from core.prediction.extrapolation import extrapolation_warnings
 from tests.designs import STRENGTH, designed, trained
-from tests.geopolymers import oven_cured
+from tests.geopolymers import dataset_of, oven_cured
 
 
 @pytest.fixture(scope="module")
@@ -62,3 +66,20 @@ def test_an_untested_water_binder_is_outside_the_data():
 def test_a_mix_without_extra_water_is_checked_as_a_whole_mix():
     found = {finding.key: finding for finding in check(oven_cured())}
     assert not found["mass"].skipped and not found["volume"].skipped
+
+
+def test_a_custom_table_with_categories_is_designed_alike():
+    source = oven_cured()
+    masses = [item for item in source.inputs if item.is_mass]
+    own = [
+        replace(item, key=f"own_{item.key}", label=f"Own {item.key}", resembles=item.key) for item in masses
+    ]
+    material = get_material("custom").extended(own, [Output(key="bond", label="Bond", unit="MPa", low=0)])
+    names = {item.resembles: item.key for item in own} | {STRENGTH: "bond"}
+    found = designed(dataset_of(source.rows[list(names)].rename(columns=names), material), generations=3)
+    hydroxide, silicate = found.masses["own_sodium_hydroxide"], found.masses["own_sodium_silicate"]
+    binder = found.masses["own_fly_ash"] + found.masses["own_ggbs"]
+    assert found.mixes["water_binder"].to_numpy() == pytest.approx(
+        (0.64 * hydroxide + 0.56 * silicate) / binder
+    )
+    assert found.mixes["cost"].between(80, 130).all() and (found.mixes["#yield"] - 1).abs().max() <= 0.002

@@ -44,6 +44,9 @@ def test_cost_and_gwp_by_hand():
 def test_the_water_in_the_solutions_counts(changes, water):
     dataset = dataset_of([MIX | changes])
     assert totals(dataset)["water_binder"] == pytest.approx(water / 400)
+    proportioning = DatasetProportioning.of(dataset, IngredientLibrary())
+    for_codes = proportioning.binder_masses(dataset.rows, proportioning.amounts(dataset.rows))
+    assert for_codes["water"] == pytest.approx([water])
     assert mixing_water(dataset.rows, dataset.inputs) == pytest.approx([water])
 
 
