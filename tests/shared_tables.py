@@ -61,8 +61,8 @@ CASES = [
         False,
         {"#binder": 424.84, "recycled_agg": 11.71, "fiber": 0.1224},
     ),
-    ("../../wild/sample-index.csv", "custom", False, {"fc_28_d_target_mpa": 43.3374, "idx_sample": None}),
-    ("../../wild/sd-columns.csv", "custom", False, {"compressive_failure_strength_cs": 43.5632}),
+    ("../../wild/sample-index.csv", "custom", True, {"fc_28_d_target_mpa": 43.3374, "idx_sample": None}),
+    ("../../wild/sd-columns.csv", "custom", True, {"compressive_failure_strength_cs": 43.5632}),
     ("heat-column.csv", "=custom", False, {"tests": 40, "?Temperature": "condition"}),
     (
         "result-taken-as-input.csv",
@@ -88,7 +88,7 @@ CASES = [
     ("mean-row-and-zeros.xlsx", "custom", True, {"druckfestigkeit": 43.07, "tests": 3}),
     ("stray-last-row.xlsx", "concrete", False, {"tests": 36}),
     ("dose-without-unit.csv", "concrete", True, {"superplasticiser": 5.429}),
-    ("pva-by-volume.csv", "concrete", False, {"pva_fiber": 22.07, "?Tensile strength (MPa)": "result"}),
+    ("pva-by-volume.csv", "uhpc", False, {"pva_fiber": 22.07, "?Tensile strength (MPa)": "result"}),
     (
         "printing-mortar.csv",
         "=custom",

@@ -16,6 +16,7 @@ from core.importing.unit_names import units_for
 from core.materials.categories import AGGREGATE
 from core.materials.schema import in_categories
 from core.mixes.ingredients import mass_keys
+from core.mixes.solutions import mixing_water
 
 
 def summary(reading: Reading) -> dict[str, Any]:
@@ -70,6 +71,8 @@ def mean_totals(dataset: Dataset) -> dict[str, float] | None:
     totals = {
         name: float(means[in_categories(dataset.inputs, *group)].sum()) for name, group in groups.items()
     }
+    if in_categories(dataset.inputs, "activator"):
+        totals["water"] = float(mixing_water(dataset.included, dataset.inputs).mean())
     return totals | {"mass": float(means.sum())}
 
 

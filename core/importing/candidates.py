@@ -18,7 +18,7 @@ from core.importing.reasons import Why
 from core.importing.sample import Sample
 from core.importing.table import Column
 from core.importing.unit_names import BULK_UNITS, LOADS, SHARES, US, conversion, units_for
-from core.importing.usual_ranges import UsualRange, cost, costs, ranges, usual_amount
+from core.importing.usual_ranges import UsualRange, cost, costs, ranges
 from core.importing.word_matching import aggregate_by_size, ingredient_input
 from core.materials.categories import ADDITION_KINDS, ADMIXTURE, CATEGORIES
 from core.materials.schema import Field
@@ -74,6 +74,12 @@ def subjects_of(sample: Sample) -> list[Subject]:
     return [_subject(sample, tuple(columns)) for columns in groups.values()]
 
 
+def least_cost(sample: Sample, column: Column) -> float:
+    """Of the use that a column's header gives, in the unit that fits it best."""
+    use = sample.use(column)
+    return min(it.cost for it in _in_units(sample, (column,), sample.fields[use.key], use))
+
+
 def _subject(sample: Sample, columns: tuple[Column, ...]) -> Subject:
     column, use = columns[0], sample.use(columns[0])
     item, doubt = sample.fields.get(use.key), _cost_of_doubting(column, use)
@@ -83,7 +89,7 @@ def _subject(sample: Sample, columns: tuple[Column, ...]) -> Subject:
     if use.chosen and use.guessed:  # the user says that it is an ingredient, and not of which kind
         guesses = [replace(it, plain=True) for it in _as_any_amount(sample, column, item)]
         return Subject(columns, (*(replace(it, cost=it.cost + cost("unknown")) for it in found), *guesses))
-    if not sample.is_open(column) or (item and (sample.is_for_prediction or not column.cells.numeric)):
+    if not sample.is_open(column) or (item and not _may_be_misnamed(sample, column, found[0], doubt)):
         return Subject(columns, tuple(found or [Candidate(role=use.role, plain=True)]))
     measured = sample.measured(column)
     finding = Finding.FOLLOWS_RESULT if sample.follows_result(column) else None
@@ -92,10 +98,13 @@ def _subject(sample: Sample, columns: tuple[Column, ...]) -> Subject:
         dropped, finding = _cost_of_dropping(sample, column, measured, finding)
         found = [Candidate(role=use.role, plain=True, cost=dropped)]
     elif sample.is_own(item) or use.role == "result":
-        found = [replace(it, cost=it.cost + (as_measured if it.role == "result" else as_set)) for it in found]
+        by_numbers = as_measured if use.role == "result" else as_set
+        by_numbers += cost("dropped_amount") * sample.lacks_category(column)
+        found = [replace(it, cost=it.cost + by_numbers) for it in found]
     if item:
-        idle = finding is Finding.FOLLOWS_RESULT or column.cells.texts.nunique() == 1
-        found.append(Candidate(role="ignore", choice="ignore", cost=doubt + cost("dropped") * (not idle)))
+        idle = finding is Finding.FOLLOWS_RESULT or (column.cells.texts.nunique() == 1 and not use.guessed)
+        dropped = cost("dropped") + cost("dropped_amount") * sample.lacks_category(column)
+        found.append(Candidate(role="ignore", choice="ignore", cost=doubt + dropped * (not idle)))
     if len(columns) == 1 and not sample.is_derived(column):
         if use.role == "result" and not use.guessed:  # the doubt is the cost of its header already
             as_set = float(np.logaddexp(0, measured - costs("measured")["named_result"])) + cost("second")
@@ -103,6 +112,18 @@ def _subject(sample: Sample, columns: tuple[Column, ...]) -> Subject:
             by_numbers = as_measured + cost("unknown") * bool(finding) if other.role == "result" else as_set
             found.append(replace(other, cost=other.cost + doubt + by_numbers))
     return Subject(columns, tuple(found), finding)
+
+
+def _may_be_misnamed(sample: Sample, column: Column, headed: Candidate, doubt: float) -> bool:
+    """A column that is headed by a field's very name is that field, unless its own numbers are far off."""
+    if sample.is_for_prediction or not column.cells.typical or (sample.is_custom and headed.category):
+        return False
+    weighed = (
+        headed.usual and not headed.usual.dose and headed.shares_unit and sample.total("cement").max() > 100
+    )
+    misfit = headed.usual.cost(column.cells.typical) if weighed and headed.usual else 0
+    ticks = headed.role == "result" and column.cells.texts.nunique() == 1
+    return doubt < cost("name") or misfit > doubt or ticks
 
 
 def _cost_of_doubting(column: Column, use: ColumnUse) -> float:
@@ -116,7 +137,7 @@ def _cost_of_doubting(column: Column, use: ColumnUse) -> float:
         and name.isascii()
         and parse_header(column.header).at is None
     ):
-        return cost("symbol")
+        return cost("words" if column.unit else "symbol")
     return cost("words" if use.why or use.category else "name")
 
 
@@ -143,7 +164,7 @@ def _other_meanings(
         is_label = item and normalised_name(column.words) == normalised_name(item.label)
         prior = 0 if name in use.or_keys and not is_label else cost("resembling")
         if name in CATEGORIES and name not in use.or_keys and by_mass(sample.material):
-            yield from _as_amount(sample, column, name, prior)
+            yield from _as_amount(sample, column, name, prior + cost("second"))
         elif name in sample.fields and name not in sample.keys:
             other = ColumnUse(role_of(sample.fields[name]), name)
             for found in _in_units(sample, (column,), sample.fields[name], other, name):
@@ -156,7 +177,7 @@ def _as_unknown(sample: Sample, column: Column, item: Field | None) -> Iterator[
     """Whatever a column may be if its header means nothing."""
     role, numeric = sample.use(column).role, column.cells.numeric and bool(column.cells.typical)
     amount = numeric and (role == "id" or sample.may_be_amount(column))
-    weighed = amount and by_mass(sample.material) and not sample.is_custom and column.unit != "%"
+    weighed = amount and column.unit != "%" and (sample.lacks_category(column) or by_mass(sample.base))
     if weighed:
         yield from _as_any_amount(sample, column, item)
     if item is None or role == "result":
@@ -219,7 +240,8 @@ def _in_units(
     sample: Sample, columns: tuple[Column, ...], item: Field, use: ColumnUse, choice: str = ""
 ) -> Iterator[Candidate]:
     """One use, in each unit that the columns may be in."""
-    as_amount, usual = usual_amount(item), sample.usual(item)
+    usual = sample.usual(item)
+    as_amount = usual if category_of(item) else None
     if usual is None:
         yield Candidate(role=use.role, choice=choice, item=item, unit=use.unit, plain=True)
         return
@@ -228,9 +250,12 @@ def _in_units(
         values = np.array([sample.values(it, item, unit, shares_unit) for it in columns])
         if as_amount and unit in SHARES and plain is False:
             prior += sample.cost_of_share(columns[0])
+            prior += cost("worked_out") * (usual.dose and np.quantile(values, 0.95) > 2 * usual.usual[1])
         elif not as_amount and np.isfinite(values).any():
             impossible = ~item.possible(values[np.isfinite(values)])
-            prior += usual.cost_of(values) + cost("impossible") * impossible.mean()
+            prior += (replace(usual, customary=[]) if columns[0].unit else usual).cost_of(values) + cost(
+                "impossible"
+            ) * impossible.mean()
         yield Candidate(
             role=use.role,
             choice=choice,
@@ -279,9 +304,20 @@ def _unit_costs(
         if unit in offered and unit != given and not (unit == item.unit and not conversion(given, item)):
             expected = sample.is_american and unit in US - set(BULK_UNITS) and not column.unit
             found[unit] = (
-                (cost("us_unit") if expected else prior + cost("against_header") * bool(stated)),
+                (
+                    max(prior - cost("us_units"), 0.5)
+                    if expected
+                    else prior + cost("against_header") * bool(stated)
+                ),
                 False,
             )
+    if (
+        is_mass
+        and not column.unit
+        and given in BULK_UNITS
+        and all(it.unit for it in sample.masses if it is not column)
+    ):
+        found[given] = cost("unlabelled") * (len(sample.masses) > 1 and category_of(item) in ADMIXTURE), True
     if sample.is_american and given not in US and not column.unit and found.keys() & US and not is_mass:
         found[given] = cost("close"), True
     if (

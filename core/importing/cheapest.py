@@ -10,8 +10,9 @@ from core.importing.candidates import Candidate, subjects_of
 from core.importing.physics import Mixes, Physics
 from core.importing.sample import Sample
 from core.importing.usual_ranges import cost, costs
+from core.materials.categories import AGGREGATE
 
-_PAIRED = 4  # of each of two unknown columns, the candidates that are tried together
+_PAIRED = 4  # unknown columns, and candidates of each, that are tried two at a time
 
 
 @dataclass(frozen=True)
@@ -32,12 +33,14 @@ class Search:
         self._unit_costs = {sample.mass_unit: 0.0} | self._other_mass_units()
         # For each unit of the masses that has a chance, the cheapest explanation; the cheapest first.
         self.by_mass_unit = [self._descended(self.as_headed)]
+        # Unknown columns may have made up for a wrong unit, or may make up for what another leaves.
+        has_unknown = any(
+            not it.candidates[0].item and self._likely_amounts(at) for at, it in enumerate(self.subjects)
+        )
+        reach = self.cost(self.best) + cost("name" if has_unknown else "symbol")
         for unit in list(self._unit_costs)[1:]:
-            start = replace(self.as_headed, mass_unit=unit)
-            least = self.cost(self.best) - self._physics.most_gain(self.mixes(self.best))
-            if self._own_cost(start) - self._own_cost(self.best) + least < self.cost(self.best) + cost(
-                "close"
-            ):
+            starts = [replace(it, mass_unit=unit) for it in (self.as_headed, self.best)]
+            if self.cost(start := min(starts, key=self.cost)) < reach:
                 self.by_mass_unit = sorted([*self.by_mass_unit, self._descended(start)], key=self.cost)
 
     @property
@@ -57,7 +60,7 @@ class Search:
 
         Unless `every`, those are passed over that cost more by themselves than the physics could make up for.
         """
-        gain = math.inf if every else self._physics.most_gain(self.mixes(explanation)) + cost("close")
+        gain = math.inf if every else self._physics.most_gain(self.mixes(explanation), explanation.picks[at])
         hopeful = [it for it in self.subjects[at].candidates if it.cost <= explanation.picks[at].cost + gain]
         return sorted(
             ((self.cost(explanation.with_picks({at: it})), it) for it in hopeful), key=lambda it: it[0]
@@ -75,6 +78,17 @@ class Search:
         found.pop(sample.mass_unit, None)
         return found
 
+    def _likely_amounts(self, at: int) -> list[Candidate]:
+        """The bulk ingredients that fit an unknown column best by itself."""
+        typical = self.subjects[at].columns[0].cells.typical
+        bulk = [
+            (it.usual.cost(typical), it)
+            for it in self.subjects[at].candidates
+            if it.usual and not it.usual.dose and it.shares_unit
+        ]
+        fitting = [it for misfit, it in bulk if not misfit and it.category in (*AGGREGATE, "cement", "water")]
+        return sorted(fitting, key=lambda it: it.cost)[:_PAIRED]
+
     def _descended(self, explanation: Explanation) -> Explanation:
         """Changes the pick that gains most, or else those of two unknown columns, until nothing gains."""
         places = [at for at, it in enumerate(self.subjects) if len(it.candidates) > 1]
@@ -83,13 +97,11 @@ class Search:
             ranks = {at: [it for _, it in self.ranked(explanation, at)] for at in places}
             moves = [explanation, *(explanation.with_picks({at: ranks[at][0]}) for at in places)]
             if min(moves, key=self.cost) == explanation:
-                weighed = {at: [it for it in ranks[at] if it.category][:_PAIRED] for at in unknown}
+                weighed = [at for at in unknown if self._likely_amounts(at)][:_PAIRED]
                 moves += [
                     explanation.with_picks(dict(zip(pair, picks, strict=True)))
-                    for pair in combinations(
-                        [at for at in unknown if explanation.picks[at].category][:_PAIRED], 2
-                    )
-                    for picks in product(*(weighed[at] for at in pair))
+                    for pair in combinations(weighed, 2)
+                    for picks in product(*map(self._likely_amounts, pair))
                 ]
             if (cheapest := min(moves, key=self.cost)) == explanation:
                 return explanation

@@ -13,7 +13,7 @@ _SAME = {
     "ADP": "nh4h2po4, map, ammonium, 磷酸二氢铵",
     "KDP": "kh2po4, mkp, potassium, 磷酸二氢钾",
     "water": "liquid, 水",
-    "ice": "冰",
+    "ice": "冰, 碎冰, 冰屑, 冰块",
     "steel": "钢, 钢模",
     "plastic": "塑料, 塑料模",
     "standard": "normal, moist, water, 标准养护, 标养",

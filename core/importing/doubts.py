@@ -74,6 +74,7 @@ def _about_subject(search: Search, at: int) -> Question | None:
     close = [it for total, it in search.ranked(search.best, at) if total < least + cost("close")]
     # A table to predict may hold odd mixes on purpose.
     rivals = [it for it in close if it.plain or not search.sample.is_for_prediction]
+    rivals = [it for it in rivals if not (it.choice and search.sample.use(subject.columns[0]).chosen)]
     if pick.plain and not any(_differs(search, at, it) for it in rivals):
         return None
     ranked = [it for total, it in search.ranked(search.best, at, every=True) if total < np.inf]
@@ -147,7 +148,7 @@ def _text(search: Search, subject: Subject, close: list[Candidate], of_unit: boo
         return f"{title} is a percentage. Of what?"
     if not headed.plain and (written := column.unit or parse_header(column.header).remark):
         return f"{title} seems to be in '{written}', which is not known as its unit. What is it in?"
-    units = [in_sentence(answer_label(it.unit)) for it in (*close, headed)]
+    units = [re.sub("^A ", "a ", in_sentence(answer_label(it.unit))) for it in (*close, headed)]
     return f"{fact} Is it {listed(list(dict.fromkeys(units))[:2], 'or')}?"
 
 
@@ -157,6 +158,10 @@ def _evidence(search: Search, headed: Candidate) -> str:
     if headed.item and search.sample.name_of(headed.item) == STRENGTH and STRENGTH in medians:
         expected = search.mixes(search.best).medians.get(STRENGTH, medians[STRENGTH])
         return f"Mixes of this water/binder and age reach about {shown('MPa').text(expected)}."
-    if headed.category and ranges()["volume"].cost(medians.get("volume", np.nan)) > cost("close"):
+    if (
+        headed.category
+        and "volume" in search.mixes(search.as_headed).scatters
+        and ranges()["volume"].cost(medians.get("volume", np.nan)) > cost("close")
+    ):
         return f"As their headers are written, the mixes fill {medians['volume']:.2f} m³."
     return ""

@@ -2,22 +2,28 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 
+import numpy as np
+
 from core.importing import messages
+from core.importing.candidates import least_cost
 from core.importing.cheapest import Search
 from core.importing.column_mapping import by_headers, explained
+from core.importing.load_size import per_unit_volume
 from core.importing.mapping import Choices, Mapping, category_of
 from core.importing.sample import Sample
 from core.importing.table import Table
 from core.importing.usual_ranges import cost
+from core.materials.categories import POWDER
 from core.materials.registry import all_materials, get_material
 from core.materials.schema import Material
 
 
 def likeliest_material(table: Table, preferred: str = "") -> Material:
     """Of the materials that explain the table, the one with a key for most columns. Else `custom`."""
-    table = table.sample
+    table = per_unit_volume(table.sample, get_material("concrete"), Choices())
     sharing = Counter(key for material in all_materials().values() for key in material.fields)
     mappings = {it.id: by_headers(table, it, Choices()) for it in all_materials().values() if it.fields}
 
@@ -50,19 +56,29 @@ def _explains(table: Table, material: Material, mapping: Mapping) -> bool:
 
     Where an unknown column has to stand in for one of those, the mixes must fit as a whole.
     """
-    essential = {item.key for item in material.inputs if item.essential}
-    named = not messages.missing(mapping, tuple(map(material.input, essential)), results=False)
-    if not named and (len(essential - mapping.supplied) > 1 or material.ratios or material.signature):
-        return not messages.missing_for_dataset(table, mapping)
-    search = Search(Sample(table, mapping, material, False))
-    mixes, best = search.mixes(search.best), explained(search, Choices())
-    typical = ((mixes.medians.get(name, 0), limits) for name, limits in material.typical.items())
-    if _has_typical_mixes(material) and not all(low <= it <= high for it, (low, high) in typical if it):
-        return False
-    if messages.missing_for_dataset(table, best):  # mixes without results are told that they lack one
-        return named and essential <= best.supplied and "volume" in mixes.scatters and not material.signature
-    overruled = any(
-        pick.choice and it.candidates[0].item
-        for it, pick in zip(search.subjects, search.best.picks, strict=True)
+    essential = tuple(item for item in material.inputs if item.essential)
+    lacking = [item for item in essential if item.key not in mapping.supplied]
+    complete, sample = (
+        not messages.missing_for_dataset(table, mapping),
+        Sample(table, mapping, material, False),
     )
-    return named or (not overruled and "volume" in mixes.scatters and mixes.misfit < cost("dropped_amount"))
+    for column in (it for it in table.columns if mapping.fields.get(sample.use(it).key) in essential):
+        if material.ratios and least_cost(sample, column) > cost("name"):  # MP may be marble powder
+            return False
+    if _has_typical_mixes(material):
+        if not complete or np.median(sample.total(*POWDER)) < material.typical["cement"][0]:
+            return False
+        medians = (search := Search(sample)).mixes(search.best).medians
+        typical = {name: it for name, it in material.typical.items() if name not in material.fields}
+        return all(low <= medians.get(name, math.nan) <= high for name, (low, high) in typical.items())
+    if complete or len(lacking) > 1 or material.ratios or material.signature:
+        return complete
+    search = Search(sample)
+    mixes, pairs = search.mixes(search.best), zip(search.subjects, search.best.picks, strict=True)
+    if "volume" not in mixes.scatters or any(pick.choice and it.candidates[0].item for it, pick in pairs):
+        return False
+    if not lacking:  # mixes without results are told that they lack one
+        return True
+    return not messages.missing_for_dataset(table, explained(search, Choices())) and mixes.misfit < cost(
+        "dropped_amount"
+    )

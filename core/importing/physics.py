@@ -25,6 +25,7 @@ from core.mixes.mass_balance import FULL_VOLUME, ROCK_DENSITY
 _YOUNGEST = 3  # days: before this, strength depends too much on temperature and cement to be checked
 # What remains in a table that is read right: of the volume in m³, and of the logarithm of strength.
 _LEAST_SCATTER = {"volume": 0.003, "strength": 0.08}
+_MOST_ROWS, _FEWEST_ROWS = 150, 5  # of a table, and of those that use an ingredient
 _MAIN = ("cement", "water", "sand", "coarse_aggregate")
 
 
@@ -49,7 +50,17 @@ class Physics:
         self._replacing = [(weighed[one], weighed[other]) for one, other in pairs if other]
         blank = [np.isnan(it.cells.numbers) for it in sample.masses if sample.use(it).key in _MAIN]
         self._rows = ~np.any([np.zeros(sample.size, bool), *(it for it in blank if it.mean() < 0.8)], axis=0)
-        self._rows |= not self._rows.any()
+        usable = np.flatnonzero(self._rows | (not self._rows.any()))
+        sparse = [usable[it.cells.amounts[usable] > 0][:_FEWEST_ROWS] for it in weighed]
+        self._rows = np.unique(np.concatenate([usable[:: 1 + len(usable) // _MOST_ROWS], *sparse]))
+        self._names = {
+            it: sample.name_of(it.item)
+            for subject in subjects
+            for it in subject.candidates
+            if it.item and not it.category
+        }
+        self._supplied = sample.mapping.supplied - {sample.use(it.columns[0]).key for it in subjects}
+        self._scales = {name: unit.scale for name, unit in units_for(glossary_input("cement")).items()}
         mixes = len(np.unique(np.array([sample.total(it) for it in CATEGORIES]), axis=1).T)
         self._weights = {"volume": min(mixes - 1, 10) / 2, "strength": min(mixes - 1, 30) / 3}
         self._as_headed = self.mixes([it.candidates[0] for it in subjects], sample.mass_unit).scatters
@@ -62,18 +73,28 @@ class Physics:
         )
         return mixes.misfit + sum(changes)
 
-    def most_gain(self, mixes: Mixes) -> float:
-        """About the most by which another reading could cost less."""
+    def most_gain(self, mixes: Mixes, pick: Candidate) -> float:
+        """About the most that the physics could gain by another pick in this one's place, or come close
+        to.
+        """
         gains = (
             self._weights[name] * math.log(it / _LEAST_SCATTER[name]) for name, it in mixes.scatters.items()
         )
-        return mixes.misfit + min(sum(gains), cost("words"))
+        return (
+            mixes.misfit
+            + min(sum(gains), cost("symbol" if pick.plain and pick.item else "words"))
+            + cost("close")
+        )
 
     def mixes(self, picks: Sequence[Candidate], mass_unit: str) -> Mixes:
         found = Mixes(self._cost_of_keys(picks), masses=self._masses(picks, mass_unit))
+        # Grams are those of a batch, which has nothing per cubic metre in it.
+        guessed = {it.unit for it in picks if it.category and not it.plain and not it.shares_unit}
+        if any("/m3" in it or "/yd3" in it for it in guessed) if mass_unit == PER_BATCH else "g" in guessed:
+            found.misfit = math.inf
         if not found.masses:
             return found
-        totals = dict.fromkeys(CATEGORIES, np.zeros(int(self._rows.sum())))
+        totals = dict.fromkeys(CATEGORIES, np.zeros(len(self._rows)))
         volume = totals["water"]
         for at, masses in found.masses.items():
             totals[picks[at].category] = totals[picks[at].category] + masses
@@ -103,8 +124,7 @@ class Physics:
         taken = [it.item.key for it in picks if it.item and it.item.key and it.choice]
         if any(keys.count(key) > 1 for key in taken):
             return math.inf
-        columns = {sample.use(it.columns[0]).key for it in self._subjects}
-        held = {*keys, *sample.mapping.supplied - columns}
+        held = {*keys, *self._supplied}
         lacking = sum(it.essential and it.key not in held for it in sample.base.inputs)
         untested = not sample.is_for_prediction and not any(it.role == "result" for it in picks)
         groups = [
@@ -116,13 +136,13 @@ class Physics:
         return missing * (not sample.table.of_record) + cost("replacing") * apart
 
     def _masses(self, picks: Sequence[Candidate], mass_unit: str) -> dict[int, np.ndarray]:
-        scale = units_for(glossary_input("cement"))[mass_unit].scale
+        scale = self._scales[mass_unit]
         weighed = {at: it for at, it in enumerate(picks) if it.category and it.values.size}
         names = {
             at: "cement" if it.item and it.item.key == "cement" else str(at) for at, it in weighed.items()
         }
         amounts = {
-            names[at]: np.ravel(it.values)[self._rows] * (scale if it.shares_unit else 1)
+            names[at]: it.values[0, self._rows] * (scale if it.shares_unit else 1)
             for at, it in weighed.items()
         }
         shares = {names[at]: SHARES[it.unit] for at, it in weighed.items() if it.unit in SHARES}
@@ -130,7 +150,11 @@ class Physics:
         if shares or totals:
             categories = {names[at]: it.category for at, it in weighed.items()}
             amounts |= masses_from_shares(amounts, categories, self._sample.material.binder, shares, totals)
-        return {at: np.nan_to_num(amounts[names[at]]) for at in weighed if np.ravel(weighed[at].values).any()}
+        return {
+            at: np.where(amounts[names[at]] > 0, amounts[names[at]], 0)
+            for at in weighed
+            if weighed[at].values.any()
+        }
 
     def _density(self, pick: Candidate) -> float:
         name = pick.item.resembles or pick.item.key if isinstance(pick.item, Input) else ""
@@ -167,7 +191,7 @@ class Physics:
     ) -> None:
         sample, named = (
             self._sample,
-            {self._sample.name_of(it.item): at for at, it in enumerate(picks) if it.item},
+            {self._names[it]: at for at, it in enumerate(picks) if it in self._names},
         )
         if (
             STRENGTH not in named

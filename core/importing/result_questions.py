@@ -6,17 +6,19 @@ import numpy as np
 import pandas as pd
 
 from core.common.text import listed
-from core.importing.cells import NUMBER
+from core.importing.cells import DASH, EMPTY, UNREPORTED
 from core.importing.mapping import STRENGTH, Answer, Choices, Mapping, Question
 from core.importing.table import Column, Table
 from core.importing.unit_names import LOADS, answer_label, units_for
 from core.importing.values import Values
-from core.materials.categories import BINDER
+from core.materials.categories import AGGREGATE, BINDER
 from core.materials.registry import glossary_input
 from core.materials.schema import blank_means_none, in_categories
 from core.materials.specimens import SPECIMEN_KEY, parse_specimen, specimen_text
 from core.mixes.expected_strength import usual_strength
 
+_FEW = 0.25  # of the rows
+_NEAR_ZERO = 0.05  # of the median
 _LATEST_SET = 1  # days, at which concrete in the cold may still have no strength
 
 
@@ -32,17 +34,26 @@ def questions_about_tests(table: Table, mapping: Mapping, choices: Choices) -> l
 
 
 def unreported(table: Table, mapping: Mapping) -> list[Column]:
-    """The amounts that nearly every mix has, and that whole studies leave blank in a table that writes 0."""
+    """The amounts that most studies give for every mix, and that a few leave blank.
+
+    That means something in a table that has its own way of writing "none", and none for "not reported".
+    A study without sand is one of pastes.
+    """
     amounts = [it for it in table.columns if mapping.uses[it.index].role == "ingredient" and it.cells.count]
     studies = _holding(table, mapping, "study")
-    if not studies or not any((it.cells.numbers == 0).any() for it in amounts):
+    writes_none = any(((it.cells.numbers == 0) | (it.cells.kinds == DASH)).any() for it in amounts)
+    if not studies or not writes_none or any((it.cells.kinds == UNREPORTED).any() for it in amounts):
         return []
-    found, labels = [], studies[0].cells.texts.ffill()
-    for column in amounts:
-        item, blank = mapping.material.fields.get(mapping.uses[column.index].key), column.cells.kinds < NUMBER
+    found, labels, material = [], studies[0].cells.texts.ffill(), mapping.material
+    sands = [
+        *in_categories(material.inputs, *AGGREGATE),
+        *(it.key for it in material.ratios if "sand" in it.of),
+    ]
+    optional = {it.key for it in material.inputs if blank_means_none(it) and it.key not in sands}
+    for column in (it for it in amounts if mapping.uses[it.index].key in optional):
+        blank = column.cells.kinds == EMPTY
         whole = pd.Series(blank).groupby(labels).transform("all").eq(True)
-        optional = item in mapping.material.inputs and blank_means_none(mapping.material.input(item.key))
-        if optional and whole.any() and (column.cells.numbers[~blank] > 0).mean() >= 0.9 > 2 * blank.mean():
+        if whole.any() and blank.mean() < _FEW and (column.cells.numbers[~blank] > 0).mean() > 1 - _FEW / 2:
             found.append(column)
     return found
 
@@ -63,30 +74,23 @@ def _about_blanks(table: Table, mapping: Mapping) -> Question | None:
 
 
 def _about_zeros(values: Values) -> Question | None:
-    """At an age of hours, a strength of 0 may be a result."""
-    ages = values.inputs.get("age", np.full(values.size, np.nan))
-    columns = [
-        column
-        for result in values.results
-        for column, _ in result.group
-        if values.mapping.fields[result.key].unit == "MPa"
-        and ((column.cells.numbers == 0) & ((result.at or ages) <= _LATEST_SET)).any()
-        and column.cells.typical
-    ]
-    if not columns or values.mapping.is_record:
+    """A strength of 0 may be a result at an age of hours, and among other strengths that come near it."""
+    ages, fields = values.inputs.get("age", np.full(values.size, np.nan)), values.mapping.fields
+    columns, likely = [], []
+    for result in (it for it in values.results if fields[it.key].unit == "MPa"):
+        for column, _ in result.group:
+            zeros, others = column.cells.numbers == 0, column.cells.amounts[column.cells.amounts > 0]
+            weak = len(others) > 0 and others.min() < _NEAR_ZERO * column.cells.typical
+            likely += (
+                (np.broadcast_to(result.at or ages, values.size)[zeros] <= _LATEST_SET) | weak
+            ).tolist()
+            columns += [column] * bool(zeros.any())
+    if not any(likely) or values.mapping.is_record:
         return None
-    # Where 0 stands for "not tested", it stands at later ages too.
-    later = any(
-        ((column.cells.numbers == 0) & ((result.at or ages) > _LATEST_SET)).any()
-        for result in values.results
-        for column, _ in result.group
-    )
-    answers = [
-        Answer("It had not set yet", options={"zeros": "results"}),
-        Answer("It was not tested", options={"zeros": "untested"}),
-    ]
+    ways = {"It had not hardened": "results", "It was not tested": "untested"}
+    answers = [Answer(label, options={"zeros": way}) for label, way in ways.items()]
     text = f"Some strengths in {columns[0].title} are 0. What does that stand for?"
-    return Question(text, tuple(answers[::-1] if later else answers), tuple(it.index for it in columns))
+    return Question(text, tuple(answers if all(likely) else answers[::-1]), tuple(it.index for it in columns))
 
 
 def _about_specimens(values: Values) -> Question | None:

@@ -19,9 +19,11 @@ from core.importing.table import Column, Table
 from core.importing.unit_names import BULK_UNITS, LOADS, US, units_for
 from core.importing.usual_ranges import UsualRange, cost, costs, usual, usual_amount
 from core.materials.categories import ADMIXTURE, AGGREGATE, BINDER, CATEGORIES, POWDER
+from core.materials.registry import glossary_input
 from core.materials.schema import Field, Material
 from core.mixes.expected_strength import usual_strength
 
+_LEAST_BULK = 15  # kg/m³
 _CUBE_FACE = 22_500  # mm², for a load whose specimen is not known yet
 _SUMS = (
     BINDER,
@@ -48,6 +50,7 @@ class Sample:
         self.results = [it for it in self.table.columns if self.use(it).role == "result" and it.cells.typical]
         self.masses = [it for it in self.table.columns if self.category(it) and it.cells.typical]
         self.categories = {self.category(it) for it in self.masses}
+        self._own_keys = self.material.fields.keys() - base.fields.keys()
         self.has_age = "age" in mapping.supplied
         bulk = Counter(self.use(it).unit for it in self.masses if self.category(it) not in ADMIXTURE)
         self.mass_unit = next((unit for unit, _ in bulk.most_common() if unit in BULK_UNITS), "kg/m3")
@@ -63,7 +66,24 @@ class Sample:
         return not self.use(column).chosen and column.index not in self.mapping.in_doubt
 
     def is_own(self, item: Field) -> bool:
-        return item.key not in self.base.fields and item.key in self.material.fields and not category_of(item)
+        return item.key in self._own_keys and not category_of(item)
+
+    def lacks_category(self, column: Column) -> bool:
+        """Whether it is a bulk mass of the user's own material, without which its water/binder would be
+        wrong.
+        """
+        has_ratio = self.categories & set(BINDER) and self.categories & {"water", "activator"}
+        like_masses = (
+            any(column.unit == it.unit for it in self.masses) and column.cells.typical >= _LEAST_BULK
+        )
+        return bool(
+            self.is_custom
+            and self.use(column).guessed
+            and has_ratio
+            and like_masses
+            and may_be_amount(column)
+            and not vocabulary.total_named(column.words)
+        )
 
     def is_keyed(self, column: Column) -> bool:
         """Whether it is an input of a table to predict whose headers are the keys, which stand for SI
@@ -89,6 +109,8 @@ class Sample:
         name = self.name_of(item)
         if "coarse_aggregate" in self.categories and (with_stone := usual(f"{name}_with_stone", self.base)):
             return with_stone
+        if vocabulary.has("any_admixture", item.label) and "water_reducer" not in self.categories:
+            return usual_amount(glossary_input("superplasticiser"))
         known = not self.is_own(item) or name != item.key or item.key in ("age", STRENGTH)
         return usual_amount(item) or (usual(name, self.base) if known and not is_choice(item) else None)
 

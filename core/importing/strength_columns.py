@@ -52,7 +52,11 @@ def _set_aside_specified(draft: MappingDraft) -> None:
         index
         for index, use in draft.uses.items()
         if use.key == STRENGTH
-        or (not draft.fields and use.role == "result")
+        or (
+            not draft.fields
+            and use.role == "result"
+            and vocabulary.result_named(draft.columns[index].words) == STRENGTH
+        )
         or _only_named_specified(draft, index)
     ]
     free = [index for index in strengths if not draft.uses[index].chosen]

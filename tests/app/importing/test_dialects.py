@@ -11,6 +11,7 @@ import xlwt
 
 from app.datasets.templates import save_template
 from core.common import units
+from core.importing.usual_ranges import ranges
 from core.materials.registry import all_materials, get_material
 from core.materials.schema import Input
 
@@ -118,12 +119,20 @@ def test_a_table_in_any_dialect_reads_back_equal(reading, rows, tmp_path, suffix
 
 
 def example(item):
-    if item.key == "slump_flow":
-        return 650
     if isinstance(item, Input) and item.is_choice:
         return (item.choices or ("Quarry A",))[-1]
-    usual = {"kg/m3": 110, "%": 5, "": 0.5, "C": 20, "MPa": 25, "coulombs": 900}
-    return min(usual.get(item.unit, 100), item.high / 2)
+    masses = {
+        "cement": 300,
+        "water": 170,
+        "sand": 700,
+        "coarse_aggregate": 900,
+        "air_entrainer": 0.2,
+        "age": 28,
+    }
+    if item.key in masses or item.unit == "kg/m3":
+        return masses.get(item.key, 4 if item.category == "water_reducer" else 30)
+    usual = ranges().get(item.key)
+    return sum(usual.usual) / 2 if usual else min({"%": 5, "": 0.5}.get(item.unit, 100), item.high / 2)
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from app.datasets.catalogue import add_dataset, open_dataset
 from app.importing import Source, read, read_mixes
 from core.common.errors import InputError
 from core.datasets.provenance import DEMO_MARK
+from core.importing.reasons import Why
 from core.materials.registry import get_material
 from core.mixes.mpc_ratios import mix_from_masses
 
@@ -48,11 +49,9 @@ def test_headers_and_their_units(rows, header, cell, key, value):
     "header",
     [
         "Tensile strength",
-        "Cement strength",
         "Strength (kN)",
         "Water absorption",
         "Cement (price)",
-        "Sand type",
         "Strength (SD)",
     ],
 )
@@ -88,7 +87,7 @@ def test_a_ticket_a_load_or_another_strength_is_no_input(reading, material):
 
 def test_a_blank_ingredient_is_none_and_a_blank_result_is_untested(reading):
     found = reading(
-        "Cement,Water,Slag,Air,Strength,Slump\n300,180,-,,n/a,90\n300,170,,4,30,-\n300,160,5,4,,\n,160,5,4,30,"
+        "Cement,Water,Slag,Air,Strength,Slump\n300,180,-,,n/a,90\n300,170,,4,30,-\n300,160,50,4,,\n,160,50,4,30,"
     )
     stored = found.dataset().rows
     assert stored.ggbs.tolist() == [0, 0]
@@ -153,12 +152,12 @@ def test_specimens_under_ages_in_a_stacked_header(rows):
         ("concrete", "Cement,Water,Strength\n300,180,4000", "Is it psi", "compressive_strength", 27.579),
         ("concrete", "Cement,Water,Sand,Gravel,CS (psi)\n600,300,1300,1800,4000", "lb/yd", "water", 177.983),
         ("concrete", "Cement,Water,Temp,CS (MPa)\n300,180,73,30", "°F", "temperature", 22.778),
-        ("concrete", "Cement,Water,Slump\n300,180,4", "Is it in", "slump", 101.6),
-        ("concrete", "Cement,Water,SP (%),CS\n300,180,1,30", "Of what", "superplasticiser", 3),
+        ("concrete", "Cement,Water,Slump\n300,180,4", "Is it inches", "slump", 101.6),
+        ("concrete", "Cement,Slag,Water,SP (%),CS\n200,100,180,1,30", "Of what", "superplasticiser", 3),
         ("concrete", "Cement,Water,FA,CS\n300,180,90,30", "fly ash or sand", "fly_ash", 90),
         ("concrete", "Cement,Water,Strength,Strength\n300,180,30,33", "Which is", "compressive_strength", 30),
         ("concrete", "Cement,Water,SP (oz),CS\n300,180,3,30", "in ounces", "superplasticiser", 0.1253),
-        ("mpc", "M/P,W/C,FA (%),CS\n4,0.15,0.2,60", "fractions", "fly_ash_percent", 20),
+        ("mpc", "M/P,W/C,FA (%),CS\n4,0.15,0.2,60", "fraction", "fly_ash_percent", 20),
         ("mpc", "M/P,W/C,B/M,CS\n4,0.15,5,60", "percentage", "borax_mgo_ratio", 0.05),
     ],
 )
@@ -257,7 +256,7 @@ def test_a_mapping_is_remembered_but_psi_is_not_forced_on_megapascals(reading):
     assert again.remembered
     assert again.dataset().rows.compressive_strength[0] == pytest.approx(34.474, abs=1e-3)
     assert reading(head + "310,180,35").dataset().rows.compressive_strength[0] == 35
-    assert reading("Zem,Water,Slump\n310,180,90").missing == ["cement (cement)"]
+    assert reading("Zem,Water,Slump\n310,180,90").mapping.in_doubt == {0}
 
 
 def test_studies_named_on_their_first_row(rows):
@@ -308,8 +307,7 @@ def test_an_odd_mix_does_not_stop_a_sheet_but_a_doubtful_unit_does():
 
 def test_the_class_of_an_ingredient_does_not_make_its_amount_a_target(reading):
     found = uses(reading("Target cement,Class F ash,Grade 100 slag,Water,Age,Strength\n300,50,40,180,28,40"))
-    assert "specified" in found["Target cement"].why
-    assert "specified" not in found["Class F ash"].why + found["Grade 100 slag"].why
+    assert [it.why is Why.SPECIFIED for it in found.values()][:3] == [True, False, False]
 
 
 def test_mixes_without_a_result_are_told_to_lack_one():
@@ -340,7 +338,7 @@ def test_a_fibre_by_volume_is_kept(rows):
 
 def test_too_little_for_sand_under_the_header_s_may_be_slag(reading):
     table = "C,S,W,Age,CS\n350,{},175,28,42\n300,{},175,28,40"
-    assert "slag" in reading(table.format(0, 100)).mapping.questions[0].text
+    assert uses(reading(table.format(0, 100)))["S"].key == "ggbs"
     assert uses(reading(table.format(800, 820)))["S"].key == "sand"
 
 

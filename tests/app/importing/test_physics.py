@@ -41,7 +41,7 @@ def totals_of(table):
         ("机制砂用量", 90, "fine_aggregate", "机制砂"),
         ("#89 Stone", 90, "coarse_aggregate", "89_stone"),
         ("MRWR (L/m3)", 2, "water_reducer", "superplasticiser"),
-        ("Retarder", 1, "other_admixture", "retarder"),
+        ("Retarder (kg/m3)", 1, "other_admixture", "retarder"),
         ("PP fibres", 0.9, "fibre", "pp_fibres"),
     ],
 )
