@@ -14,8 +14,10 @@ from core.common.progress import Progress
 from core.datasets.defaults import completed
 from core.mixes.ingredients import mass_keys
 from core.models.config import ModelConfig
+from core.models.training import train
 from core.prediction.extrapolation import extrapolation_warnings, main_output
 from core.prediction.stand_ins import as_tested
+from core.preprocessing.splits import folds
 from dao.published.sources import PUBLISHED
 
 MIXES = 400
@@ -52,7 +54,17 @@ def shares(dataset, foreign):
         "random within the ranges": flagged(dataset, model, drawn),
         "other kind of concrete": flagged(dataset, model, other),
     }
+    found["held-out mixes"] = held_out(dataset, model.output.key)
     return {name: round(100 * rows.mean(), 1) for name, rows in found.items()}
+
+
+def held_out(dataset, target):
+    """Whether each test is flagged by a model that has seen none of its mix."""
+    rows, found = dataset.rows_for(target).dropna(subset=mass_keys(dataset.inputs)), []
+    for known, new in folds(dataset.mixes[rows.index].to_numpy()):
+        model = train(dataset, target, ModelConfig("linear"), Progress(), rows.iloc[known])
+        found.extend(flagged(dataset, model, rows.iloc[new][[item.key for item in dataset.inputs]]))
+    return np.array(found)
 
 
 def main():
