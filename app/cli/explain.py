@@ -181,7 +181,6 @@ def _print_mix(options: ExplainOptions, as_json: bool) -> None:
 def _print_summary(options: ExplainOptions, as_json: bool) -> None:
     from app.explain import explanations
     from app.explain import text as explain_text
-    from core.common import units
     from core.figures.scale import numbers
 
     context, system = options.context, options.system
@@ -195,7 +194,7 @@ def _print_summary(options: ExplainOptions, as_json: bool) -> None:
         words = {"sentences": sentences, "notes": [*_notes(options), explain_text.CAUSATION_NOTE]}
         print_json(_json_header(options) | found | {"importance": summary.importance} | words)
         return
-    unit = units.shown(context.output.unit, system)
+    unit = context.effect_unit(system)
     print(*_notes(options), f"{context.output.label}. {explain_text.basis_text(summary, system)}\n", sep="\n")
     sizes = numbers(unit, [size / unit.scale for size in summary.importance.values()])
     rows = [[context.inputs[key].label, size] for key, size in zip(summary.importance, sizes, strict=True)]
@@ -213,7 +212,13 @@ def _json_header(options: ExplainOptions) -> dict[str, Any]:
     source = {"dataset": context.dataset.name, "model": context.predictor.config.model}
     if context.target == STRENGTH:
         source["specimen"] = specimen_id(context.dataset, options.mix or {})
-    return {"target": context.target, "unit": context.output.unit, **source, "simulated": context.simulated}
+    return {
+        "target": context.target,
+        "unit": context.output.unit,
+        "log_scale": context.model.scale.log,
+        **source,
+        "simulated": context.simulated,
+    }
 
 
 def _notes(options: ExplainOptions) -> list[str]:

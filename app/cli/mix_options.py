@@ -50,8 +50,9 @@ def add_set_option(
 
 
 def mix_from(pairs: Sequence[str], material: Material, system: units.System = "SI") -> dict[str, Value]:
-    inputs = {name.casefold(): item for item in material.inputs for name in (item.label, item.key)}
-    inputs = {name.casefold(): item for item in material.inputs for name in item.aliases[:1]} | inputs
+    inputs = {name.casefold(): item for item in material.inputs for name in item.aliases[:1]}
+    inputs |= {item.label.casefold(): item for item in material.inputs}
+    inputs |= {item.key.casefold(): item for item in material.inputs}  # a key outranks another's label
     mix: dict[str, Value] = {}
     for pair in pairs:
         name, equals, text = pair.rpartition("=")

@@ -250,6 +250,7 @@ def _as_json(prediction: Prediction) -> dict[str, Any]:
                 "low": result.low,
                 "high": result.high,
                 "unit": result.output.unit,
+                "log_scale": result.model.scale.log,
                 "holds_for": result.model.holds_for,
                 "trial_mixes": result.model.trial_mixes,
                 "rmse": typical_error(result.model, result.sd if result.is_predicted else None, result.mix),

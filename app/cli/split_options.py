@@ -84,6 +84,7 @@ def splits_from(options: argparse.Namespace, dataset: Dataset, targets: Sequence
 def splits_json(splits: CVSplits) -> dict[str, object]:
     found = {
         "target": splits.target,
+        "log_scale": splits.scale.log,
         "holdout": splits.holdout,
         "split": "file" if splits.external else splits.cv_settings.split,
     }

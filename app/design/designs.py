@@ -204,9 +204,9 @@ def _sources(predictor: Predictor, targets: list[str]) -> tuple[str, ...]:
     found = [block.text for block in data_blocks(predictor.dataset) if isinstance(block, Paragraph)]
     found.append(f"Model: {LEARNERS[predictor.config.model].label} (seed {predictor.config.seed}).")
     for model in (predictor.models[key] for key in targets):
-        scores, unit = model.validation.scores, model.output.unit
+        scores = model.validation.scores
         errors = dict.fromkeys(
-            units.shown(unit, system).difference(scores["rmse"]) for system in ("SI", "US")
+            text.error_unit(model, system).difference(scores["rmse"]) for system in ("SI", "US")
         )
         found.append(
             f"{model.output.label}: typical error (RMSE) {' or '.join(errors)} and R² {scores['r2']:.2f}, "

@@ -40,7 +40,7 @@ class LimitLine:
             return "–"
         if self.unit == "d":
             return units.duration(value)
-        if not self.unit:
+        if not self.unit and not 0 < abs(value) < 0.01:
             return f"{value:.3f}"
         unit = units.shown(self.unit, system)
         return unit.after(f"{value:.2f}") if self.unit == "%" and value < 2 else unit.text(value)

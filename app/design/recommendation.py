@@ -100,7 +100,7 @@ def proportion_rows(design: Design, index: int, system: units.System) -> TextRow
     for item in ratios:
         if item.is_choice or mix[item.key] > 0:
             rows.append([item.label, item.text(mix[item.key], system), ""])
-    if "water_binder" in design.quantities:
+    if (ratio := design.quantities.get("water_binder")) and ratio.kind == "proportion":
         rows.append(["Water / binder", f"{mix['water_binder']:.3f}", ""])
     if "#air" in mix:
         rows.append([text.air_label(design), f"{units.plain(mix['#air'])} %", ""])

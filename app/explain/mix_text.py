@@ -53,7 +53,9 @@ def basis_text(found: MixExplanation) -> str:
         return (
             f"Each change's effect is averaged over the orders in which the changes can be made ({method})."
         )
-    average = units.shown(model.output.unit, found.prediction.system).text(explanation.baseline)
+    average = units.shown(model.output.unit, found.prediction.system).text(
+        model.scale.unscaled(explanation.baseline)
+    )
     count = len(shapley.background(model))
     return (
         f"Each input's share of the difference from {average}, the mean prediction for {count} "
@@ -77,7 +79,7 @@ def contribution_rows(found: MixExplanation) -> TextRows:
         for item in items
         if found.origin is None or item.key in changed
     ]
-    return ["Input", *(name for name, _ in named), rounded.unit.titled("Contribution")], rows
+    return ["Input", *(name for name, _ in named), rounded.title], rows
 
 
 def _named(found: MixExplanation) -> list[tuple[str, Prediction]]:

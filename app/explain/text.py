@@ -41,12 +41,14 @@ _MIN_IMPORTANCE = 0.05  # of the standard deviation of the predictions
 
 def basis_text(summary: ShapSummary, system: units.System) -> str:
     context = summary.context
-    average = units.shown(context.output.unit, system).text(context.baseline)
+    average = units.shown(context.output.unit, system).text(context.model.scale.unscaled(context.baseline))
     count = len(shapley.background(context.model))
     text = (
         f"{summary.basis}. A contribution (SHAP value) is how far an input moves a prediction from "
         f"{average}, the mean prediction for {count} representative rows."
     )
+    if context.model.scale.log:
+        return f"{text} {predict_text.LOG_SCALE}"
     if context.target != STRENGTH:
         return text
     if SPECIMEN_KEY in context.inputs and SPECIMEN_KEY not in context.model.tested.fixed:
@@ -113,7 +115,7 @@ def point_text(context: ExplanationContext, row_id: int, system: units.System) -
 def range_rows(
     summary: ShapSummary, key: str, edges: Sequence[float], system: units.System
 ) -> predict_text.TextRows:
-    table, unit = range_table(summary, key, edges, system), units.shown(summary.context.output.unit, system)
+    table, unit = range_table(summary, key, edges, system), summary.context.effect_unit(system)
     sizes = numbers(unit, table.iloc[:, 2:].to_numpy(float).ravel(), "+")
     named = enumerate(table.iloc[:, :2].itertuples(index=False, name=None))
     return list(table.columns), [
@@ -135,6 +137,8 @@ def _sentence(summary: ShapSummary, key: str, system: units.System) -> str:
 
 
 def _approximate(context: ExplanationContext, si_difference: float, system: units.System) -> str:
-    unit = units.shown(context.output.unit, system)
+    unit = context.effect_unit(system)
+    if context.model.scale.log:
+        return unit.difference(abs(si_difference))
     size = float(f"{abs(si_difference) / unit.scale:.2g}")
     return unit.after(f"{size:,.0f}" if size >= 10 else units.plain(size))

@@ -147,7 +147,10 @@ def _difference(lines: Sequence[ResultLine | None], system: units.System, is_inp
     if len(lines) != 2 or len(values) != 2 or not lines[0]:
         return ""
     unit = units.shown(lines[0].unit, system)
-    first, second = (float((unit.amount if is_input else unit.number)(it).replace(",", "")) for it in values)
+    first, second = (
+        float(units.as_typed((unit.amount if is_input else unit.number)(it)).replace(",", ""))
+        for it in values
+    )
     size = abs(second - first)
     text = unit.after(units.plain(size)) if is_input else unit.difference(size * unit.scale)
     return f"{'+' if second > first else '−'}{text}" if size else ""

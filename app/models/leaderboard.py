@@ -11,7 +11,7 @@ import pandas as pd
 
 from app.models.baseline_text import baseline_sentence, baseline_warnings
 from app.models.comparison import score_config
-from app.predict.text import TextRows
+from app.predict.text import LOG_SCALE, TextRows
 from core.common import units
 from core.common.progress import Progress
 from core.evaluation.against_baseline import BaselineTest, Verdict, against_baseline
@@ -128,7 +128,7 @@ class Leaderboard:
         return baseline_sentence(self.splits, self.baseline, self.models) if self.ranked else ""
 
     def column(self, key: str, system: units.System, side: Side = "test") -> LeaderboardColumn:
-        metric, unit = METRICS[key], units.shown(self.splits.output.unit, system)
+        metric, unit = METRICS[key], self.splits.error_unit(system)
         factor = metric.percent or unit.scale**-metric.power
         sides = [
             {"test": model.scores, "train": model.train_scores, "spread": model.spread}
@@ -257,6 +257,8 @@ class Leaderboard:
     def remarks(self) -> list[str]:
         """What the reader of a report should know besides the scores."""
         remarks = [*self.splits.notes, self.baseline_text, *self.problems]
+        if self.splits.scale.log:
+            remarks.append(LOG_SCALE)
         if self.splits.simulated:
             remarks.append("Scores on simulated data say nothing about real concrete.")
         return remarks

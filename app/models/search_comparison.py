@@ -61,7 +61,7 @@ class SearchComparison:
 
     def text_rows(self, system: units.System) -> TextRows:
         """The table of model by search."""
-        unit = units.shown(self.splits.output.unit, system)
+        unit = self.splits.error_unit(system)
 
         def cell(scored: Evaluation | None) -> str:
             if scored is None:
@@ -81,7 +81,7 @@ class SearchComparison:
 
     def numbers(self, system: units.System) -> pd.DataFrame:
         """A row for each model and search, with its scores on inner folds and on held-out tests."""
-        unit, rows = units.shown(self.splits.output.unit, system), []
+        unit, rows = self.splits.error_unit(system), []
         for run in (*self.runs, *self.members):
             row = {
                 "Model": LEARNERS[run.result.model].label,

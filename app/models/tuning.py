@@ -74,7 +74,7 @@ class TunedModel:
         return ["Setting", "Best", "Searched"], rows
 
     def search_text(self, system: units.System) -> str:
-        result, unit = self.result, units.shown(self.splits.output.unit, system)
+        result, unit = self.result, self.splits.error_unit(system)
         if not self.searched:
             return "The settings were typed, and no search was run."
         best, first = (_error_text(iteration.rmse, unit) for iteration in (result.best, result.iterations[0]))
@@ -87,7 +87,7 @@ class TunedModel:
     def verdict_text(self, system: units.System) -> str:
         if not (self.scored and self.untuned):
             return "The tuned model is not yet scored on tests that the search never saw."
-        unit = units.shown(self.splits.output.unit, system)
+        unit = self.splits.error_unit(system)
         new, old = (_error_text(one.scores["rmse"], unit) for one in (self.scored, self.untuned))
         if not self.searched:
             return f"On held-out tests, the typical error (RMSE) is {new}, against {old} with the defaults."

@@ -20,7 +20,7 @@ from app.predict.sheet import (
     predict_sheet,
 )
 from app.predict.specimen_text import STRENGTH, specimen_label
-from app.predict.text import TextRows
+from app.predict.text import TextRows, error_unit
 from core.common import units
 from core.common.errors import InputError
 from core.common.progress import Progress
@@ -89,7 +89,7 @@ def verification_rows(results: SheetSummary) -> TextRows:
     """A row for each measured output: the errors of the predictions, in the units shown."""
     rows = []
     for found in results.verifications:
-        unit, scores = units.shown(found.model.output.unit, results.prediction.system), found.scores
+        unit, scores = error_unit(found.model, results.prediction.system), found.scores
         count, has_interval = len(found.tests), found.model.error_model and not results.simulated
         errors = scores["rmse"], typical_error(found.model, found.estimate.sd), scores["mae"], scores["bias"]
         r2 = f"{scores['r2']:.2f}" if count >= _FEWEST_FOR_R2 and math.isfinite(scores["r2"]) else "–"

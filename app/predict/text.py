@@ -17,6 +17,10 @@ from core.tuning.algorithms.registry import SEARCHES
 
 TextRows = tuple[list[str], list[list[str]]]  # a header and its rows
 CONFIRM = "This is a prediction, not a test result. Confirm the mix by a trial batch before you rely on it."
+LOG_SCALE = (
+    "The result is learned on a log scale, so errors and contributions are factors, or decades: "
+    "0.3 decades is a factor of 2."
+)
 _TESTED_ON: dict[Holdout, str] = {
     "row": "on repeat tests of known mixes; a new mix has more",
     "mix": "on mixes that the model had not seen",
@@ -55,9 +59,13 @@ def _trial_count(model: Model) -> str:
     return counted(model.trial_mixes, "trial mix", "trial mixes")
 
 
+def error_unit(model: Model, system: units.System) -> units.Unit:
+    return model.scale.difference_unit(model.output.unit, system)
+
+
 def error_text(model: Model, system: units.System, sd: float | None = None, mix: Mix | None = None) -> str:
     """The typical error for the materials that the interval holds for. `sd` is that of one mix's interval."""
-    error = units.shown(model.output.unit, system).difference(typical_error(model, sd, mix))
+    error = error_unit(model, system).difference(typical_error(model, sd, mix))
     tested_on = _TESTED_ON[(model.validation_for(mix) if mix else model.validation).holdout]
     if model.trial_mixes and model.error_model:
         return f"Typical error about {error} (RMSE), estimated after calibration"
@@ -89,7 +97,7 @@ def no_skill_text(model: Model, system: units.System) -> str:
 def validation_rows(predictor: Predictor, system: units.System) -> TextRows:
     rows = []
     for model in predictor.models.values():
-        unit = units.shown(model.output.unit, system)
+        unit = error_unit(model, system)
         for found in (model.dated.validation, model.validation) if model.dated else (model.validation,):
             counts = f"{len(found.measured):,}", f"{found.mixes:,}"
             errors = unit.difference(found.scores["rmse"]), unit.difference(found.scores["mae"])
@@ -142,6 +150,8 @@ def interval_basis(model: Model) -> str:
         return f"With fewer than {MIN_MIXES} tested mixes there is no interval."
     else:
         sentences = [f"The interval comes from the model's errors with {holdout}."]
+    if model.scale.log:
+        sentences.append(LOG_SCALE)
     if model.between_labs:
         sentences.append(
             "That validation measures the error within the lab that made the data, so the interval adds an "

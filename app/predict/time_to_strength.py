@@ -82,7 +82,7 @@ def curing_text(result: Result, system: units.System) -> str:
     known = {item.key: item for item in model.encoder.inputs if not is_blank(mix[item.key])}
     curing = f"{mix['curing']} curing" if "curing" in known and known["curing"].is_choice else "curing"
     item = known.get("temperature")
-    if item is None or item.is_choice:
+    if item is None or item.unit != "C":
         return (
             f"This assumes {curing} as in the tests, whose temperature is not known. "
             "It does not hold for a cold pour, which gains strength more slowly."

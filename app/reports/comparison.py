@@ -28,7 +28,6 @@ from core.evaluation.cv_splits import CVSplits
 from core.figures.style import Chart
 from core.figures.validation import predictions_table
 from core.materials.schema import in_sentence
-from core.models.metrics import scores
 
 
 def save_comparison(
@@ -184,13 +183,13 @@ def _blocks(leaderboard: Leaderboard, chosen: str, system: units.System) -> list
 
 
 def _sheets(leaderboard: Leaderboard, system: units.System) -> dict[str, pd.DataFrame]:
-    unit = units.shown(leaderboard.splits.output.unit, system)
+    unit = leaderboard.splits.error_unit(system)
     folds = [
         {"Model": one.config.label, "Fold": number, "Tests": len(fold.rows), "R²": found["r2"]}
         | {unit.titled(key.upper()): found[key] / unit.scale for key in ("rmse", "mae")}
         for one in leaderboard.ranked
         for number, fold in enumerate(one.folds, 1)
-        for found in [scores(*fold.rows[["measured", "predicted"]].to_numpy().T)]
+        for found in [fold.scores]
     ]
     pairs = pd.DataFrame(
         [

@@ -33,6 +33,11 @@ def save_design(design: Design, path: Path, system: units.System = "SI", chosen:
         save_report(design_report(design, system, chosen), path)
 
 
+def _rounded(result: float) -> float:
+    """To four decimals, or to four significant figures if that keeps more."""
+    return round(result, 4) if abs(result) >= 0.1 else float(f"{result:.4g}")
+
+
 def design_table(design: Design, system: units.System = "SI") -> pd.DataFrame:
     """A mix on each row, best first. It can be read back as a sheet of mixes to predict."""
     ranked = design.ranked.reset_index(drop=True)
@@ -40,7 +45,7 @@ def design_table(design: Design, system: units.System = "SI") -> pd.DataFrame:
     outputs = [item for item in design.quantities.values() if item.kind == "output" and item.key in ranked]
     for item in outputs:
         for suffix, ending in (("", "predicted"), ("#low", "low"), ("#high", "high")):
-            columns[f"{item.key}_{ending}"] = ranked[item.key + suffix].round(4)
+            columns[f"{item.key}_{ending}"] = ranked[item.key + suffix].map(_rounded)
     totals = [item for item in design.quantities.values() if item.kind == "total"]
     cautions = list(design.cautions)
     if design.simulated:

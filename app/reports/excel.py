@@ -32,7 +32,9 @@ from core.figures import palette
 from core.figures.style import render
 from dao.tables.workbook_output import add_table, workbook
 
-_NUMBER = re.compile(r"([+−-]?)((?:0|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d*)(?:\.(\d+))?)(?: ([^\d\s\"][^\d\"]*))?")
+_NUMBER = re.compile(
+    r"([+−-]?)((?:0|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d*)(?:\.(\d+))?(?:e-\d+)?)(?: ([^\d\s\"][^\d\"]*))?"
+)
 _UNITS = {unit.label for unit in units.UNITS.values()}
 _WIDTH = 104  # characters, which is a page's width
 _PIXELS_PER_CHARACTER = 7
@@ -77,13 +79,15 @@ def _set_up_table(page: Any) -> None:
 
 def excel_number(text: str, any_unit: bool) -> tuple[float, str] | None:
     """A printed figure as a number, with the Excel format that prints it as it was."""
-    found = _NUMBER.fullmatch(text)
+    found = _NUMBER.fullmatch(units.as_typed(text))
     if not found or len(found[2]) > 15 or (found[4] and not any_unit and found[4] not in _UNITS):
         return None
     sign, digits, decimals, unit = found.groups("")
     code = "#,##0" if "," in digits else "0"
     if decimals:
         code += "." + "0" * len(decimals)
+    if "e" in digits:
+        code += "E+00"
     if unit:
         code += f'" {unit}"'
     value = float(digits.replace(",", "")) * (-1 if sign in ("-", "−") else 1)

@@ -65,11 +65,13 @@ def model_methods(predictor: Predictor, system: units.System, libraries: Iterabl
         *predict_text.tuning_lines(predictor),
     ]
     for model in predictor.models.values():
-        found, unit = model.validation, units.shown(model.output.unit, system)
+        found, unit = model.validation, predict_text.error_unit(model, system)
         lines.append(
             f"For {in_sentence(model.output.label)}, cross-validation with {HOLDOUT_TEXT[found.holdout]} "
             f"gave an RMSE of {unit.difference(found.scores['rmse'])} and an R² of {found.scores['r2']:.2f}."
         )
+        if model.scale.log:
+            lines.append("It was learned and scored as its logarithm.")
         if model.dated:
             error = unit.difference(model.dated.validation.scores["rmse"])
             lines.append(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -14,6 +15,10 @@ CUBIC_YARD = (36 * _INCH) ** 3  # m3
 GALLON = 231 * _INCH**3  # m3, the US one
 _PSI = POUND * 9.80665 / _INCH**2 / 1e6  # MPa
 _NOISE_FLOOR = 1e-3  # a smaller result is rounding noise
+SMALLEST_DECIMAL = 1e-4  # a smaller number is written with a power of ten
+_EXPONENT = re.compile(r"(?<=\d)e(-\d+)")
+_POWER = re.compile(r" × 10(⁻[⁰¹²³⁴⁵⁶⁷⁸⁹]+)")
+_DIGITS, _RAISED = "-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"
 
 
 @dataclass(frozen=True)
@@ -47,17 +52,46 @@ class Unit:
         return plain(self.from_si(si_value))
 
     def after(self, number: str) -> str:
-        return f"{number} {self.label}".rstrip()
+        return f"{typeset(number)} {self.label}".rstrip()
 
     def titled(self, label: str) -> str:
         """A column header or an axis title."""
         return f"{label} ({self.label})" if self.label else label
 
     def _rounded(self, value: float) -> str:
+        if self.decimals is None and 0 < abs(value) < SMALLEST_DECIMAL:
+            return typeset(_with_exponent(value, 2))
         decimals = _decimals(value, 3) if self.decimals is None else self.decimals
         if self.fine and abs(value) >= _NOISE_FLOOR:
             decimals = max(decimals, _decimals(value, 2))
         return f"{round(value, decimals) + 0.0:,.{decimals}f}"
+
+
+class _Decades(Unit):
+    """Of a difference between logarithms. In a sentence it is a factor."""
+
+    def difference(self, si_difference: float) -> str:
+        factor = 10 ** min(si_difference, 15)
+        return f"a factor of {factor:,.{_decimals(factor, 3)}f}"
+
+
+DECADES = _Decades("decades", "decades", "decades", decimals=2)
+
+
+def typeset(text: str) -> str:
+    """The text with each number such as 2.4e-12 as 2.4 × 10⁻¹²."""
+    raised = str.maketrans(_DIGITS, _RAISED)
+    return _EXPONENT.sub(lambda found: f" × 10{found[1].translate(raised)}", text)
+
+
+def as_typed(text: str) -> str:
+    """The reverse of `typeset`."""
+    return _POWER.sub(lambda found: f"e{found[1].translate(str.maketrans(_RAISED, _DIGITS))}", text)
+
+
+def _with_exponent(value: float, figures: int) -> str:
+    digits, exponent = f"{value:.{figures - 1}e}".split("e")
+    return f"{digits}e{int(exponent)}"
 
 
 def _decimals(value: float, figures: int) -> int:
@@ -65,7 +99,9 @@ def _decimals(value: float, figures: int) -> int:
 
 
 def plain(value: float, figures: int = 5) -> str:
-    """A number without exponent, separators or trailing zeros."""
+    """A number as it can be typed: without separators or trailing zeros, and as in 2.4e-12 if tiny."""
+    if 0 < abs(value) < SMALLEST_DECIMAL:
+        return re.sub(r"(\.\d*[1-9])0*e|\.0*e", r"\1e", _with_exponent(value, figures))
     text = f"{value + 0.0:.{_decimals(value, figures)}f}"
     return text.rstrip("0").rstrip(".") if "." in text else text
 

@@ -99,6 +99,6 @@ def _compared(old: pd.DataFrame, new: pd.DataFrame, key: str) -> tuple[pd.Series
     """A column before and after, and where it differs. An ingredient that becomes known as none does not."""
     if (new[key] if key in new else old[key]).dtype.kind in "fi":
         was, now = numbers(old, key), numbers(new, key)
-        return was, now, ~(np.isclose(was, now, rtol=1e-6, equal_nan=True) | (was.isna() & now.eq(0)))
+        return was, now, ~(np.isclose(was, now, rtol=1e-6, atol=0, equal_nan=True) | (was.isna() & now.eq(0)))
     was, now = texts(old, key), texts(new, key)
     return was, now, name_ids(was).fillna("") != name_ids(now).fillna("")

@@ -8,6 +8,7 @@ from dataclasses import replace
 import pandas as pd
 
 from core.common.errors import InputError
+from core.common.result_scale import ResultScale
 from core.common.text import counted
 from core.datasets.addition import Addition
 from core.datasets.dataset import Dataset
@@ -170,8 +171,11 @@ def _known_tests(old: pd.DataFrame, new: pd.DataFrame, material: Material) -> pd
     if not {"sample", "date"} & set(shared):
         return pd.Series(False, new.index)
 
+    scales = {it.key: ResultScale.of(old[it.key].dropna()) for it in material.outputs if it.key in shared}
+
     def numbered(rows: pd.DataFrame) -> pd.MultiIndex:
-        hashes = pd.util.hash_pandas_object(rows[shared].round(3), index=False)
+        logarithms = {key: scale.scaled(rows[key]) for key, scale in scales.items()}
+        hashes = pd.util.hash_pandas_object(rows[shared].assign(**logarithms).round(3), index=False)
         return pd.MultiIndex.from_arrays([hashes, hashes.groupby(hashes).cumcount()])
 
     return pd.Series(numbered(new).isin(numbered(old)), new.index)

@@ -13,6 +13,7 @@ from core.datasets.edits import row_number
 from core.datasets.outliers import AMOUNT_FENCE, RESULT_FENCE, outliers
 from core.materials.categories import AGGREGATE
 from core.materials.schema import Field, Output, in_categories
+from core.mixes.air import AIR_KEY, gives_air
 from core.mixes.ingredients import absolute_volume, mass_keys, typical_densities
 
 MASS_RANGE = (2000.0, 2900.0)  # kg/m3
@@ -121,7 +122,8 @@ def _total_mass(dataset: Dataset, system: units.System) -> Finding:
 
 def _volume(dataset: Dataset) -> Finding:
     masses, skipped = _masses(dataset)
-    air = dataset.included["air_content"].fillna(0) if "air_content" in dataset.included else 0.0
+    known = AIR_KEY in dataset.included and gives_air(dataset.material)
+    air = dataset.included[AIR_KEY].fillna(0) if known else 0.0
     volume = absolute_volume(masses, air, typical_densities(dataset.inputs)).dropna()
     unknown, (low, high) = len(masses) - len(volume), (100 * end for end in VOLUME_RANGE)
     meaning = (

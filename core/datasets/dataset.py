@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import hashlib
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import pandas as pd
 
+from core.common.result_scale import ResultScale
 from core.datasets.column_names import with_column_names
 from core.datasets.mix_groups import mix_group_ids
 from core.datasets.provenance import Provenance
@@ -133,6 +135,11 @@ class Dataset:
         """The rows that an output trains on."""
         rows = self.included[self.included[target].notna()]
         return without_repeats(rows, target, self.inputs_for(target), self.inputs)
+
+    def scale_for(self, target: str) -> ResultScale:
+        """The scale of an output. One whose material declares its range, as for a strength, keeps its own."""
+        declared = self.material.output(target).high < math.inf
+        return ResultScale() if declared else ResultScale.of(self.included[target].dropna())
 
     def mix(self, row_id: int) -> Mix:
         return mix_of(self.rows.loc[row_id], self.inputs)

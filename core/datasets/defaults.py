@@ -60,6 +60,11 @@ def completed(dataset: Dataset, rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.Da
     return pd.DataFrame(whole, rows.index), pd.DataFrame(filled, rows.index)
 
 
+def is_total(dataset: Dataset, category: str) -> bool:
+    """Whether the usual key of a category can stand for its total, and is no other column of the user's."""
+    return CATEGORIES[category].usual in in_categories(dataset.material.inputs, category)
+
+
 def _share_out_totals(
     dataset: Dataset, rows: pd.DataFrame, columns: dict[str, np.ndarray]
 ) -> dict[str, np.ndarray]:
@@ -70,7 +75,7 @@ def _share_out_totals(
     filled = {}
     for category in AGGREGATE:
         total_key, members = CATEGORIES[category].usual, in_categories(dataset.inputs, category)
-        if total_key not in rows or members in ([], [total_key]):
+        if total_key not in rows or members in ([], [total_key]) or not is_total(dataset, category):
             continue
         totals = rows[total_key].to_numpy(float, True, math.nan)
         others = [key for key in in_categories(dataset.material.inputs, category) if key in rows]

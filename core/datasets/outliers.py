@@ -29,7 +29,10 @@ def outliers(dataset: Dataset) -> list[tuple[Field, pd.DataFrame]]:
         ages = tests.get(output.curve)
         if mixes is not None and output.curve == "age" and ages is not None:
             ages = pd.Series(standard_age(ages.to_numpy(float)), tests.index)
-        found.append((output, _outside(tests[output.key], RESULT_FENCE, ages, mixes)))
+        scale = dataset.scale_for(output.key)
+        # The margins within a mix are shares of a value, which a logarithm has not.
+        outside = _outside(scale.scaled(tests[output.key]), RESULT_FENCE, ages, None if scale.log else mixes)
+        found.append((output, scale.unscaled(outside)))
     return found
 
 

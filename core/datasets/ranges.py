@@ -98,7 +98,11 @@ def _typical(rows: pd.DataFrame, inputs: Sequence[Input], outputs: Sequence[Outp
 
 
 def _commonest(column: pd.Series, dropna: bool = True) -> Value:
-    return _value(next(iter(column.mode(dropna=dropna)), math.nan))
+    """Where no number repeats, it is the middle one."""
+    modes = column.mode(dropna=dropna)
+    if column.dtype.kind == "f" and len(modes) == column.count() > 2:
+        return _value(modes.iloc[len(modes) // 2])
+    return _value(next(iter(modes), math.nan))
 
 
 def _value(cell: object) -> Value:

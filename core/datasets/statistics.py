@@ -31,17 +31,17 @@ def statistics(dataset: Dataset, system: units.System) -> pd.DataFrame:
 
 
 def statistics_text(table: pd.DataFrame) -> list[list[str]]:
-    def text(value: float, decimals: int | None = None) -> str:
-        if math.isnan(value):
-            return "–"
-        return (
-            units.plain(round(value, 9), 4)
-            if decimals is None
-            else f"{round(value, decimals) + 0.0:.{decimals}f}"
-        )
+    def text(value: float, decimals: int) -> str:
+        return "–" if math.isnan(value) else f"{round(value, decimals) + 0.0:.{decimals}f}"
+
+    def texts(figures: list[float]) -> list[str]:
+        noise = 1e-9 * max(abs(value) for value in figures)  # such as the SD of a constant
+        return [
+            "–" if math.isnan(it) else units.typeset(units.plain(it * (abs(it) > noise), 4)) for it in figures
+        ]
 
     return [
-        [name, f"{count:,}", *map(text, figures), text(variation, 1), text(skewness, 2)]
+        [name, f"{count:,}", *texts(figures), text(variation, 1), text(skewness, 2)]
         for name, count, *figures, variation, skewness in table.itertuples(index=False)
     ]
 

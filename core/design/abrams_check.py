@@ -29,7 +29,11 @@ class AbramsRegression:
         if model.knows_error and model.output.low >= 0 and (positive := results > 0).mean() > 0.9:
             values = self._features.standardised(x)
             ridge = Ridge(5).fit(values[positive], np.log(results[positive]))
-            misfit = np.sqrt(np.mean(np.square(np.exp(ridge.predict(values)) - results)))
+            misfit = np.sqrt(
+                np.mean(
+                    np.square(model.scale.scaled(np.exp(ridge.predict(values))) - model.scale.scaled(results))
+                )
+            )
             self._ridge = ridge if misfit <= _MAX_MISFIT * model.validation.scores["rmse"] else None
 
     def predict(self, rows: pd.DataFrame, predicted: np.ndarray) -> np.ndarray:

@@ -14,7 +14,7 @@ from core.datasets.dataset import Dataset
 from core.design.design_rules import design_rules
 from core.design.specification import Limit, Specification
 from core.materials.schema import in_categories
-from core.mixes.air import AIR_KEY, MOST_ENTRAPPED, USUAL_AIR
+from core.mixes.air import AIR_KEY, MOST_ENTRAPPED, USUAL_AIR, gives_air
 
 STRENGTH_LOSS = 0.05  # of the strength, for each per cent of air that the data does not cover
 _FEWEST_ENTRAINED = 3  # tests, from which the data speaks for entrained air
@@ -28,6 +28,7 @@ class AirPlan:
     entrained: bool
     covered: tuple[float, float]  # the air contents that the models speak for
     doses: dict[str, float] = field(default_factory=dict)  # kg/m3 of each air entrainer of the data
+    in_rows: bool = True  # whether a column with AIR_KEY is the air
 
     @property
     def uncovered(self) -> float:
@@ -43,9 +44,10 @@ class AirPlan:
 
     def as_tested(self, rows: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
         """The rows with an air content that the models speak for, and the share of strength that is left."""
-        air = rows[AIR_KEY].to_numpy(float) if AIR_KEY in rows else np.full(len(rows), self.target)
+        known = AIR_KEY in rows and self.in_rows
+        air = rows[AIR_KEY].to_numpy(float) if known else np.full(len(rows), self.target)
         covered = air.clip(*self.covered)
-        if AIR_KEY in rows and (covered != air).any():
+        if known and (covered != air).any():
             rows = rows.assign(**{AIR_KEY: covered})
         return rows, 1 - STRENGTH_LOSS * np.nan_to_num(air - covered).clip(0)
 
@@ -53,7 +55,8 @@ class AirPlan:
 def plan_air(dataset: Dataset, spec: Specification, required: AirContent | None) -> AirPlan:
     """The air that the user set, or else that the class requires, or else that the tested mixes entrap."""
     rows, entrainers = dataset.included, in_categories(dataset.inputs, "air_entrainer")
-    air = rows[AIR_KEY] if AIR_KEY in dataset.tested.ranges else pd.Series(np.nan, rows.index)
+    in_rows = gives_air(dataset.material)
+    air = rows[AIR_KEY] if in_rows and AIR_KEY in dataset.tested.ranges else pd.Series(np.nan, rows.index)
     dosed = rows[entrainers].gt(0).any(axis=1)
     with_air = dosed if entrainers else air > MOST_ENTRAPPED
     plain, entrained = air[~with_air].dropna(), air[with_air].dropna()
@@ -67,7 +70,8 @@ def plan_air(dataset: Dataset, spec: Specification, required: AirContent | None)
     target = usual_entrained if wanted and usual_entrained else entrapped
     if required:
         target = required.target if required.high else max(required.target, usual_entrained or 0)
-    target = spec.limits.get(AIR_KEY, Limit()).nearest(target if spec.air == USUAL_AIR else spec.air)
+    limit = spec.limits.get(AIR_KEY, Limit()) if in_rows else Limit()
+    target = limit.nearest(target if spec.air == USUAL_AIR else spec.air)
 
     needs_entrainer = target > max(MOST_ENTRAPPED, entrapped + 1)
     tested = entrained if usual_entrained and (needs_entrainer or not len(plain)) else plain
@@ -80,4 +84,4 @@ def plan_air(dataset: Dataset, spec: Specification, required: AirContent | None)
     for key in entrainers:
         dose = float(np.nan_to_num(like.loc[nearest.index, key].median()))
         doses[key] = spec.limits.get(key, Limit()).nearest(float(f"{dose:.2g}"))
-    return AirPlan(target, needs_entrainer or any(doses.values()), covered, doses)
+    return AirPlan(target, needs_entrainer or any(doses.values()), covered, doses, in_rows)

@@ -191,7 +191,7 @@ class MixEvaluator:
         surplus = requirement.sign * (
             np.asarray(evaluated[requirement.key], float) - requirement.required
         ) - self._excess_over_regression(requirement, evaluated)
-        return 100 * ndtr(surplus / np.maximum(np.asarray(evaluated[f"{requirement.key}#sd"], float), 1e-12))
+        return 100 * ndtr(surplus / np.maximum(np.asarray(evaluated[f"{requirement.key}#sd"], float), 1e-30))
 
     def constraints(self, evaluated: Columns) -> dict[str, np.ndarray]:
         """The constraints that hold for every specification, by name. A value above 0 is a violation."""
@@ -233,7 +233,7 @@ class MixEvaluator:
         return bool(self.problem.quantities[requirement.key].output)
 
     def _relative_shortfall(self, requirement: Requirement, evaluated: Columns) -> np.ndarray:
-        return (self.shortfall(requirement, evaluated) - 1e-9) / (abs(requirement.required) or 1)
+        return self.shortfall(requirement, evaluated) / (abs(requirement.required) or 1) - 1e-9
 
     def _requirements(self) -> Iterable[Requirement]:
         rules, basis = self.problem.proportioning.rules, self.problem.basis

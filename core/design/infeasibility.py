@@ -30,7 +30,7 @@ def explain_infeasibility(evaluator: MixEvaluator, closest: pd.DataFrame, system
     """The error that says why no mix is feasible. `closest` is the evaluated mix with the least violation."""
     failures: list[tuple[str, str]] = []
     for requirement in evaluator.requirements:
-        if evaluator.shortfall(requirement, closest)[0] > 1e-9:
+        if evaluator.shortfall(requirement, closest)[0] > 1e-9 * (abs(requirement.required) or 1):
             failures.append((requirement.key, _shortfall_text(evaluator, requirement, closest, system)))
     for limit in evaluator.mix_limits:
         if not (check := evaluator.check(limit, closest)).shortfall[0] <= 0:

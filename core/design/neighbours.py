@@ -136,6 +136,8 @@ def comparable_mixes(
     proportioning = replace(proportioning, air=min(proportioning.air, problem.air.covered[1]))
     rows = proportioning.at_yield(first.loc[table.index, [item.key for item in dataset.inputs]])
     settings = {item.key for item in dataset.inputs if item.kind != "ingredient"}
-    found = proportions(rows.assign(**{AIR_KEY: proportioning.air_content(rows)}))
+    found = proportions(
+        rows.assign(**{AIR_KEY: proportioning.air_content(rows)} if problem.air.in_rows else {})
+    )
     table = table.assign(**{key: it for key, it in found.items() if key not in {*settings, *table}})
     return table.reset_index(drop=True)

@@ -188,7 +188,7 @@ def thinned(values: np.ndarray) -> np.ndarray:
     """
     if len(values) <= MAX_FRONT_SIZE:
         return np.arange(len(values))
-    points = (values - values.min(axis=0)) / np.maximum(np.ptp(values, axis=0), 1e-12)
+    points = (values - values.min(axis=0)) / np.maximum(np.ptp(values, axis=0), 1e-30)
     taken = list(dict.fromkeys(points.argmin(axis=0)))
     probes = _REFERENCE * np.random.default_rng(0).random((_PROBES, points.shape[1]))
     beats = np.ones((len(probes), len(points)), bool)

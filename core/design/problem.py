@@ -23,7 +23,7 @@ from core.design.quantities import Quantity, available_quantities, quantity
 from core.design.rounding import rounding_step
 from core.design.specification import MAX_GOALS, Limit, Objective, Specification
 from core.materials.schema import Input, Value, in_categories, in_sentence, is_blank
-from core.mixes.air import AIR_KEY
+from core.mixes.air import AIR_KEY, gives_air
 from core.mixes.ingredient_library import IngredientLibrary
 from core.quality.settings import QualitySettings
 
@@ -150,7 +150,8 @@ def design_problem(
 
 def _air_and_limits(dataset: Dataset, basis: CodeBasis) -> tuple[AirPlan, dict[str, Limit]]:
     """A mix in production keeps its air."""
-    spec, limits = basis.spec, {key: it for key, it in basis.limits.items() if key != AIR_KEY}
+    spec, is_air = basis.spec, gives_air(dataset.material)
+    limits = {key: it for key, it in basis.limits.items() if key != AIR_KEY or not is_air}
     if not basis.production:
         return plan_air(dataset, spec, basis.code.air), limits
     own = {
@@ -183,7 +184,7 @@ def _not_searched(dataset: Dataset, air: AirPlan, limits: dict[str, Limit]) -> d
     """The values of the ingredient inputs that are no amounts to choose: air, moisture and temperature."""
     found = dict(air.doses)
     for item in dataset.inputs:
-        if item.key == AIR_KEY:
+        if item.key == AIR_KEY and air.in_rows:
             found[item.key] = air.target
         elif (
             item.kind == "ingredient"

@@ -10,6 +10,7 @@ import pandas as pd
 
 from core.common.cpu_time import timed
 from core.common.progress import Progress
+from core.common.result_scale import ResultScale
 from core.datasets.records import dated_tests
 from core.evaluation.cv_splits import CVSplits, Split
 from core.learners.aw_stacking import AwStacking
@@ -29,12 +30,26 @@ class Fold:
     seconds: float  # processor time of one fit, including cached fits that it reused
     weights: np.ndarray | None  # AW-stacking's, a row for each inner fold
     intervals: bool  # whether they were requested; with too few mixes, low and high are still NaN
+    scale: ResultScale  # of the scores
+
+    @property
+    def scores(self) -> dict[str, float]:
+        return _scores(self.rows, self.scale)
 
 
 @dataclass(frozen=True)
 class Evaluation:
     config: ModelConfig
     folds: tuple[Fold, ...]
+
+    @property
+    def scale(self) -> ResultScale:
+        return self.folds[0].scale
+
+    @property
+    def errors(self) -> pd.Series:
+        """Predicted minus measured for each held-out row, on the result's scale."""
+        return self.scale.scaled(self.rows["predicted"]) - self.scale.scaled(self.rows["measured"])
 
     @cached_property
     def rows(self) -> pd.DataFrame:
@@ -43,16 +58,16 @@ class Evaluation:
     @cached_property
     def scores(self) -> dict[str, float]:
         """The held-out scores, pooled over the folds."""
-        return _scores(self.rows) | {"coverage": float(self.inside.mean())}
+        return _scores(self.rows, self.scale) | {"coverage": float(self.inside.mean())}
 
     @cached_property
     def train_scores(self) -> dict[str, float]:
-        return _scores(pd.concat([fold.fitted for fold in self.folds]))
+        return _scores(pd.concat([fold.fitted for fold in self.folds]), self.scale)
 
     @cached_property
     def spread(self) -> dict[str, float]:
         """Each score's standard deviation over the folds; NaN for a single split."""
-        return pd.DataFrame([_scores(fold.rows) for fold in self.folds]).std().to_dict()
+        return pd.DataFrame([fold.scores for fold in self.folds]).std().to_dict()
 
     @property
     def inside(self) -> pd.Series:
@@ -94,7 +109,7 @@ def score_split(
         values = learner.predict(x)
         if not np.isfinite(values).all():
             raise ArithmeticError("some of its predictions are not numbers")
-        return np.clip(values, encoder.output.low, encoder.output.high)
+        return encoder.results(values)
 
     rows = part.test[[target]].set_axis(["measured"], axis=1).astype(float)
     rows = rows.assign(
@@ -106,10 +121,11 @@ def score_split(
         found = (model if splits.external else replace(model, between_labs=0.0)).estimate(part.test)
         rows = rows.assign(low=found.low, high=found.high)
     fitted = pd.DataFrame(
-        {"measured": training_set.y, "predicted": predicted(training_set.x)}, part.train.index
+        {"measured": part.train[target].to_numpy(float), "predicted": predicted(training_set.x)},
+        part.train.index,
     )
     weights = learner.fold_weights_ if isinstance(learner, AwStacking) else None
-    return Fold(config, rows, fitted, seconds, weights, intervals)
+    return Fold(config, rows, fitted, seconds, weights, intervals, encoder.scale)
 
 
 def _score_forward(splits: CVSplits, part: Split, config: ModelConfig, progress: Progress) -> Fold:
@@ -130,8 +146,8 @@ def _score_forward(splits: CVSplits, part: Split, config: ModelConfig, progress:
         {"measured": model.validation.measured, "predicted": model.predict_encoded(model.x)}, part.train.index
     )
     weights = model.learner.fold_weights_ if isinstance(model.learner, AwStacking) else None
-    return Fold(config, rows.assign(group=part.groups), fitted, seconds, weights, True)
+    return Fold(config, rows.assign(group=part.groups), fitted, seconds, weights, True, model.scale)
 
 
-def _scores(rows: pd.DataFrame) -> dict[str, float]:
-    return scores(rows["measured"].to_numpy(), rows["predicted"].to_numpy())
+def _scores(rows: pd.DataFrame, scale: ResultScale) -> dict[str, float]:
+    return scores(rows["measured"].to_numpy(), rows["predicted"].to_numpy(), scale)

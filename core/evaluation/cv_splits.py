@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
+from core.common import units
 from core.common.errors import InputError
+from core.common.result_scale import ResultScale
 from core.common.text import counted
 from core.datasets.dataset import Dataset
 from core.datasets.mix_groups import mix_group_ids
@@ -46,6 +49,13 @@ class CVSplits:
     @property
     def output(self) -> Output:
         return self.dataset.material.output(self.target)
+
+    @cached_property
+    def scale(self) -> ResultScale:
+        return self.dataset.scale_for(self.target)
+
+    def error_unit(self, system: units.System) -> units.Unit:
+        return self.scale.difference_unit(self.output.unit, system)
 
     @property
     def simulated(self) -> bool:

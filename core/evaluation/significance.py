@@ -25,8 +25,7 @@ class PairedTest:
 
 def group_errors(evaluation: Evaluation) -> np.ndarray:
     """The RMSE of each held-out group."""
-    rows = evaluation.rows
-    return np.sqrt(((rows["predicted"] - rows["measured"]) ** 2).groupby(rows["group"]).mean().to_numpy())
+    return np.sqrt((evaluation.errors**2).groupby(evaluation.rows["group"]).mean().to_numpy())
 
 
 def paired_tests(first: Evaluation, others: Sequence[Evaluation]) -> list[PairedTest]:

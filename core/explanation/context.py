@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from core.common import units
 from core.datasets.dataset import Dataset
 from core.explanation.joint_variation import varied_together
 from core.explanation.shapley import background
@@ -55,11 +57,20 @@ class ExplanationContext:
 
     @cached_property
     def predictions(self) -> np.ndarray:
-        return self.model.predict_encoded(self.x)
+        """On the result's scale, as are `baseline` and all contributions."""
+        return self.model.predict_scaled(self.x)
 
     @cached_property
     def baseline(self) -> float:
-        return float(self.model.predict_encoded(background(self.model)).mean())
+        return float(self.model.predict_scaled(background(self.model)).mean())
+
+    def effect_unit(self, system: units.System) -> units.Unit:
+        """The unit of a contribution."""
+        return self.model.scale.difference_unit(self.output.unit, system)
+
+    def shown(self, scaled: Any, system: units.System) -> Any:
+        """Predictions on the result's scale, as results in the unit shown."""
+        return units.shown(self.output.unit, system).from_si(self.model.scale.unscaled(scaled))
 
     def basis(self, count: int, exact: bool = False) -> str:
         """A caption such as "From 20 of 60 tests"."""

@@ -98,7 +98,7 @@ def _interactions(
     both = differs[:, first] & differs[:, second]
     reference, flip = np.nonzero(np.hstack([np.ones((len(references), 1), bool), differs, both]))
     value = np.zeros((len(references), len(flips)))
-    value[reference, flip] = model.predict_encoded(
+    value[reference, flip] = model.predict_scaled(
         np.where(joined[reference] ^ flips[flip], x, references[reference])
     )
 

@@ -27,7 +27,7 @@ class PartialDependence:
     keys: tuple[str, ...]
     grids: tuple[np.ndarray, ...]  # the values that each input takes
     rows: np.ndarray  # the positions of the tests that are changed
-    curves: np.ndarray  # their predictions: an axis for each grid, then one for the tests
+    curves: np.ndarray  # their predictions, on the result's scale: an axis for each grid, then for the tests
 
     @property
     def mean(self) -> np.ndarray:
@@ -76,7 +76,7 @@ def partial_dependence(
     def predict(points: np.ndarray, _: Progress) -> np.ndarray:
         x = np.tile(context.x[rows], (len(points), 1))
         x[:, [context.position(key) for key in keys]] = np.repeat(points, len(rows), axis=0)
-        return context.model.predict_encoded(x)
+        return context.model.predict_scaled(x)
 
     points = _points(grids)
     pieces = np.split(points, range(_POINTS_AT_ONCE, len(points), _POINTS_AT_ONCE))

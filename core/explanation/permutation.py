@@ -37,7 +37,7 @@ class PermutationImportance:
 
     @property
     def rmse_increase(self) -> dict[str, float]:
-        """The increase in pooled RMSE when each input is shuffled, greatest first, in SI units."""
+        """The increase in pooled RMSE when each input is shuffled, greatest first, on the result's scale."""
         pooled = self._pooled()
         increases = {
             key: float(pooled[1 + self.context.position(key)] - pooled[0]) for key in self.context.inputs
@@ -72,8 +72,7 @@ class PermutationImportance:
         def error(places: list[int], _: Progress) -> float:
             x = sample.x[rows]
             x[:, places] = sample.x[donors][:, places]
-            predicted = np.clip(learner.predict(x), encoder.output.low, encoder.output.high)
-            return float(np.mean((predicted - sample.y[rows]) ** 2))
+            return float(np.mean(encoder.errors(learner.predict(x), sample.y[rows]) ** 2))
 
         shuffles = [[], *([place] for place in range(len(encoder.inputs)))]
         calls = [partial(error, places) for places in shuffles]

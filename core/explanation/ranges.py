@@ -109,7 +109,7 @@ def _labels(item: Input, edges: Sequence[float], system: units.System, has_unuse
 
 def range_table(summary: ShapSummary, key: str, edges: Sequence[float], system: units.System) -> pd.DataFrame:
     """Each range's count and median, least and greatest contribution, in the units shown."""
-    unit = units.shown(summary.context.output.unit, system)
+    unit = summary.context.effect_unit(system)
     rows = []
     for part in ranges(summary, key, edges, system):
         values = part.contributions / unit.scale

@@ -29,6 +29,8 @@ _PIECES = 8  # the background is split into this many parallel jobs
 
 @dataclass(frozen=True)
 class Explanation:
+    """Its figures are on the result's scale: on a log scale, they are logarithms."""
+
     model: Model
     mix: Mix
     baseline: float  # the mean prediction of the background, or the prediction of `origin`
@@ -89,7 +91,7 @@ def shapley_values(
         games.append((players, weights))
         rows.append(mixed)
     coalition_values = np.split(
-        model.predict_encoded(np.vstack(rows)), np.cumsum([len(mixed) for mixed in rows])[:-1]
+        model.predict_scaled(np.vstack(rows)), np.cumsum([len(mixed) for mixed in rows])[:-1]
     )
     found = np.zeros(references.shape)
     for row, (players, weights), value in zip(found, games, coalition_values, strict=True):
@@ -104,7 +106,11 @@ def is_exact(x: np.ndarray, references: np.ndarray, budget: int) -> bool:
 def adds_up(model: Model, baseline: float, values: np.ndarray, predictions: np.ndarray) -> np.ndarray:
     """For each row of contributions, whether it leads from the baseline to its prediction."""
     # A fixed tolerance suits only a known unit. For any other it is relative to the data.
-    tolerance = TOLERANCE if model.output.unit == "MPa" else 5e-4 * model.validation.measured.std()
+    tolerance = (
+        TOLERANCE
+        if model.output.unit == "MPa" and not model.scale.log
+        else 5e-4 * model.scale.scaled(model.validation.measured).std()
+    )
     return np.abs(baseline + values.sum(axis=1) - predictions) <= tolerance
 
 
@@ -119,7 +125,7 @@ def _explain(model: Model, mix: Mix, origin: Mix | None, budget: int, progress: 
     pieces = np.array_split(references, min(_PIECES, len(references)))
     calls = [partial(shapley_values, model, x, piece, budget, seed) for seed, piece in enumerate(pieces)]
     values = np.vstack(in_parallel(calls, progress)).mean(axis=0)
-    baseline, prediction = float(model.predict_encoded(references).mean()), model.predict_encoded(x[None])
+    baseline, prediction = float(model.predict_scaled(references).mean()), model.predict_scaled(x[None])
     check_sums(model, baseline, values[None], prediction)
     contributions = dict(zip(model.encoder.keys, values.tolist(), strict=True))
     exact = is_exact(x, references, budget)

@@ -12,6 +12,7 @@ from core.common import units
 from core.explanation.shap_summary import ShapSummary
 from core.figures import palette
 from core.figures.hit_testing import Points
+from core.figures.result_axis import use_scale
 from core.figures.scale import LOW_TO_HIGH, InputScale, label_rows, note, rows_that_fit, truncate
 from core.figures.style import Chart
 from core.materials.schema import in_sentence
@@ -22,8 +23,9 @@ _LOWERS_TO_RAISES = LinearSegmentedColormap.from_list("", [palette.VERMILION, "#
 
 def contributions_table(summary: ShapSummary, system: units.System) -> pd.DataFrame:
     """A row for each explained test: its inputs, their contributions and what these add up to."""
-    context, unit = summary.context, units.shown(summary.context.output.unit, system)
+    context, unit = summary.context, summary.context.effect_unit(system)
     scales = [InputScale(context, key, system) for key in summary.importance]
+    result = units.shown(context.output.unit, system)
     columns = [
         ("Row id", summary.row_ids),
         *(
@@ -32,19 +34,19 @@ def contributions_table(summary: ShapSummary, system: units.System) -> pd.DataFr
             if key in context.tests
         ),
         *((scale.title, scale.cells(summary.column(scale.key))) for scale in scales),
-        (unit.titled("Baseline"), np.full(len(summary), unit.from_si(context.baseline))),
+        (result.titled("Baseline"), np.full(len(summary), context.shown(context.baseline, system))),
         *(
             (unit.titled(f"Contribution: {scale.item.label}"), summary.of(scale.key) / unit.scale)
             for scale in scales
         ),
-        (unit.titled("Prediction"), unit.from_si(summary.predictions)),
+        (result.titled("Prediction"), context.shown(summary.predictions, system)),
         ("SHAP values", np.where(summary.exact, "exact", "sampled")),
     ]
     return pd.concat([pd.Series(np.asarray(cells), name=name) for name, cells in columns], axis=1)
 
 
 def beeswarm_chart(summary: ShapSummary, system: units.System) -> Chart:
-    context, unit = summary.context, units.shown(summary.context.output.unit, system)
+    context, unit = summary.context, summary.context.effect_unit(system)
 
     def draw(figure: Figure) -> Points:
         axes = figure.subplots()
@@ -78,7 +80,7 @@ def beeswarm_chart(summary: ShapSummary, system: units.System) -> Chart:
 
 
 def heat_map_chart(summary: ShapSummary, system: units.System) -> Chart:
-    context, unit = summary.context, units.shown(summary.context.output.unit, system)
+    context, unit = summary.context, summary.context.effect_unit(system)
     order = np.argsort(summary.predictions, kind="stable")
 
     def draw(figure: Figure) -> Points:
@@ -92,11 +94,16 @@ def heat_map_chart(summary: ShapSummary, system: units.System) -> Chart:
         if len(keys) > count:
             cells = np.vstack([cells[: count - 1], cells[count - 1 :].sum(axis=0)])
             labels[count - 1 :] = [f"{len(keys) - count + 1} other inputs"]
-        above.plot(unit.from_si(summary.predictions[order]), color=palette.INK, linewidth=1.2)
+        above.plot(context.shown(summary.predictions[order], system), color=palette.INK, linewidth=1.2)
         above.axhline(
-            unit.from_si(context.baseline), color=palette.MUTED, lw=0.8, ls="--", label="Average tested mix"
+            context.shown(context.baseline, system),
+            color=palette.MUTED,
+            lw=0.8,
+            ls="--",
+            label="Average tested mix",
         )
-        above.set_ylabel(unit.titled("Prediction").replace(" (", "\n("))
+        use_scale(above, context.model.scale, "y")
+        above.set_ylabel(units.shown(context.output.unit, system).titled("Prediction").replace(" (", "\n("))
         above.tick_params(axis="x", length=0)
         above.legend(loc="upper left", borderaxespad=0)
         note(above, summary.basis)

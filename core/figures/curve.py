@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from core.common import units
 from core.figures import palette
 from core.figures.line import Line
+from core.figures.result_axis import use_scale
 from core.figures.style import Chart
 from core.materials.schema import in_sentence
 from core.prediction.curves import Curve
@@ -73,7 +74,9 @@ def curve_chart(lines: Sequence[Line], system: units.System, simulated: bool) ->
         if curve.along.unit == "d":
             use_age_axis(axes, curve.at)
         axes.set(**dict(zip(("xlabel", "ylabel"), axis_titles(curve, system), strict=True)))
-        axes.set_ylim(bottom=min(0, *(np.nanmin([line.low, line.value]) for line in lines)))
+        use_scale(axes, curve.scale, "y")
+        if not curve.scale.log:
+            axes.set_ylim(bottom=min(0, *(np.nanmin([line.low, line.value]) for line in lines)))
         axes.grid()
         axes.legend()
 

@@ -26,7 +26,7 @@ def dependence_chart(
     summary: ShapSummary, key: str, system: units.System, colour: str | None = None
 ) -> Chart:
     """Contribution against value. `colour` is an input's key, None for automatic, or "" for none."""
-    context, unit = summary.context, units.shown(summary.context.output.unit, system)
+    context, unit = summary.context, summary.context.effect_unit(system)
     scale, rows = InputScale(context, key, system), np.flatnonzero(has_value(summary, key))
     if not len(rows):
         raise InputError(f"None of the {len(summary):,} explained tests has a value of {scale.item.label}.")
@@ -61,16 +61,14 @@ def ranges_chart(summary: ShapSummary, key: str, edges: Sequence[float], system:
         axes.hlines(rows, least, greatest, color=palette.SKY, linewidth=5)
         axes.plot(median, rows, "D", color=palette.INK, markersize=4)
         label_rows(axes, list(map(truncate, labels)))
-        axes.set_xlabel(
-            units.shown(context.output.unit, system).titled("Contribution: least, median, greatest")
-        )
+        axes.set_xlabel(context.effect_unit(system).titled("Contribution: least, median, greatest"))
         note(axes, summary.basis)
 
     return Chart(f"{context.inputs[key].label}: its contribution by range", draw, table, context.simulated)
 
 
 def pair_chart(found: Interactions, pair: Pair, system: units.System) -> Chart:
-    context, unit = found.context, units.shown(found.context.output.unit, system)
+    context, unit = found.context, found.context.effect_unit(system)
     if not context.varied_together(*pair):
         first, second = (in_sentence(context.inputs[key].label) for key in pair)
         raise InputError(

@@ -7,10 +7,12 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from core.common import units
+from core.common.result_scale import ResultScale
 from core.datasets.columns import shown_values, title
 from core.datasets.dataset import Dataset
 from core.figures import palette
 from core.figures.panels import axis_label, panels, require_count
+from core.figures.result_axis import use_scale
 from core.figures.style import Chart
 from core.materials.schema import Field, Output
 
@@ -19,13 +21,20 @@ MAX_COLUMNS = 28
 
 def histograms(dataset: Dataset, fields: list[Field], system: units.System) -> Chart:
     require_count(fields, 1, MAX_COLUMNS)
-    binned = []
-    for item in fields:
+    binned, scales = (
+        [],
+        [dataset.scale_for(it.key) if isinstance(it, Output) else ResultScale() for it in fields],
+    )
+    for item, scale in zip(fields, scales, strict=True):
         values = shown_values(dataset, item, system)
-        binned.append(np.histogram(values, int(np.clip(np.sqrt(len(values)), 5, 24))))
+        counts, edges = np.histogram(scale.scaled(values), int(np.clip(np.sqrt(len(values)), 5, 24)))
+        binned.append((counts, scale.unscaled(edges)))
 
     def draw(figure: Figure) -> None:
-        for axes, item, (counts, edges) in zip(panels(figure, len(fields)), fields, binned, strict=True):
+        for axes, item, scale, (counts, edges) in zip(
+            panels(figure, len(fields)), fields, scales, binned, strict=True
+        ):
+            use_scale(axes, scale, "x")
             axes.stairs(
                 counts, edges, fill=True, color=palette.ORANGE if isinstance(item, Output) else palette.BLUE
             )

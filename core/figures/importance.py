@@ -23,7 +23,7 @@ from core.learners.registry import LEARNERS
 
 
 def importance_chart(summary: ShapSummary, system: units.System) -> Chart:
-    context, unit = summary.context, units.shown(summary.context.output.unit, system)
+    context, unit = summary.context, summary.context.effect_unit(system)
     labels = [context.inputs[key].label for key in summary.importance]
     sizes, title = np.array(list(summary.importance.values())), unit.titled("Mean absolute contribution")
 
@@ -39,7 +39,7 @@ def importance_chart(summary: ShapSummary, system: units.System) -> Chart:
 
 
 def interactions_chart(found: Interactions, system: units.System) -> Chart:
-    context, unit = found.context, units.shown(found.context.output.unit, system)
+    context, unit = found.context, found.context.effect_unit(system)
     if not found.strength:
         raise InputError(NONE_VARIED_TOGETHER)
     if found.additive:
@@ -58,7 +58,7 @@ def interactions_chart(found: Interactions, system: units.System) -> Chart:
 
 
 def permutation_chart(found: PermutationImportance, system: units.System) -> Chart:
-    context, unit = found.context, units.shown(found.context.output.unit, system)
+    context, unit = found.context, found.context.effect_unit(system)
     rise, title = found.rmse_increase, unit.titled("Rise in held-out RMSE")
     labels, sizes = [context.inputs[key].label for key in rise], np.array(list(rise.values()))
     by_fold = np.array([found.by_fold(key) for key in rise]) / unit.scale
@@ -111,7 +111,7 @@ def native_importance_chart(context: ExplanationContext, system: units.System) -
 def _coefficients(
     context: ExplanationContext, native: NativeImportance, keys: list[str], system: units.System
 ) -> Chart:
-    unit, slopes = units.shown(context.output.unit, system), native.coefficients or {}
+    unit, slopes = context.effect_unit(system), native.coefficients or {}
     items, sizes = [context.inputs[key] for key in keys], np.array([native.sizes[key] for key in keys])
     per = [units.shown(item.unit, system) for item in items]
     title = unit.titled("Effect of one standard deviation")

@@ -17,7 +17,7 @@ from core.learners.registry import LEARNERS, entry_for
 
 def learning_chart(splits: CVSplits, label: str, curve: pd.DataFrame, system: units.System) -> Chart:
     """`curve` is from core.evaluation.learning_curve."""
-    unit, tests = units.shown(splits.output.unit, system), curve["tests"]
+    unit, tests = splits.error_unit(system), curve["tests"]
     train, test, sd = curve[["train", "test", "sd"]].to_numpy().T / unit.scale
 
     def draw(figure: Figure) -> None:

@@ -13,6 +13,7 @@ from core.evaluation.cross_validation import Evaluation
 from core.evaluation.cv_splits import CVSplits
 from core.figures import palette
 from core.figures.panels import shortened
+from core.figures.result_axis import use_scale
 from core.figures.style import Chart
 from core.figures.validation import measured_label, predictions_table
 
@@ -22,7 +23,8 @@ _MAX_VECTOR_POINTS = 20_000  # more would make a PDF slow to open
 def parity_panels(splits: CVSplits, evaluations: Sequence[Evaluation], system: units.System) -> Chart:
     unit, count = units.shown(splits.output.unit, system), len(evaluations)
     points = [unit.from_si(one.rows[["measured", "predicted"]].to_numpy()) for one in evaluations]
-    ends = np.array([np.min(points), np.max(points)]) + 0.05 * (np.ptp(points) or 1) * np.array([-1, 1])
+    ends = splits.scale.limits(np.array(points), 0.05)
+    error_unit = splits.error_unit(system)
     many = count * len(points[0]) > _MAX_VECTOR_POINTS
 
     def draw(figure: Figure) -> None:
@@ -40,13 +42,14 @@ def parity_panels(splits: CVSplits, evaluations: Sequence[Evaluation], system: u
             dot = size * (0.6 if len(values) < 250 else 0.35)
             axes.plot(*values.T, ".", ms=dot, mew=0, alpha=0.65, color=palette.BLUE, rasterized=many)
             r2 = "–" if math.isnan(one.scores["r2"]) else f"{one.scores['r2']:.3f}"
-            error = unit.after(units.plain(one.scores["rmse"] / unit.scale, 3))
+            error = error_unit.after(units.plain(one.scores["rmse"] / error_unit.scale, 3))
             where = {"transform": axes.transAxes, "size": size - 0.5, "in_layout": False}
             axes.text(0.04, 0.98, f"R² {r2}", va="top", **where)
             axes.text(0.99, 0.03, f"RMSE {error}", ha="right", va="bottom", **where)
             axes.set_title(shortened(one.config.label, 22), size=size, pad=2)
-            axes.set(xlim=ends, ylim=ends)
             axes.locator_params(nbins=4)
+            use_scale(axes, splits.scale, "xy")
+            axes.set(xlim=ends, ylim=ends)
             axes.tick_params(labelsize=size - 0.5, length=2, pad=1.5)
             axes.tick_params(labelleft=place % across == 0, labelbottom=place + across >= count)
         frame.supxlabel(measured_label(splits, unit), size="medium")

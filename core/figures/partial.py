@@ -16,6 +16,7 @@ from core.common import units
 from core.explanation.partial_dependence import PartialDependence
 from core.figures import palette
 from core.figures.hit_testing import Points
+from core.figures.result_axis import label_log_axis, use_scale
 from core.figures.scale import InputScale, truncate
 from core.figures.style import Chart
 
@@ -29,11 +30,11 @@ def partial_chart(found: PartialDependence, system: units.System) -> Chart:
     scales = [InputScale(context, key, system) for key in found.keys]
     points = [axis.ravel() for axis in np.meshgrid(*found.grids, indexing="ij")]
     columns = {scale.title: scale.cells(values) for scale, values in zip(scales, points, strict=True)}
-    columns[unit.titled("Mean prediction")] = unit.from_si(found.mean.ravel())
+    columns[unit.titled("Mean prediction")] = context.shown(found.mean.ravel(), system)
     columns["Tested nearby"] = np.where(found.untested.ravel(), "no", "yes")
     if len(scales) == 1:
         for row_id, curve in zip(context.tests.index[found.rows], found.curves.T, strict=True):
-            columns[unit.titled(f"Row id {row_id}")] = unit.from_si(curve)
+            columns[unit.titled(f"Row id {row_id}")] = context.shown(curve, system)
 
     def draw(figure: Figure) -> Points:
         return (_curves if len(scales) == 1 else _surface)(figure, found, scales, unit)
@@ -44,13 +45,23 @@ def partial_chart(found: PartialDependence, system: units.System) -> Chart:
 
 def _curves(figure: Figure, found: PartialDependence, scales: list[InputScale], unit: units.Unit) -> Points:
     (scale,), context, axes = scales, found.context, figure.subplots()
-    at, curves = scale.at(found.grids[0]), unit.from_si(found.curves)
-    points = scale.at(context.column(scale.key)[found.rows]), unit.from_si(context.predictions[found.rows])
+    at, curves = scale.at(found.grids[0]), context.shown(found.curves, scale.system)
+    points = (
+        scale.at(context.column(scale.key)[found.rows]),
+        context.shown(context.predictions[found.rows], scale.system),
+    )
     lines = [np.column_stack([at, curve]) for curve in curves.T]
     axes.add_collection(LineCollection(lines, color=palette.SKY, linewidth=0.6, alpha=0.5))
     axes.plot(*points, "o", color=palette.BLUE, markersize=2.5)
     marker = "o" if scale.names or len(at) == 1 else ""
-    axes.plot(at, curves.mean(axis=1), color=palette.INK, linewidth=2, marker=marker, label="Mean")
+    axes.plot(
+        at,
+        context.shown(found.mean, scale.system),
+        color=palette.INK,
+        linewidth=2,
+        marker=marker,
+        label="Mean",
+    )
     axes.plot(
         [],
         [],
@@ -74,6 +85,7 @@ def _curves(figure: Figure, found: PartialDependence, scales: list[InputScale], 
         band: Any = {"transform": axes.get_xaxis_transform(), "color": _SHADE, "linewidth": 0, "zorder": 0}
         axes.fill_between(edges, shaded * 1.0, step="post", label="Untested", **band)
         axes.set_xlim(low, high)
+    use_scale(axes, context.model.scale, "y")
     axes.set_ylabel(unit.titled(truncate(context.output.label)))
     axes.grid(axis="y")
     figure.legend(ncols=4 if figure.get_figwidth() > 4.5 else 2, **_ABOVE)
@@ -84,11 +96,12 @@ def _surface(figure: Figure, found: PartialDependence, scales: list[InputScale],
     context, axes = found.context, figure.subplots()
     at = [scale.at(grid) for scale, grid in zip(scales, found.grids, strict=True)]
     edges = [_edges(values, scale) for values, scale in zip(at, scales, strict=True)]
-    mean, untested = unit.from_si(found.mean.T), found.untested.T
-    surface = axes.pcolormesh(*edges, mean, cmap="viridis", rasterized=True)
+    is_log = context.model.scale.log
+    mean, untested = context.shown(found.mean.T, scales[0].system), found.untested.T
+    surface = axes.pcolormesh(*edges, mean, cmap="viridis", norm="log" if is_log else None, rasterized=True)
     if not any(scale.names for scale in scales) and min(mean.shape) > 1 and np.ptp(mean) > 0:
         lines = axes.contour(*at, mean, 6, colors="white", linewidths=0.6)
-        axes.clabel(lines, fontsize=7, fmt=lambda level: units.plain(level, 4))
+        axes.clabel(lines, fontsize=7, fmt=lambda level: units.typeset(units.plain(level, 4)))
     mask = np.ma.masked_where(~untested, untested)
     axes.pcolormesh(*edges, mask, cmap=ListedColormap([_SHADE]), alpha=0.8, zorder=3, rasterized=True)
     x, y = (scale.at(context.column(scale.key)[found.tested]) for scale in scales)
@@ -99,7 +112,10 @@ def _surface(figure: Figure, found: PartialDependence, scales: list[InputScale],
     scales[1].format_axis(axes, "y")
     axes.set(xlim=edges[0][[0, -1]], ylim=edges[1][[0, -1]])
     title = unit.titled(f"{truncate(context.output.label)}, mean")
-    figure.colorbar(surface, ax=axes, aspect=35, pad=0.02, label=title).outline.set_visible(False)
+    bar = figure.colorbar(surface, ax=axes, aspect=35, pad=0.02, label=title)
+    bar.outline.set_visible(False)
+    if is_log:
+        label_log_axis(bar.ax.yaxis)
     keys = [Line2D([], [], label="Tested", **dot), Patch(color=_SHADE, label="Untested")]
     figure.legend(handles=keys, ncols=2, **_ABOVE)
     return Points(axes, x[distinct], y[distinct], context.tests.index[found.tested[distinct]])

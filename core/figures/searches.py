@@ -23,7 +23,7 @@ _DASHES = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)))  # so that curves diff
 
 def convergence_curves(splits: CVSplits, results: Sequence[SearchResult], system: units.System) -> Chart:
     """A panel for each model, with the best error so far of each of its searches."""
-    unit = units.shown(splits.output.unit, system)
+    unit = splits.error_unit(system)
     error = unit.titled("Best RMSE so far")
     table = pd.concat(
         (

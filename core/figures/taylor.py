@@ -23,8 +23,8 @@ _MARKERS = "osD^v"
 
 
 def taylor(splits: CVSplits, evaluations: Sequence[Evaluation], system: units.System) -> Chart:
-    unit = units.shown(splits.output.unit, system)
-    reference = float(evaluations[0].rows["measured"].std(ddof=0)) / unit.scale
+    unit = splits.error_unit(system)
+    reference = float(splits.scale.scaled(evaluations[0].rows["measured"]).std(ddof=0)) / unit.scale
     if not reference:
         raise InputError("The held-out results are all the same, so they have no scatter to compare with.")
     labels = [one.config.label for one in evaluations]

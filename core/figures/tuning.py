@@ -26,7 +26,7 @@ _CELLS = 6
 
 
 def convergence(splits: CVSplits, result: SearchResult, system: units.System) -> Chart:
-    unit, number = units.shown(splits.output.unit, system), np.arange(len(result.iterations)) + 1
+    unit, number = splits.error_unit(system), np.arange(len(result.iterations)) + 1
     each, best = (
         np.array([[iteration.rmse for iteration in result.iterations], result.convergence]) / unit.scale
     )
@@ -49,7 +49,7 @@ def iteration_table(
     splits: CVSplits, result: SearchResult, learner: str, system: units.System
 ) -> pd.DataFrame:
     """A row per iteration: its number, its settings (blank if left to the learner), and its RMSE."""
-    unit = units.shown(splits.output.unit, system)
+    unit = splits.error_unit(system)
     attempts = [iteration.attempts[learner] for iteration in result.iterations]
     table = pd.DataFrame(
         [one.settings for one in attempts], columns=[parameter.name for parameter in result.space(learner)]

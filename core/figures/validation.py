@@ -13,6 +13,7 @@ from core.common.errors import InputError
 from core.evaluation.cross_validation import Evaluation
 from core.evaluation.cv_splits import CVSplits
 from core.figures import palette
+from core.figures.result_axis import use_scale
 from core.figures.style import Chart
 from core.materials.schema import in_sentence
 from core.models.intervals import LEVEL, MIN_MIXES
@@ -27,14 +28,14 @@ def parity(splits: CVSplits, evaluation: Evaluation, system: units.System) -> Ch
     # Training points are drawn only for a single split: with folds, each of them is also a held-out point.
     fitted = unit.from_si(evaluation.folds[0].fitted[: None if len(evaluation.folds) == 1 else 0].to_numpy())
     values = np.concatenate([measured, predicted, fitted.ravel()])
-    ends = np.array([values.min(), values.max()]) + 0.04 * (np.ptp(values) or 1) * np.array([-1, 1])
+    ends = splits.scale.limits(values, 0.04)
 
     def draw(figure: Figure) -> None:
         axes = figure.subplots()
         if len(fitted):
             axes.scatter(fitted[:, 0], fitted[:, 1], s=6, color=palette.FAINT, lw=0, label="Training")
         axes.scatter(measured, predicted, **_dots(len(measured)), label="Held out")
-        line = np.sort([*ends, unit.from_si(0)])
+        line = ends if splits.scale.log else np.sort([*ends, unit.from_si(0)])
         axes.plot(line, line, color=palette.INK, lw=0.8)
         for place, band in reversed(list(enumerate(BANDS))):
             low, high = (unit.from_si(unit.to_si(line) * (1 + sign * band / 100)) for sign in (-1, 1))
@@ -42,6 +43,7 @@ def parity(splits: CVSplits, evaluation: Evaluation, system: units.System) -> Ch
             axes.fill_between(
                 line, low, high, color=("#FBD98A", "#FDE9BA", "#FEF6E2")[place], zorder=0, label=label
             )
+        use_scale(axes, splits.scale, "xy")
         axes.set(xlim=ends, ylim=ends, xlabel=measured_label(splits, unit), ylabel=unit.titled("Predicted"))
         axes.legend(loc="upper left", fontsize=7.5, labelspacing=0.25)
 
@@ -50,7 +52,8 @@ def parity(splits: CVSplits, evaluation: Evaluation, system: units.System) -> Ch
 
 def errors(splits: CVSplits, evaluation: Evaluation, system: units.System) -> Chart:
     unit, rows = units.shown(splits.output.unit, system), evaluation.rows
-    measured, error = unit.from_si(rows["measured"]), (rows["predicted"] - rows["measured"]) / unit.scale
+    error_unit = splits.error_unit(system)
+    measured, error = unit.from_si(rows["measured"]), evaluation.errors / error_unit.scale
     bins = pd.qcut(measured.rank(method="first"), max(1, min(10, len(rows) // 10)), labels=False)
 
     def draw(figure: Figure) -> None:
@@ -59,7 +62,8 @@ def errors(splits: CVSplits, evaluation: Evaluation, system: units.System) -> Ch
         axes.scatter(measured, error, **_dots(len(rows)), label="Held-out test")
         means = measured.groupby(bins).mean(), error.groupby(bins).mean()
         axes.plot(*means, "o-", ms=3, color=palette.VERMILION, label="Local average")
-        axes.set(xlabel=measured_label(splits, unit), ylabel=unit.titled("Predicted − measured"))
+        axes.set(xlabel=measured_label(splits, unit), ylabel=error_unit.titled("Predicted − measured"))
+        use_scale(axes, splits.scale, "x")
         axes.grid()
         figure.legend(loc="outside upper center", ncols=2)
 
@@ -80,6 +84,7 @@ def by_test(splits: CVSplits, evaluation: Evaluation, system: units.System) -> C
         axes.plot(place, predicted, "D", ms=2.6, color=palette.VERMILION, label="Predicted")
         xlabel = f"Held-out test (one in {step} shown)" if step > 1 else "Held-out test"
         axes.set(xlabel=xlabel, ylabel=unit.titled(splits.output.label))
+        use_scale(axes, splits.scale, "y")
         axes.grid(axis="y")
         figure.legend(loc="outside upper center", ncols=2)
 
@@ -119,7 +124,7 @@ def coverage(splits: CVSplits, evaluation: Evaluation, system: units.System) -> 
             axes.bar_label(bars, labels, label_type="center", size=7), "wkkk", strict=True
         ):
             label.set_color(colour)
-        axes.tick_params(axis="x", labelsize=7.5)
+        axes.tick_params(axis="x", labelsize=6 if "×" in names[0] else 7.5)
         axes.axhline(100 * LEVEL, color=palette.VERMILION, ls="--", lw=1.2, label="Target: 90 %")
         axes.set(ylim=(0, 100), ylabel="Inside the interval (%)")
         axes.set_xlabel(unit.titled(f"Predicted {in_sentence(splits.output.label)}"))
@@ -132,7 +137,7 @@ def coverage(splits: CVSplits, evaluation: Evaluation, system: units.System) -> 
 
 def held_out_table(splits: CVSplits, evaluation: Evaluation, system: units.System) -> pd.DataFrame:
     unit, rows = units.shown(splits.output.unit, system), evaluation.rows
-    tests = (splits.external or splits.dataset).rows
+    tests, error_unit = (splits.external or splits.dataset).rows, splits.error_unit(system)
     return pd.DataFrame(
         {
             "Test": tests.index.get_indexer(rows.index) + 1,
@@ -140,7 +145,7 @@ def held_out_table(splits: CVSplits, evaluation: Evaluation, system: units.Syste
             "Group": rows["group"] + 1,
             unit.titled("Measured"): unit.from_si(rows["measured"]),
             unit.titled("Predicted"): unit.from_si(rows["predicted"]),
-            unit.titled("Error"): (rows["predicted"] - rows["measured"]) / unit.scale,
+            error_unit.titled("Error"): evaluation.errors / error_unit.scale,
         }
     )
 

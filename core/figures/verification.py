@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 from core.common import units
 from core.figures import palette
+from core.figures.result_axis import use_scale
 from core.figures.style import Chart
 from core.materials.schema import in_sentence
 from core.prediction.verification import Verification
@@ -41,6 +42,7 @@ def verification_chart(verification: Verification, system: units.System, simulat
             dots = axes.plot(measured[chosen], value[chosen], marker, color=colour, label=label, **style)
             dots[0].set_rasterized(len(value) > _MAX_VECTOR_POINTS)
         axes.set(xlabel=unit.titled(f"Measured {in_sentence(output.label)}"), ylabel=unit.titled("Predicted"))
+        use_scale(axes, verification.model.scale, "xy")
         axes.grid()
         figure.legend(loc="outside upper center", ncols=2)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from matplotlib.figure import Figure
 from core.common import units
 from core.explanation.shapley import Explanation
 from core.figures import palette
+from core.figures.result_axis import use_scale
 from core.figures.scale import truncate
 from core.figures.style import Chart
 from core.materials.schema import in_sentence
@@ -20,7 +22,10 @@ _ROW_HEIGHT = 0.2  # inches
 
 @dataclass(frozen=True)
 class RoundedContributions:
-    """Contributions in steps of the last printed digit, rounded so that the printed numbers add up too."""
+    """Contributions in steps of the last printed digit, rounded so that the printed numbers add up too.
+
+    On a log scale they are printed as factors.
+    """
 
     unit: units.Unit
     decimals: int
@@ -28,9 +33,12 @@ class RoundedContributions:
 
     @classmethod
     def of(cls, explanation: Explanation, system: units.System) -> RoundedContributions:
-        unit = units.shown(explanation.model.output.unit, system)
-        ends = [unit.number(end).replace(",", "") for end in (explanation.baseline, explanation.prediction)]
-        decimals = max(len(end.partition(".")[2]) for end in ends)
+        unit = explanation.model.scale.difference_unit(explanation.model.output.unit, system)
+        if explanation.model.scale.log:
+            return cls(unit, 3, {key: round(1000 * size) for key, size in explanation.contributions.items()})
+        texts = map(unit.number, (explanation.baseline, explanation.prediction))
+        ends = [Decimal(units.as_typed(text).replace(",", "")) for text in texts]
+        decimals = max(-int(end.as_tuple().exponent) for end in ends)
         unrounded = np.array(list(explanation.contributions.values())) / unit.scale * 10.0**decimals
         steps = np.round(unrounded)
         gap = round((float(ends[1]) - float(ends[0])) * 10**decimals - steps.sum())
@@ -40,16 +48,26 @@ class RoundedContributions:
             )
         return cls(unit, decimals, dict(zip(explanation.contributions, map(int, steps), strict=True)))
 
+    @property
+    def title(self) -> str:
+        return "Contribution" if self.unit is units.DECADES else self.unit.titled("Contribution")
+
     def signed(self, steps: int) -> str:
+        if self.unit is units.DECADES:
+            return f"{'÷' if steps < 0 else '×'} {10 ** (abs(steps) / 10**self.decimals):,.2f}"
         sign = "+" if steps else ""
-        return f"{steps / 10**self.decimals:{sign},.{self.decimals}f}".replace("-", "−")
+        if 0 < abs(size := steps / 10**self.decimals) < units.SMALLEST_DECIMAL:
+            return f"{'+' if steps > 0 else '−'}{units.typeset(units.plain(abs(size)))}"
+        return f"{size:{sign},.{self.decimals}f}".replace("-", "−")
 
     def size(self, steps: int) -> str:
+        if self.unit is units.DECADES:
+            return self.unit.difference(abs(steps) / 10**self.decimals)
         return self.unit.after(self.signed(steps).lstrip("+−"))
 
 
 def waterfall(explanation: Explanation, system: units.System, simulated: bool) -> Chart:
-    output = explanation.model.output
+    output, scale = explanation.model.output, explanation.model.scale
     unit, rounded = units.shown(output.unit, system), RoundedContributions.of(explanation, system)
     ranked = [
         (name, explanation.contributions[key], rounded.steps[key])
@@ -69,7 +87,7 @@ def waterfall(explanation: Explanation, system: units.System, simulated: bool) -
                 (f"{len(rest)} other inputs", sum(step[1] for step in rest), sum(step[2] for step in rest)),
             ]
         sizes = [value for _, value, _ in shown]
-        levels = explanation.baseline + np.cumsum([0, *sizes])
+        levels = scale.unscaled(explanation.baseline + np.cumsum([0, *sizes]))
         ends, rows = unit.from_si(levels), np.arange(1, len(shown) + 1)
         axes = figure.subplots()
         colours = [palette.BLUE if size > 0 else palette.VERMILION for size in sizes]
@@ -79,22 +97,28 @@ def waterfall(explanation: Explanation, system: units.System, simulated: bool) -
         )
         axes.plot(ends[[0, -1]], [0, len(rows) + 1], "D", color=palette.INK, markersize=4)
         texts = [rounded.signed(steps) for *_, steps in shown]
-        texts = [unit.number(levels[0]), *texts, unit.number(explanation.prediction)]
+        texts = [unit.number(levels[0]), *texts, unit.number(scale.unscaled(explanation.prediction))]
         rights = [ends[0], *np.maximum(ends[:-1], ends[1:]), ends[-1]]
         for row, (text, right) in enumerate(zip(texts, rights, strict=True)):
             weight = "bold" if row in (0, len(rows) + 1) else "normal"
             axes.annotate(text, (right, row), (5, 0), textcoords="offset points", va="center", weight=weight)
         axes.set_yticks(range(len(rows) + 2), [first, *(name for name, *_ in shown), last])
-        span = np.ptp(ends) or 1.0
-        axes.set(xlim=(ends.min() - 0.08 * span, ends.max() + 0.3 * span), ylim=(len(rows) + 1.6, -0.6))
+        use_scale(axes, scale, "x")
+        room = 1.0 if "×" in texts[-1] else 0.3  # for the figure beside the last point
+        axes.set(
+            xlim=(scale.limits(ends, 0.08)[0], scale.limits(ends, room)[1]), ylim=(len(rows) + 1.6, -0.6)
+        )
         axes.set_xlabel(unit.titled(truncate(output.label)), loc="right")
         axes.tick_params(axis="y", length=0)
         axes.spines["left"].set_visible(False)
 
     lines = [
-        (first, unit.from_si(explanation.baseline)),
-        *((name, value / unit.scale) for name, value, _ in ranked),
-        (last, unit.from_si(explanation.prediction)),
+        (first, unit.from_si(scale.unscaled(explanation.baseline))),
+        *(
+            (f"{name} (factor)", 10**value) if scale.log else (name, value / unit.scale)
+            for name, value, _ in ranked
+        ),
+        (last, unit.from_si(scale.unscaled(explanation.prediction))),
     ]
     table = pd.DataFrame(lines, columns=["Step", unit.titled(output.label)])
     table["SHAP values"] = kind

@@ -35,7 +35,7 @@ def recognise(draft: MappingDraft) -> None:
             _ask_which(draft, column, ["ggbs", "sand"])
         elif len(found[index]) > 1:
             _ask_which(draft, column, [use.key for use in found[index]])
-        elif draft.uses[index].key == "temperature":
+        elif draft.uses[index].key == "temperature" and draft.fields["temperature"].unit == "C":
             _curing_or_exposure(draft, column)
     _ages_without_unit(draft)
     _curing_time_or_age(draft)

@@ -35,7 +35,8 @@ class AdditiveModel:
         self, features: FeatureTransformer, values: np.ndarray, y: np.ndarray, groups: np.ndarray
     ) -> None:
         self._axes, self._undirected, self._curve = features.axes, features.undirected, features.curve
-        self._offset = _OFFSET * y.mean() if y.min() >= 0 and y.any() else None
+        positive = y.min() >= 0 and y.any() and not features.encoder.scale.log
+        self._offset = _OFFSET * y.mean() if positive else None
         scaled = self.to_scale(y)
         self._mean, self._sd = scaled.mean(), scaled.std() or 1.0
         self._ends = scaled.min() - 2 * self._sd, scaled.max() + self._sd
@@ -73,7 +74,7 @@ class AdditiveModel:
         return np.clip(self._mean + self._sd * found, *self._ends)
 
     def to_scale(self, y: np.ndarray) -> np.ndarray:
-        """The logarithm, unless results can be negative."""
+        """The logarithm, unless results can be negative or are logarithms already."""
         return y if self._offset is None else np.log(y + self._offset)
 
     def from_scale(self, value: np.ndarray) -> np.ndarray:

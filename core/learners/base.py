@@ -25,7 +25,7 @@ class TrainingSet:
     """Training rows with their groups, which every inner fold must keep whole."""
 
     x: np.ndarray
-    y: np.ndarray
+    y: np.ndarray  # on the encoder's scale
     groups: np.ndarray  # what a fold holds out together
     mixes: np.ndarray
     studies: np.ndarray

@@ -34,7 +34,7 @@ class GaussianProcess(Learner):
         self.features_ = FeatureTransformer(self.encoder, sample.x)
         self.axes_, self.undirected_ = self.features_.axes, self.features_.undirected
         # The scatter of a strength grows with it; that of its square root much less.
-        self.use_sqrt_ = self.encoder.output.low >= 0 and sample.y.min() >= 0
+        self.use_sqrt_ = not self.encoder.scale.log and self.encoder.output.low >= 0 and sample.y.min() >= 0
         y = self.to_scale(sample.y)
         self.mean_, self.sd_ = y.mean(), y.std() or 1.0
 

@@ -11,7 +11,7 @@ import pandas as pd
 
 from core.materials.categories import ADDITION_KINDS, AGGREGATE, CATEGORIES, POWDER
 from core.materials.schema import Input, Material, Ratio, in_sentence
-from core.mixes.air import AIR_KEY, USUAL_AIR
+from core.mixes.air import AIR_KEY, USUAL_AIR, gives_air
 from core.mixes.ingredient_library import FACTORS, IngredientLibrary
 from core.mixes.ingredients import Factor, Ingredient, absolute_volume, mass_keys, weighted_sum
 
@@ -141,7 +141,8 @@ class Proportioning:
         }
 
     def _air(self, rows: pd.DataFrame) -> np.ndarray:
-        given = rows[AIR_KEY].to_numpy(float) if AIR_KEY in rows else np.full(len(rows), np.nan)
+        known = AIR_KEY in rows and gives_air(self.material)
+        given = rows[AIR_KEY].to_numpy(float) if known else np.full(len(rows), np.nan)
         return np.where(np.isnan(given), self.air, given)
 
     @cached_property

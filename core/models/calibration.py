@@ -37,13 +37,14 @@ class LabEffects:
 
     def __init__(self, model: Model, progress: Progress) -> None:
         validation, self.builder = model.validation, TermBuilder(model)
-        within, centre = validation.scores["rmse"] or 1.0, float(validation.predicted.mean())
-        prior = Prior(VarianceComponents(), within, centre, float(validation.predicted.std()) or 1.0)
+        predicted, measured = map(model.scale.scaled, (validation.predicted, validation.measured))
+        within, centre = validation.scores["rmse"] or 1.0, float(predicted.mean())
+        prior = Prior(VarianceComponents(), within, centre, float(predicted.std()) or 1.0)
         self.same_lab = model.holds_for == "your materials"
         self._margins = {1: 1.0}  # by the number of trial mixes
         if validation.holdout == "study":
             terms = self.builder.terms(model.x)
-            tests = LabResults(terms, validation.predicted, validation.measured, validation.mix_numbers)
+            tests = LabResults(terms, predicted, measured, validation.mix_numbers)
             studies = np.random.default_rng(0).permutation(np.unique(validation.study_numbers))
             blocks = [np.flatnonzero(validation.study_numbers == study)[:_MAX_ROWS] for study in studies]
             fitted = _fitted(prior, [tests.take(rows) for rows in blocks[:_MAX_STUDIES]], progress)
@@ -53,7 +54,9 @@ class LabEffects:
                     self._margins[count] = margin
             return
         # One lab's data gives the within-lab error, and the allowance the between-lab error.
-        prior = replace(prior, error=np.hypot(within, max(model.between_labs * abs(centre), within / 2)))
+        prior = replace(
+            prior, error=np.hypot(within, max(model.scale.share_of(model.between_labs, centre), within / 2))
+        )
         if self.same_lab:
             self.priors = [replace(prior, components=_SAME_LAB)]
         else:
@@ -114,13 +117,15 @@ class CalibratedModel(Model):
     def predict_learned(self, x: np.ndarray) -> np.ndarray:
         parts = [x[start : start + CHUNK_ROWS] for start in range(0, len(x), CHUNK_ROWS)]
         corrected = [
-            self.correction.apply(self.effects.builder.terms(part), Model.predict_learned(self, part))
+            self.correction.apply(
+                self.effects.builder.terms(part), self.scale.scaled(Model.predict_learned(self, part))
+            )
             for part in parts
         ]
-        return np.clip(np.concatenate([np.empty(0), *corrected]), self.output.low, self.output.high)
+        return self.encoder.results(np.concatenate([np.empty(0), *corrected]))
 
     def measured_sd(self, x: np.ndarray, value: np.ndarray, distance: np.ndarray) -> np.ndarray:
-        ratio = self.correction.width_ratio(self.effects.builder.terms(x), value)
+        ratio = self.correction.width_ratio(self.effects.builder.terms(x), self.scale.scaled(value))
         # The interval of a lab's own data holds no difference between labs that trials could remove.
         ratio = np.maximum(ratio, 1) if self.effects.same_lab else ratio
         return super().measured_sd(x, value, distance) * ratio * self.effects.margin(self.trial_mixes)
@@ -167,10 +172,10 @@ def far_off(model: Model, effects: LabEffects, trials: pd.DataFrame) -> pd.Serie
             break
         worst = int(np.argmax(excess))
         found[kept[worst]], kept = expected[worst], np.delete(kept, worst)
-    return pd.Series(list(found.values()), trials.index[list(found)], float)
+    return model.scale.unscaled(pd.Series(list(found.values()), trials.index[list(found)], float))
 
 
 def _lab_results(model: Model, effects: LabEffects, trials: pd.DataFrame) -> LabResults:
     x, measured = model.encoder.transform(trials), trials[model.output.key].to_numpy(float)
     mixes = mix_group_ids(trials[model.encoder.keys], model.encoder.inputs)
-    return LabResults(effects.builder.terms(x), model.predict_encoded(x), measured, mixes)
+    return LabResults(effects.builder.terms(x), model.predict_scaled(x), model.scale.scaled(measured), mixes)

@@ -41,7 +41,7 @@ class Prior:
     """One assumption about how a lab differs, before any of its results."""
 
     components: VarianceComponents
-    error: float  # the model's whole error, in the output's unit, as are the next two
+    error: float  # the model's whole error, on the result's scale, as are the next two
     centre: float  # the prediction that the slope leaves unchanged
     scale: float  # the SD of the predictions
     smoothing: float = 0.0  # the regression's share in the prediction that is corrected

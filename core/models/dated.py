@@ -84,7 +84,7 @@ def at_todays_level(
     predicted = fit(_restated(rows.loc[earlier.index], target, then, earlier.index))(rows.loc[tests.index])
     forward = predicted * level_changes(tests, predicted, then.today, then.weighting)
     measured, mixes = tests["result"].to_numpy()[later], dataset.mixes[tests.index].to_numpy()[later]
-    zeros = np.zeros(len(measured))
+    zeros, scale = np.zeros(len(measured)), dataset.scale_for(target)
     # Against the fit, so that more cement under the same mix code is not taken for a rise of level.
     relative = tests.assign(result=tests["result"] / predicted) if (predicted > 0).all() else tests
     now = _level(dataset, target, relative)
@@ -93,8 +93,8 @@ def at_todays_level(
         level=now.today,
         weighting=now.weighting,
         regular=RegularMixes.of(dataset, target, rows),
-        validation=Validation("time", measured, forward[later], zeros, mixes, zeros.astype(int)),
-        error_model=fit_error_model(measured, forward[later], zeros, tests["load"][later].nunique()),
+        validation=Validation("time", measured, forward[later], zeros, mixes, zeros.astype(int), scale),
+        error_model=fit_error_model(measured, forward[later], zeros, tests["load"][later].nunique(), scale),
     )
 
 

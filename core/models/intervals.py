@@ -8,6 +8,8 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import ndtri
 
+from core.common.result_scale import ResultScale
+
 LEVEL = 0.9
 MIN_MIXES = 10  # nine errors are the fewest of which the largest is a 90 % bound
 Z = float(ndtri((1 + LEVEL) / 2))
@@ -21,7 +23,7 @@ class Estimate:
     value: np.ndarray
     low: np.ndarray
     high: np.ndarray
-    sd: np.ndarray  # of the normal distribution that has this interval
+    sd: np.ndarray  # of the normal distribution that has this interval; on a log scale, its upper end
     distance: np.ndarray  # to the nearest training row
 
 
@@ -43,10 +45,10 @@ class ErrorModel:
 
 
 def fit_error_model(
-    measured: np.ndarray, predicted: np.ndarray, distance: np.ndarray, groups: int
+    measured: np.ndarray, predicted: np.ndarray, distance: np.ndarray, groups: int, scale: ResultScale
 ) -> ErrorModel:
     """Fits the shape by maximum likelihood, then the size so that 90 % of held-out rows fall inside."""
-    error = np.abs(measured - predicted)
+    error = np.abs(scale.scaled(measured) - scale.scaled(predicted))
     start = ErrorModel(float(np.abs(predicted).mean()) or 1.0, float(distance.mean()) or 1.0)
 
     def with_shape(parameters: np.ndarray) -> ErrorModel:
@@ -58,7 +60,10 @@ def fit_error_model(
         prior = ((parameters[0] - 0.5) / 0.3) ** 2 + (parameters[1] - np.log(0.5)) ** 2
         return groups * laplace + prior / 2  # the rows of a group count as one
 
-    best = minimize(loss, [0.5, np.log(0.5)], bounds=[(0, 1), (np.log(_MIN_DISTANCE_WEIGHT), np.log(3))])
+    power = 0 if scale.log else 1  # the highest: an error in decades is in proportion to the result already
+    best = minimize(
+        loss, [power / 2, np.log(0.5)], bounds=[(0, power), (np.log(_MIN_DISTANCE_WEIGHT), np.log(3))]
+    )
     fitted = with_shape(best.x)
     share = min(LEVEL * (1 + 1 / groups), 0.97)  # a finite-sample correction, which is larger for few groups
     bound = np.quantile(error / fitted.sd(predicted, distance), share, method="higher")

@@ -20,7 +20,7 @@ _LOG_OFFSET = 0.03  # of the mean result, so that a result of 0 has a logarithm
 class MixTerms:
     points: np.ndarray  # the features without a physical direction, scaled so that distances are about 1
     axes: np.ndarray  # those with one, in SDs, each turned so that the output rises with it
-    regression: np.ndarray  # the prediction of a plain regression, in the output's unit
+    regression: np.ndarray  # the prediction of a plain regression, on the result's scale
     maturity: np.ndarray  # that regression's factor for age: 1 for an output that does not grow with age
 
     def take(self, rows: np.ndarray) -> MixTerms:
@@ -32,12 +32,12 @@ class TermBuilder:
 
     def __init__(self, model: Model) -> None:
         self._features = FeatureTransformer(model.encoder, model.x)
-        kept, measured = self._features.kept, model.validation.measured
+        kept, measured = self._features.kept, model.scale.scaled(model.validation.measured)
         firsts = {one.follows: index for index, one in reversed(list(enumerate(kept))) if one.follows}
         self._axes = sorted(firsts.values())
         self._directions = np.array([kept[index].direction for index in self._axes])
         self._undirected = [index for index, one in enumerate(kept) if not one.follows]
-        self.is_positive = bool(measured.min() >= 0 and model.output.low >= 0)
+        self.is_positive = bool(measured.min() >= 0 and model.output.low >= 0 and not model.scale.log)
         curve = model.output.curve
         self._is_curve = np.array([curve in kept[index].source.sum for index in self._axes], bool)
         self._grows = self.is_positive and curve == "age" and model.output.direction(curve) > 0

@@ -10,6 +10,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from core.common.result_scale import ResultScale
 from core.datasets.ranges import InputRanges
 from core.learners.base import Learner
 from core.materials.schema import Mix, Output
@@ -47,9 +48,13 @@ class Model:
         return self.encoder.output
 
     @property
+    def scale(self) -> ResultScale:
+        return self.encoder.scale
+
+    @property
     def knows_error(self) -> bool:
         """Whether it has an interval, or dated records from which its error is measured."""
-        return bool(self.error_model or self.dated)
+        return bool(self.error_model or (self.dated and not self.scale.log))
 
     @cached_property
     def far(self) -> float:
@@ -69,7 +74,12 @@ class Model:
         parts = [
             self.learner.predict(x[start : start + CHUNK_ROWS]) for start in range(0, len(x), CHUNK_ROWS)
         ]
-        return np.clip(np.concatenate([np.empty(0), *parts]), self.output.low, self.output.high)
+        return self.encoder.results(np.concatenate([np.empty(0), *parts]))
+
+    def predict_scaled(self, x: np.ndarray) -> np.ndarray:
+        """Predictions on the result's scale, on which contributions add up."""
+        values = self.predict_encoded(x)
+        return np.log10(values) if self.scale.log else values
 
     def predict(self, rows: pd.DataFrame) -> np.ndarray:
         return self.predict_encoded(self.encoder.transform(rows))
@@ -78,19 +88,23 @@ class Model:
         x = self.encoder.transform(rows)
         value, distance = self.predict_encoded(x), self.space.distance(x)
         sd = self.sd(x, value, distance)
+        if self.scale.log:
+            factor = self.scale.unscaled(Z * sd)
+            return Estimate(value, value / factor, value * factor, value * (factor - 1) / Z, distance)
         low, high = np.clip([value - Z * sd, value + Z * sd], self.output.low, self.output.high)
         return Estimate(value, low, high, sd, distance)
 
     def sd(self, x: np.ndarray, value: np.ndarray, distance: np.ndarray) -> np.ndarray:
-        """Of one test about the prediction. However smooth the data, it is not less than a real test's."""
-        return np.maximum(self.measured_sd(x, value, distance), self.output.least_scatter * np.abs(value))
+        """Of one test about the prediction, on the result's scale. It is never less than a real test's."""
+        least = self.scale.share_of(self.output.least_scatter, value)
+        return np.maximum(self.measured_sd(x, value, distance), least)
 
     def measured_sd(self, x: np.ndarray, value: np.ndarray, distance: np.ndarray) -> np.ndarray:
         sd = np.full(len(x), np.nan) if self.error_model is None else self.error_model.sd(value, distance)
         if self.dated:
             forward = self.dated.error_model.sd(value, distance)
             sd = np.where(self.is_regular(x), forward, np.maximum(sd, forward))
-        sd = np.hypot(sd, self.between_labs * value)
+        sd = np.hypot(sd, self.scale.share_of(self.between_labs, value))
         return self.start.sd(sd, x) if self.start else sd
 
     def is_regular(self, x: np.ndarray) -> np.ndarray:

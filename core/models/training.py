@@ -55,9 +55,10 @@ def prepare(
     """The encoder and the training set for these rows of a dataset."""
     inputs = [item for item in dataset.inputs_for(target) if rows[item.key].notna().any()]
     output = _with_physics(dataset.material.output(target), rows, inputs)
-    encoder = InputEncoder.of(rows, inputs, output, dataset.material.derived_features)
+    scale = dataset.scale_for(target)
+    encoder = InputEncoder.of(rows, inputs, output, dataset.material.derived_features, scale)
     groups, mixes = group_numbers(dataset, rows, holdout), group_numbers(dataset, rows, "mix")
-    y = rows[target].to_numpy(float)
+    y = scale.scaled(rows[target].to_numpy(float))
     return encoder, TrainingSet(encoder.transform(rows), y, groups, mixes, study_numbers(dataset, rows))
 
 
@@ -66,8 +67,9 @@ def _with_physics(output: Output, rows: pd.DataFrame, inputs: Sequence[Input]) -
 
     Where it declares no lower bound or age direction, they are inferred from the rows.
     """
+    numeric = [item for item in inputs if not item.is_choice]
     rises, falls = (
-        tuple(item.key for item in inputs if item.key in names or item.category in names)
+        tuple(item.key for item in numeric if item.key in names or item.category in names)
         for names in (output.rises_with, output.falls_with)
     )
     output = replace(output, rises_with=rises, falls_with=falls)
@@ -112,7 +114,9 @@ def train(
     if model.validation.mixes < MIN_MIXES:
         return model
     held_out = model.validation
-    error_model = fit_error_model(sample.y, held_out.predicted, held_out.distance, len(set(sample.groups)))
+    error_model = fit_error_model(
+        held_out.measured, held_out.predicted, held_out.distance, len(set(sample.groups)), encoder.scale
+    )
     return replace(model, error_model=error_model)
 
 
@@ -126,7 +130,7 @@ def without_interval(
 ) -> Model:
     """The model of a fitted learner, whose held-out predictions of the rows are `predicted`."""
     encoder = _without_contradicted(learner)
-    predicted = np.clip(predicted, encoder.output.low, encoder.output.high)
+    measured, predicted = rows[encoder.output.key].to_numpy(float), encoder.results(predicted)
     space, distance = TrainingDistance(encoder, sample.x), np.empty(len(rows))
     for train_rows, test_rows in folds(sample.groups, learner.seed):
         distance[test_rows] = space.held_out_distance(sample.x[test_rows], sample.x[train_rows])
@@ -138,7 +142,9 @@ def without_interval(
         row_ids=rows.index,
         tested=input_ranges(rows, encoder.inputs),
         space=space,
-        validation=Validation(holdout, sample.y, predicted, distance, sample.mixes, sample.studies),
+        validation=Validation(
+            holdout, measured, predicted, distance, sample.mixes, sample.studies, encoder.scale
+        ),
         error_model=None,
         holds_for="another lab's materials" if other_labs else "your materials",
         between_labs=encoder.output.between_labs if other_labs and holdout != "study" else 0.0,
@@ -152,7 +158,7 @@ def _train_for_today(
         encoder, sample = prepare(dataset, target, earlier, "mix")
         untrained = make_learner(config.model, encoder, config.seed, config.params.get(target))
         learner = fitted_copy(untrained, sample, progress.part(0, 0.3))
-        return lambda later: learner.predict(encoder.transform(later))
+        return lambda later: encoder.scale.unscaled(learner.predict(encoder.transform(later)))
 
     restated, dated = at_todays_level(dataset, target, rows, fit)
     return replace(train(dataset, target, config, progress.part(0.3, 1), restated), dated=dated)

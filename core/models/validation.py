@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from core.common.result_scale import ResultScale
 from core.models.metrics import scores
 from core.preprocessing.holdout import Holdout
 
@@ -21,6 +22,7 @@ class Validation:
     distance: np.ndarray  # to the nearest row that the fit saw
     mix_numbers: np.ndarray
     study_numbers: np.ndarray
+    scale: ResultScale  # of the scores
 
     @cached_property
     def mixes(self) -> int:
@@ -28,4 +30,4 @@ class Validation:
 
     @cached_property
     def scores(self) -> dict[str, float]:
-        return scores(self.measured, self.predicted)
+        return scores(self.measured, self.predicted, self.scale)

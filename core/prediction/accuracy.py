@@ -12,7 +12,7 @@ _SAMPLE = 200  # tests
 
 
 def typical_error(model: Model, sd: np.ndarray | float | None = None, mix: Mix | None = None) -> float:
-    """The RMSE to expect, in the output's unit, for the materials that the interval holds for.
+    """The RMSE to expect, on the result's scale, for the materials that the interval holds for.
 
     Validation measures it, except for the allowance between labs, the least scatter of a test, and
     calibration. The error of a calibrated model is that of its intervals: their `sd` at the mixes in
@@ -21,15 +21,16 @@ def typical_error(model: Model, sd: np.ndarray | float | None = None, mix: Mix |
     """
     validation = model.validation
     if model.trial_mixes and model.error_model:
-        if sd is None:
+        if sd is None or model.scale.log:
             some = slice(None, None, max(1, len(model.x) // _SAMPLE))
             sd = model.sd(model.x[some], validation.predicted[some], validation.distance[some])
         return _rms(sd)
     measured = (model.validation_for(mix) if mix else validation).scores["rmse"]
     if model.dated:
         measured = max(measured, model.dated.validation.scores["rmse"])
-    level = _rms(validation.predicted)
-    return max(float(np.hypot(measured, model.between_labs * level)), model.output.least_scatter * level)
+    shares = model.between_labs, model.output.least_scatter
+    between_labs, least = (model.scale.share_of(share, _rms(validation.predicted)) for share in shares)
+    return float(max(np.hypot(measured, between_labs), least))
 
 
 def has_skill(model: Model) -> bool:
@@ -38,7 +39,9 @@ def has_skill(model: Model) -> bool:
         return True
     if not (model.trial_mixes and model.error_model):
         return False
-    return bool(typical_error(model) ** 2 <= (1 - _MIN_R2) * model.validation.measured.var())
+    return bool(
+        typical_error(model) ** 2 <= (1 - _MIN_R2) * model.scale.scaled(model.validation.measured).var()
+    )
 
 
 def range_of_tests(model: Model) -> tuple[float, float]:

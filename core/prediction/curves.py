@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
+from core.common.result_scale import ResultScale
 from core.materials.schema import Input, Output
 from core.models.intervals import Estimate
 from core.models.model import Model
@@ -28,6 +29,7 @@ class Curve:
     along: Input
     at: np.ndarray
     estimate: Estimate
+    scale: ResultScale = field(default_factory=ResultScale)
 
     @property
     def direction(self) -> int:

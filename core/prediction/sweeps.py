@@ -50,4 +50,9 @@ def mix_curve(prediction: Prediction, target: str, along: Input) -> MixCurve:
     result = prediction.results[target]
     points = curve_points(result.model, float(prediction.mix[along.key]), along.key)
     estimate, outside = swept(prediction, target, {along.key: points})
-    return MixCurve(prediction.mix, result.value, Curve(result.output, along, points, estimate), outside)
+    return MixCurve(
+        prediction.mix,
+        result.value,
+        Curve(result.output, along, points, estimate, result.model.scale),
+        outside,
+    )

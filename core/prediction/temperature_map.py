@@ -64,7 +64,7 @@ class TemperatureMap:
 def has_map(result: Result) -> bool:
     """Whether the result grows with age, and its tests vary in both age and temperature."""
     grows = result.curve is not None and result.curve.grows_with_age
-    return grows and any(item.key == TEMPERATURE for item in varied_inputs(result.model))
+    return grows and any((item.key, item.unit) == (TEMPERATURE, "C") for item in varied_inputs(result.model))
 
 
 def temperature_map(prediction: Prediction, target: str) -> TemperatureMap:

@@ -170,7 +170,7 @@ def _in_the_data(dataset: Dataset, model: Model, rows: pd.DataFrame) -> np.ndarr
     tolerance = 1e-6 if dataset.provenance.published else _ROUNDING
     found = []
     for x, result in zip(model.encoder.transform(rows), rows[model.output.key], strict=True):
-        tests = model.x[np.isclose(model.validation.measured, result, rtol=tolerance)]
+        tests = model.x[np.isclose(model.validation.measured, result, rtol=tolerance, atol=0)]
         found.append(np.isclose(tests, x, rtol=_ROUNDING, equal_nan=True).all(axis=1).any())
     return np.array(found, bool)
 

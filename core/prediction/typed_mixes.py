@@ -8,7 +8,7 @@ import pandas as pd
 from core.common.columns import numeric_columns
 from core.common.errors import InputError
 from core.datasets.dataset import Dataset
-from core.datasets.defaults import complete_mix
+from core.datasets.defaults import complete_mix, is_total
 from core.materials.categories import AGGREGATE, BINDER, CATEGORIES
 from core.materials.own_ingredients import with_own_ingredients
 from core.materials.schema import Material, Mix, in_categories, is_blank
@@ -45,7 +45,7 @@ def divided_totals(
     found = {}
     for category in AGGREGATE:
         key, members = CATEGORIES[category].usual, in_categories(dataset.inputs, category)
-        if key in given and members not in ([], [key]):
+        if key in given and members not in ([], [key]) and is_total(dataset, category):
             rows = given[key].notna() & filled[members].all(axis=1)
             if key not in members:
                 others = [it for it in in_categories(dataset.material.inputs, category) if it in given]

@@ -35,8 +35,10 @@ class Verification:
     @property
     def scores(self) -> dict[str, float]:
         """The usual scores and `bias`, the mean of predicted minus measured."""
-        bias = float(np.mean(self.estimate.value - self.measured))
-        return scores(self.measured, self.estimate.value) | {"bias": bias}
+        scale = self.model.scale
+        bias = float(np.mean(scale.scaled(self.estimate.value) - scale.scaled(self.measured)))
+        found = scores(self.measured, self.estimate.value, scale)
+        return found | {"bias": bias if abs(bias) > 1e-9 * found["rmse"] else 0.0}  # less is rounding noise
 
     @property
     def inside(self) -> np.ndarray:

@@ -9,9 +9,11 @@ import numpy as np
 import pandas as pd
 
 from core.common.columns import numeric_columns
+from core.common.result_scale import ResultScale
 from core.materials.schema import DerivedFeature, Input, Output
 
 UNTESTED = -1.0  # the code of a choice that no training row has
+_LINEAR = ResultScale()
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,7 @@ class InputEncoder:
     choices: dict[str, tuple[str, ...]]
     output: Output
     derived: tuple[DerivedFeature, ...] = ()
+    scale: ResultScale = _LINEAR  # on which a learner gets the results, and predicts them
 
     @classmethod
     def of(
@@ -30,9 +33,10 @@ class InputEncoder:
         inputs: Sequence[Input],
         output: Output,
         derived: Sequence[DerivedFeature] = (),
+        scale: ResultScale = _LINEAR,
     ) -> InputEncoder:
         choices = {item.key: tuple(sorted(set(rows[item.key].dropna()))) for item in inputs if item.is_choice}
-        return cls(tuple(inputs), choices, output, tuple(derived))
+        return cls(tuple(inputs), choices, output, tuple(derived), scale)
 
     @property
     def keys(self) -> list[str]:
@@ -54,6 +58,14 @@ class InputEncoder:
                 codes.get(cell, UNTESTED) if _is_text(cell) else np.nan for cell in cells
             ]
         return x
+
+    def results(self, learned: np.ndarray) -> np.ndarray:
+        """A learner's predictions in the output's unit, and within its possible range."""
+        return np.clip(self.scale.unscaled(learned), self.output.low, self.output.high)
+
+    def errors(self, learned: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """The errors of a learner's predictions of `y`, on the scale of both."""
+        return (learned if self.scale.log else self.results(learned)) - y
 
     def one_hot(self, x: np.ndarray) -> np.ndarray:
         """The numeric columns, then a 0/1 column for each choice."""

@@ -191,4 +191,4 @@ def _attempts(
 
 
 def _squared_errors(encoder: InputEncoder, measured: np.ndarray, predicted: np.ndarray) -> np.ndarray:
-    return (np.clip(predicted, encoder.output.low, encoder.output.high) - measured) ** 2
+    return encoder.errors(predicted, measured) ** 2

@@ -14,6 +14,7 @@ import pandas as pd
 import xlsxwriter
 
 from core.common.progress import Progress
+from core.common.units import SMALLEST_DECIMAL
 from dao.user_files import output_file
 
 _WIDEST = 60  # characters
@@ -57,6 +58,8 @@ def _number_format(book: Any, column: pd.Series) -> Any:
     """Shows a column of fractions to five significant figures of its largest. The cells keep every digit."""
     if not pd.api.types.is_float_dtype(column) or not 0 < (largest := column.abs().max()) < math.inf:
         return None
+    if largest < SMALLEST_DECIMAL:
+        return book.add_format({"num_format": "0.00E+00"})
     decimals = max(4 - math.floor(math.log10(largest)), 0)
     if column.dropna().eq(column.dropna().round(decimals)).all():
         return None

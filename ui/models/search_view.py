@@ -8,7 +8,6 @@ import pyqtgraph as pg
 from PyQt5.QtCore import Qt
 from PyQt5.QtWidgets import QWidget
 
-from core.common import units
 from core.common.progress import Progress
 from core.figures import palette
 from core.learners.registry import LEARNERS, tuned_learners
@@ -57,7 +56,7 @@ class SearchView(QWidget):
     def show_search(self, tuned: TunedModel | None, searching: bool) -> None:
         self._tuned, self._searching = tuned, searching
         if tuned:
-            result, unit = tuned.result, units.shown(tuned.splits.output.unit, self.workspace.units)
+            result, unit = tuned.result, tuned.splits.error_unit(self.workspace.units)
             numbers = list(range(1, len(result.iterations) + 1))
             errors = [iteration.rmse / unit.scale for iteration in result.iterations]
             self.iterations.setData(numbers, errors)

@@ -12,6 +12,8 @@ import pyqtgraph as pg
 from PyQt5.QtCore import Qt
 from PyQt5.QtGui import QColor
 
+from core.common import units
+from core.common.result_scale import round_results
 from core.figures import palette
 from ui.widgets.live_plot import LivePlot
 
@@ -39,13 +41,14 @@ class _MixItems:
     def show(self, line: Line | None) -> None:
         if line:
             x, (at, mean, sd) = _on_axis(line, line.x), line.measured.T
-            self._low.setData(x, line.low if line.has_interval else line.value)
-            self._high.setData(x, line.high if line.has_interval else line.value)
-            self._outside.setData(x, line.value)
-            self.line.setData(x, line.inside, connect="finite")
-            self.measured.setData(_on_axis(line, at), mean)
+            self._low.setData(x, _height(line, line.low if line.has_interval else line.value))
+            self._high.setData(x, _height(line, line.high if line.has_interval else line.value))
+            self._outside.setData(x, _height(line, line.value))
+            self.line.setData(x, _height(line, line.inside), connect="finite")
+            self.measured.setData(_on_axis(line, at), _height(line, mean))
+            low, middle, high = (_height(line, mean + side * np.nan_to_num(sd)) for side in (-1, 0, 1))
             self._bars.setData(
-                x=_on_axis(line, at), y=mean, height=2 * np.nan_to_num(sd), beam=np.ptp(x) / 40
+                x=_on_axis(line, at), y=middle, top=high - middle, bottom=middle - low, beam=np.ptp(x) / 40
             )
         for item in self._items:
             item.setVisible(line is not None)
@@ -75,21 +78,36 @@ class CurvePlot(LivePlot):
             self._legend.clear()
             for line, items in zip(lines if len(lines) > 1 else (), self.mixes, strict=False):
                 self._legend.addItem(items.line, html.escape(line.name))
-        self._point.setData(_on_axis(first, np.array(first.point[:1])), first.point[1:])
+        self._point.setData(
+            _on_axis(first, np.array(first.point[:1])), _height(first, np.array(first.point[1:]))
+        )
         is_age = first.curve.along.unit == "d"
         ticks = [[(math.log10(age), text) for age, text in age_ticks(first.x)]] if is_age else None
         self.getAxis("bottom").setTicks(ticks)
-        heights = np.concatenate(
-            [[0], *(np.r_[it.low, it.value, it.high, it.measured[:, 1]] for it in lines)]
-        )
+        results = np.concatenate([np.r_[it.low, it.value, it.high, it.measured[:, 1]] for it in lines])
+        is_log = first.curve.scale.log
+        heights = _height(first, results) if is_log else np.append(results, 0)
         ends = np.nanmin(heights), np.nanmax(heights)
+        self.getAxis("left").setTicks([_log_ticks(*ends)] if is_log else None)
         self.setRange(xRange=_on_axis(first, first.x[[0, -1]]), yRange=ends, padding=0.07)
         self.name_axes(*titles)
 
     def show_level(self, level: float) -> None:
         """Draw a dashed line at a value in the unit shown, or none for NaN."""
         self._level.setVisible(not math.isnan(level))
-        self._level.setValue(np.nan_to_num(level))
+        self._level.setValue(
+            np.nan_to_num(_height(self.lines[0], np.array(level)) if self.lines else level).item()
+        )
+
+
+def _height(line: Line, results: np.ndarray) -> np.ndarray:
+    return line.curve.scale.scaled(results)
+
+
+def _log_ticks(low: float, high: float) -> list[tuple[float, str]]:
+    """The heights and labels of round results between two logarithms."""
+    results = round_results(10**low, 10**high, 6)
+    return [(math.log10(result), units.typeset(units.plain(result))) for result in results]
 
 
 def _on_axis(line: Line, x: np.ndarray) -> np.ndarray:

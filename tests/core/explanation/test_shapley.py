@@ -96,7 +96,7 @@ def test_the_tree_algorithm_is_not_used_where_clipping_changes_the_prediction(mo
         assert values == pytest.approx(by_definition(clipped.model, x))
 
 
-@pytest.mark.parametrize(("unit", "scale"), [("MPa", 1.0), ("m/s", 1e-9)])
+@pytest.mark.parametrize(("unit", "scale"), [("MPa", 1.0), ("m/s", -1e-9)])
 def test_the_sum_is_checked(unit, scale):
     rows = known_context().dataset.rows
     context = context_of(table_of(rows.assign(y=scale * rows["y"]), unit), "linear")

@@ -15,6 +15,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 from core.common.errors import Cancelled
 from core.common.progress import Progress
+from core.common.result_scale import ResultScale
 from core.learners.aw_stacking import MEMBERS
 from core.learners.base import fitted_copy, make_learner
 from core.learners.registry import LEARNERS
@@ -50,7 +51,7 @@ def trained(model_id):
 @every_learner
 def test_it_learns_from_categories_and_blanks(model_id):
     encoder, _, new = data()
-    assert scores(new.y, trained(model_id).predict(new.x))["r2"] > 0.6
+    assert scores(new.y, trained(model_id).predict(new.x), ResultScale())["r2"] > 0.6
     north, south, unknown = (new.x.copy() for _ in range(3))
     for x, code in ((north, 0), (south, 1), (unknown, -1)):
         x[:, encoder.keys.index("material_source")] = code

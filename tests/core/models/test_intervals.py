@@ -3,6 +3,7 @@ import pytest
 
 from core.common.errors import InputError
 from core.common.progress import Progress
+from core.common.result_scale import ResultScale
 from core.models.calibration import LabEffects, calibrated
 from core.models.config import ModelConfig
 from core.models.intervals import Z, fit_error_model
@@ -19,7 +20,9 @@ def test_the_interval_covers_new_rows_in_each_third_when_the_error_grows_with_th
     random = np.random.default_rng(0)
     predicted, distance = random.uniform(10, 100, 6000), random.uniform(0, 2, 6000)
     error = 0.1 * predicted * random.standard_t(5, 6000)
-    error_model = fit_error_model((predicted + error)[:1500], predicted[:1500], distance[:1500], 1500)
+    error_model = fit_error_model(
+        (predicted + error)[:1500], predicted[:1500], distance[:1500], 1500, ResultScale()
+    )
     inside = (np.abs(error) <= Z * error_model.sd(predicted, distance))[1500:]
     for third in np.array_split(np.argsort(predicted[1500:]), 3):
         assert 0.86 < inside[third].mean() < 0.94

@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 from sklearn import metrics
 
+from core.common.result_scale import ResultScale
 from core.models.metrics import scores
 
 
@@ -21,12 +22,14 @@ def test_scores_agree_with_scikit_learn_and_scipy():
         "correlation": stats.pearsonr(measured, predicted).statistic,
         "sd_ratio": stats.tstd(predicted) / stats.tstd(measured),
     }
-    found = scores(measured, predicted)
+    found = scores(measured, predicted, ResultScale())
     assert {key: found[key] for key in expected} == pytest.approx(expected)
 
 
 def test_bands_are_shares_of_the_measurement():
-    found = scores(np.array([100, 100, 100, -100, 100.0]), np.array([110, 85, 125, -131, 100.0]))
+    found = scores(
+        np.array([100, 100, 100, -100, 100.0]), np.array([110, 85, 125, -131, 100.0]), ResultScale()
+    )
     assert [found[f"within_{band}"] for band in (10, 20, 30)] == [0.4, 0.6, 0.8]
 
 
@@ -39,5 +42,5 @@ def test_bands_are_shares_of_the_measurement():
     ],
 )
 def test_what_is_undefined_is_nan(measured, predicted, undefined):
-    found = scores(np.array(measured, float), np.array(predicted, float))
+    found = scores(np.array(measured, float), np.array(predicted, float), ResultScale())
     assert {key for key, value in found.items() if math.isnan(value)} == undefined
