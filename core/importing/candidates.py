@@ -122,7 +122,7 @@ def _may_be_misnamed(sample: Sample, column: Column, headed: Candidate, doubt: f
         headed.usual and not headed.usual.dose and headed.shares_unit and sample.total("cement").max() > 100
     )
     misfit = headed.usual.cost(column.cells.typical) if weighed and headed.usual else 0
-    ticks = headed.role == "result" and column.cells.texts.nunique() == 1
+    ticks = headed.role == "result" and set(column.cells.bare) == {1}
     return doubt < cost("name") or misfit > doubt or ticks
 
 
@@ -134,6 +134,7 @@ def _cost_of_doubting(column: Column, use: ColumnUse) -> float:
         return 0.0
     if (
         len(name := normalised_name(column.words)) <= 3
+        and name != "age"
         and name.isascii()
         and parse_header(column.header).at is None
     ):
@@ -164,7 +165,7 @@ def _other_meanings(
         is_label = item and normalised_name(column.words) == normalised_name(item.label)
         prior = 0 if name in use.or_keys and not is_label else cost("resembling")
         if name in CATEGORIES and name not in use.or_keys and by_mass(sample.material):
-            yield from _as_amount(sample, column, name, prior + cost("second"))
+            yield from _as_amount(sample, column, name, prior + cost("unabbreviated"))
         elif name in sample.fields and name not in sample.keys:
             other = ColumnUse(role_of(sample.fields[name]), name)
             for found in _in_units(sample, (column,), sample.fields[name], other, name):
@@ -287,7 +288,7 @@ def _unit_costs(
     remark = parse_header(column.header).remark
     vague = costs("units", column.unit or remark) if is_mass and given not in (*SHARES, "% by volume") else {}
     if vague.keys() & offered.keys():
-        return {unit: (prior + 1, True) for unit, prior in vague.items() if unit in offered}
+        return {unit: (prior + 1, column.unit == "%") for unit, prior in vague.items() if unit in offered}
     if (column.unit and column.unit != given and use.assumed) or (
         use.assumed and _LIKE_A_UNIT.search(remark)
     ):

@@ -22,6 +22,7 @@ from core.importing.usual_ranges import ranges
 from core.importing.word_matching import MOST_FIBRE_PERCENT, ingredient_input, ingredient_use
 from core.materials.registry import get_material, glossary_input
 from core.materials.schema import Field, Input, Output
+from core.materials.specimens import SPECIMEN_KEY
 
 MOST_CHOICES = 30
 _FEWEST_RESULTS = 3  # different values
@@ -207,7 +208,8 @@ def _own_field(column: Column, use: ColumnUse, unit: str, taken: Collection[str]
     if use.covers:
         label = f"Rest of {label}"
     key = "_".join(re.findall(r"[^\W_]+", label.casefold())) or f"column_{column.letter.lower()}"
-    if key in taken or key in _RESERVED:
+    misleading = key in (STRENGTH, SPECIMEN_KEY) and use.role != "result" and column.cells.numeric
+    if key in taken or key in _RESERVED or misleading:
         key = f"{key}_column_{column.letter.lower()}"
     if use.category:
         return replace(ingredient_input(key, use, label), aliases=(column.header,))

@@ -126,7 +126,9 @@ class Physics:
             return math.inf
         held = {*keys, *self._supplied}
         lacking = sum(it.essential and it.key not in held for it in sample.base.inputs)
-        untested = not sample.is_for_prediction and not any(it.role == "result" for it in picks)
+        untested = not (sample.is_for_prediction or sample.is_custom) and not any(
+            it.role == "result" for it in picks
+        )
         groups = [
             [POWDER if it.category in POWDER else it.category for it in (picks[a], picks[b])]
             for a, b in self._replacing

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -17,7 +18,7 @@ from core.importing.reasons import Why
 from core.importing.row_specimens import RowSpecimens
 from core.importing.table import Column, Table
 from core.importing.unit_names import BULK_UNITS, LOADS, US, units_for
-from core.importing.usual_ranges import UsualRange, cost, costs, usual, usual_amount
+from core.importing.usual_ranges import UsualRange, cost, costs, ranges, usual, usual_amount
 from core.materials.categories import ADMIXTURE, AGGREGATE, BINDER, CATEGORIES, POWDER
 from core.materials.registry import glossary_input
 from core.materials.schema import Field, Material
@@ -108,7 +109,7 @@ class Sample:
     def usual(self, item: Field) -> UsualRange | None:
         name = self.name_of(item)
         if "coarse_aggregate" in self.categories and (with_stone := usual(f"{name}_with_stone", self.base)):
-            return with_stone
+            return replace(ranges()[name], usual=with_stone.usual, spread=with_stone.spread)
         if vocabulary.has("any_admixture", item.label) and "water_reducer" not in self.categories:
             return usual_amount(glossary_input("superplasticiser"))
         known = not self.is_own(item) or name != item.key or item.key in ("age", STRENGTH)
@@ -207,7 +208,7 @@ class Sample:
             "last": not results and [column] == numeric[-1:],
             "few_values": not named and distinct <= max(3, min(cells.count, 100) / 6),
             "many_values": many,
-            "constant": distinct == 1 and cells.count >= 4,
+            "ticks": set(cells.bare) == {1} and cells.count >= 4,
             "many_zeros": not named and (cells.numbers == 0).mean() > 0.2,
             "varies_in_replicates": many
             and not named

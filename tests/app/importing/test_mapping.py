@@ -154,11 +154,10 @@ def test_specimens_under_ages_in_a_stacked_header(rows):
         ("concrete", "Cement,Water,Temp,CS (MPa)\n300,180,73,30", "°F", "temperature", 22.778),
         ("concrete", "Cement,Water,Slump\n300,180,4", "Is it inches", "slump", 101.6),
         ("concrete", "Cement,Slag,Water,SP (%),CS\n200,100,180,1,30", "Of what", "superplasticiser", 3),
-        ("concrete", "Cement,Water,FA,CS\n300,180,90,30", "fly ash or sand", "fly_ash", 90),
         ("concrete", "Cement,Water,Strength,Strength\n300,180,30,33", "Which is", "compressive_strength", 30),
-        ("concrete", "Cement,Water,SP (oz),CS\n300,180,3,30", "in ounces", "superplasticiser", 0.1253),
+        ("concrete", "Cement,Water,SP (oz),CS\n300,180,3,30", "in 'oz'", "superplasticiser", 0.6337),
         ("mpc", "M/P,W/C,FA (%),CS\n4,0.15,0.2,60", "fraction", "fly_ash_percent", 20),
-        ("mpc", "M/P,W/C,B/M,CS\n4,0.15,5,60", "percentage", "borax_mgo_ratio", 0.05),
+        ("mpc", "M/P,W/C,B/M,CS\n4,0.15,5,60", "percentages", "borax_mgo_ratio", 0.05),
     ],
 )
 def test_a_doubt_is_asked_about_and_its_answer_settles_it(reading, material, text, asked, key, value):

@@ -141,7 +141,7 @@ def test_ounces_that_follow_the_load_size_are_per_load(ounces, asked):
         for size, dose in zip((8, 5, 10), ounces, strict=True)
     ]
     reading = read(Source("\n".join([head, *lines])), None)
-    assert any("ounces" in it.text for it in reading.mapping.questions) == asked
+    assert any("oz" in it.text for it in reading.mapping.questions) == asked
     if not asked:
         assert reading.dataset().rows["superplasticiser"].tolist() == pytest.approx([0.835] * 3, abs=0.01)
 
