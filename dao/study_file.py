@@ -13,6 +13,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from core import __version__
+from core.codes.acceptance.registry import ACCEPTANCE_CODES
 from core.common.errors import InputError
 from core.common.typed_values import typed
 from core.datasets.dataset import Dataset
@@ -25,6 +26,7 @@ from core.materials.schema import Input, Material, Output
 from core.mixes.ingredient_library import BY_MASS, BY_VOLUME, FIELDS, RATE, IngredientLibrary
 from core.mixes.ingredients import Ingredient
 from core.models.config import ModelConfig
+from core.quality.settings import QualitySettings
 from core.records.record import Record
 from core.tuning.algorithms.registry import SEARCHES
 from core.tuning.typed_settings import settings_of
@@ -49,6 +51,7 @@ class Study:
     config: ModelConfig
     trials: list[Trial]
     library: IngredientLibrary
+    quality: QualitySettings = field(default_factory=QualitySettings)
 
 
 @dataclass(frozen=True)
@@ -82,6 +85,7 @@ class _Content:
     # From version 2. A plant's record has its tables here, and no rows: those are derived from it.
     record: dict[str, _Table] = field(default_factory=dict)
     tests_by: str = ""
+    quality: QualitySettings = field(default_factory=QualitySettings)
 
 
 def write_study(study: Study, path: Path) -> None:
@@ -105,6 +109,7 @@ def write_study(study: Study, path: Path) -> None:
             name: _plain_table(getattr(dataset.record, name)) for name in RECORD_TABLES if dataset.record
         },
         "tests_by": dataset.tests_by,
+        "quality": asdict(study.quality),
     }
     head = {"format": FORMAT, "version": VERSION, "made_by": f"Mixwright {__version__}"}
     data = json.dumps(head | {"sha256": checksum(content), "study": content}, ensure_ascii=False).encode()
@@ -184,7 +189,12 @@ def _study(content: _Content) -> Study:
         _require(known, f"the category of {item.label}")
     _check_model(content.model)
     _check_library(content.ingredients)
-    return Study(dataset, content.model, content.trials, content.ingredients)
+    quality = content.quality
+    _require(
+        quality.code in ("", *ACCEPTANCE_CODES) and min([quality.age, *quality.specified.values()]) > 0,
+        "a specified strength",
+    )
+    return Study(dataset, content.model, content.trials, content.ingredients, quality)
 
 
 def _table(table: _Table, material: Material) -> pd.DataFrame:

@@ -20,6 +20,7 @@ from core.importing.mapping import Answer, Choices, Question, axis_of
 from core.importing.table import Table
 from core.materials.schema import Material
 from core.materials.specimens import SPECIMEN_KEY
+from core.mixes.air import AIR_KEY
 from core.quality.not_judged import Why, specimen_reasons, with_identity
 from core.records.columns import DATE, DOUBT, MEASURE, PLANT, RESULT, SHEET_ROW, TEST_DATE
 from core.records.deriving import tested_specimens
@@ -69,6 +70,9 @@ def as_dates_of_testing(
     """The choice that makes a log's column "Date" the day of testing, if its results then find more loads."""
     uses = log.mapping.uses
     columns = [it for it in log.table.columns if uses[it.index].key in ("date", "test_date")]
+    weighed = any(use.role == "ingredient" and use.key != AIR_KEY for use in uses.values())
+    if weighed or not any(export.has_results for export in exports):  # it is an export of the plant's
+        return {}
     if len(columns) != 1 or uses[columns[0].index].chosen or vocabulary.has("casting", columns[0].words):
         return {}
     loads = record_of(dataset).loads if dataset else pd.DataFrame()
@@ -79,7 +83,7 @@ def as_dates_of_testing(
         fitting_loads(it, Record(loads))["line"].nunique()
         for it in (lines, lines.rename(columns={DATE: TEST_DATE}))
     )
-    return {columns[0].ref: "test_date"} if DATE in lines and as_tested > as_cast else {}
+    return {columns[0].ref: "test_date"} if DATE in lines and as_tested > max(as_cast, len(lines) / 2) else {}
 
 
 def questions_about(addition: Addition, choices: Choices, system: System) -> list[Question]:

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import reduce
 
 from app.datasets.catalogue import open_dataset
+from app.importing import overview
 from app.importing.append_text import CHANGES_HEADER, addition_text, change_rows
 from app.importing.mixes import sheet_reading
 from app.importing.reading import Reading, read
 from app.importing.saved_mappings import use_as_choice
 from app.importing.source import Source
-from app.importing.summary import mean_totals
 from core.common import units
 from core.common.errors import InputError
 from core.common.progress import Progress
@@ -21,7 +22,17 @@ from core.datasets.dataset import Dataset
 from core.datasets.record_fields import SPECIFIED
 from core.importing import messages
 from core.importing.grid import Grid, letter, written
-from core.importing.mapping import Choices, Mapping, axis_of, by_mass, fields_of, is_choice, role_of
+from core.importing.mapping import (
+    Answer,
+    Choices,
+    Mapping,
+    Question,
+    axis_of,
+    by_mass,
+    fields_of,
+    is_choice,
+    role_of,
+)
 from core.importing.material_choice import likeliest_material
 from core.importing.table import Column
 from core.importing.unit_names import units_for
@@ -84,7 +95,9 @@ class Preview:
     storable: bool = False
     left_out: Cells = ([], [])
     outcome: str = ""
-    mix: str = ""  # the average mix as it is read, so that a missing ingredient shows at a glance
+    asked: tuple[tuple[Question, Answer], ...] = ()  # each with the answer under which the table was read
+    headline: str = ""
+    mix: str = ""  # the average mix as it is read, and what is left out
     constants: tuple[Field, ...] = ()  # the inputs that the table has no column for
     absorptions: tuple[Field, ...] = ()  # one for each aggregate that has a column of moistures
 
@@ -96,35 +109,27 @@ class Request:
     settled: bool = False
     append_to: str = ""
     mixes_for: Dataset | None = None  # the table is one of mixes, trials or tests for this dataset
+    answers: dict[str, str] = field(default_factory=dict)  # the label that the user chose, by the question
     fresh: bool = False
     system: units.System = "SI"
 
 
 def preview(source: Source, request: Request, progress: Progress) -> Preview:
     try:
-        reading = _reading(source, request, progress)
+        reading, asked = _answered(source, request, progress)
     except InputError as error:
         return Preview(error=str(error), sheet=_sheet(source.last_grid))
     rows, mapping = reading.rows, reading.mapping
     faults = [
         [str(row), title, why] for title, it in messages.row_faults(rows).items() for row, why in it.items()
     ]
-    last = reading.mapped[-1][0]
-    sheet_rows = len(last.rows) + len(last.skipped.keys() - rows.left_out.keys())
-    outcome = (
-        f"{counted(len(reading.draft.for_verdicts.included), 'test')} from {counted(sheet_rows, 'row')}."
-    )
-    if rows.left_out or rows.doubted:
-        outcome = f"{outcome} {len(rows.left_out) + len(rows.doubted):,} left out."
+    checks = overview.average_mix(reading, request.system), *rows.warnings, overview.left_out(reading)
+    doubted, outcome = {index for question, _ in asked for index in question.columns}, ""
     addition = reading.addition if reading.appending else None
     if addition:
         outcome = addition_text(addition)
     elif request.append_to and not reading.problems():
-        outcome = f"{outcome} {_append_outcome(open_dataset(request.append_to), reading.draft)}"
-    wet = {
-        *mapping.moistures,
-        *(key for it in mapping.questions for answer in it.answers for key in answer.absorption),
-    }
+        outcome = _append_outcome(open_dataset(request.append_to), reading.draft)
     supplied = {key for _, own in reading.mapped for key in own.supplied - own.constants.keys()}
     supplied |= {use.key for _, own in reading.mapped for use in own.uses.values()}
     plant = [_PLANT] if mapping.is_record else []
@@ -133,24 +138,53 @@ def preview(source: Source, request: Request, progress: Progress) -> Preview:
         error=reading.obstacle,
         sheet=_sheet(reading.table.grid),
         uses=tuple(_uses(reading).items()),
-        columns=tuple(_view(reading, own, it) for table, own in reading.mapped for it in table.columns),
+        columns=tuple(
+            _view(reading, own, it, it.index in doubted)
+            for table, own in reading.mapped
+            for it in table.columns
+        ),
         changes=(CHANGES_HEADER, change_rows(addition, request.system) if addition else []),
         storable=not reading.problems() and (addition is None or addition.has_news),
         stored=_stored(reading, request.system),
         left_out=(["Row", "What happens", "Reason"], sorted(faults, key=lambda line: int(line[0]))),
         outcome="" if reading.problems() else outcome,
-        mix=""
-        if request.mixes_for
-        else " ".join([_average_mix(reading.draft, request.system), *rows.warnings]).strip(),
+        asked=asked,
+        headline="" if request.mixes_for or addition else overview.headline(reading),
+        mix="" if request.mixes_for else " ".join(filter(None, checks)),
         constants=tuple(
             it for it in (*plant, *reading.base.inputs) if it.key not in (*supplied, SPECIMEN_KEY)
         ),
         absorptions=tuple(
             replace(ABSORPTION, key=key, label=f"Absorption of {it.label}")
             for key, it in mapping.fields.items()
-            if key in wet
+            if key in mapping.moistures
         ),
     )
+
+
+def _answered(
+    source: Source, request: Request, progress: Progress
+) -> tuple[Reading, tuple[tuple[Question, Answer], ...]]:
+    """The reading under the user's answer to each question, or else the best one."""
+    asked: list[tuple[Question, Answer]] = []
+    reading = _reading(source, request, progress)
+    while reading.mapping.questions:  # one answer may raise the next question
+        picks = [
+            (
+                it,
+                next((one for one in it.answers if one.label == request.answers.get(it.text)), it.answers[0]),
+            )
+            for it in reading.mapping.questions
+        ]
+        # Another answer than the best may change what is best for the other columns.
+        picks = [(it, answer) for it, answer in picks if answer is not it.answers[0]] or picks
+        choices = reduce(Choices.answered, (answer for _, answer in picks), request.choices)
+        if choices == request.choices or all(pick in asked for pick in picks):
+            break
+        asked += picks
+        request = replace(request, choices=choices, material=reading.base.id, settled=True)
+        reading = _reading(source, request, progress.part(1, 1))
+    return reading, tuple(sorted(asked, key=lambda it: (len(it[0].columns) < 2, it[0].columns)))
 
 
 def _reading(source: Source, request: Request, progress: Progress) -> Reading:
@@ -173,16 +207,6 @@ def _append_outcome(dataset: Dataset, more: Dataset) -> str:
     return f"{counted(added, 'test is', 'tests are')} new."
 
 
-def _average_mix(dataset: Dataset, system: units.System) -> str:
-    totals, unit = mean_totals(dataset), units.shown("kg/m3", system)
-    if not totals or not totals["mass"] > 0:
-        return ""
-    parts = [
-        f"{name.replace('_', ' ')} {unit.number(mass)}" for name, mass in totals.items() if name != "mass"
-    ]
-    return f"Average mix: {', '.join(parts)}; {unit.text(totals['mass'])} in all."
-
-
 def _uses(reading: Reading) -> dict[str, str]:
     base = reading.base
     declared = {
@@ -196,7 +220,7 @@ def _uses(reading: Reading) -> dict[str, str]:
     return {"ignore": "Ignore"} | uses | _OTHER_USES
 
 
-def _view(reading: Reading, mapping: Mapping, column: Column) -> ColumnView:
+def _view(reading: Reading, mapping: Mapping, column: Column, doubted: bool) -> ColumnView:
     use = mapping.uses[column.index]
     item, axis = mapping.fields.get(use.key), axis_of(reading.base)
     own = use.key in mapping.material.fields and use.key not in reading.base.fields
@@ -212,7 +236,7 @@ def _view(reading: Reading, mapping: Mapping, column: Column) -> ColumnView:
         unit=use.unit or "ratio",
         units={name or "ratio": unit.label or "as written" for name, unit in offered.items()},
         at=("" if use.at is None else axis.text(use.at)) if dated and axis else None,
-        doubted=column.index in reading.mapping.in_doubt,
+        doubted=doubted,
         why=use.why.value,
     )
 

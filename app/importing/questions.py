@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import Any
 
 from core.common.errors import InputError
 from core.common.quoting import quoted
 from core.importing.mapping import Answer, Mapping
 from core.importing.table import Table
+
+_MOST_SHOWN = 4  # answers to one question
 
 
 class UnclearTable(InputError):
@@ -24,13 +27,26 @@ def question_texts(name: str, mapped: Sequence[tuple[Table, Mapping]]) -> list[s
     questions, names = mapped[0][1].questions, _column_names(mapped)
     texts = []
     for question in questions:
-        ways = [f"{_options(names, answer)} ({answer.label})" for answer in question.answers]
+        shown = [*question.answers[:-1][: _MOST_SHOWN - 1], question.answers[-1]]
+        ways = [f"{_options(names, answer)} ({answer.label})" for answer in shown]
         tables = (it.name for it, mapping in mapped[1:] if mapping.uses.keys() & set(question.columns))
         texts.append(f"{next(tables, name)}: {question.text} Settle it with {' or '.join(ways)}.")
     if len(texts) > 1:
         likely = " ".join(_options(names, it.answers[0]) for it in questions if it.answers)
         texts.append(f"To give the first answer to each question, add: {likely}")
     return texts
+
+
+def plain_questions(mapped: Sequence[tuple[Table, Mapping]]) -> list[dict[str, Any]]:
+    """For `inspect --json`: every answer, with the words to append to the command."""
+    names = _column_names(mapped)
+    return [
+        {
+            "text": it.text,
+            "answers": [{"label": one.label, "options": _words(names, one)} for one in it.answers],
+        }
+        for it in mapped[0][1].questions
+    ]
 
 
 def _column_names(mapped: Sequence[tuple[Table, Mapping]]) -> dict[str, str]:
@@ -46,6 +62,10 @@ def _column_names(mapped: Sequence[tuple[Table, Mapping]]) -> dict[str, str]:
 
 
 def _options(names: dict[str, str], answer: Answer) -> str:
+    return " ".join(map(quoted, _words(names, answer)))
+
+
+def _words(names: dict[str, str], answer: Answer) -> list[str]:
     words = []
     for ref, choice in answer.columns.items():
         name = names.get(ref, ref)
@@ -56,4 +76,4 @@ def _options(names: dict[str, str], answer: Answer) -> str:
         words += [option, *(f"{key}={value}" for key, value in values.items())] if values else []
     for option, value in answer.options.items():
         words += [f"--{option.replace('_', '-')}", {".": "point", ",": "comma"}.get(value, value)]
-    return " ".join(map(quoted, words))
+    return words

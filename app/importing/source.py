@@ -91,7 +91,8 @@ class Source:
         results = self.results.table(
             Choices(decimal=choices.decimal, sheets=choices.sheets), progress.part(1, 1)
         )
-        return list(paired(table, results, appending))
+        chosen = [name for name, use in choices.columns.items() if use == "sample"]
+        return list(paired(table, results, appending, chosen))
 
     def continuing(self, choices: Choices) -> tuple[str, ...]:
         """The other sheets with the columns of the one that is read, unless the user has chosen that one."""

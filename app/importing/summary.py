@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from app.importing.questions import plain_questions
 from app.importing.reading import Reading
 from core.datasets.dataset import Dataset
 from core.importing import messages
 from core.importing.grid import header_text
-from core.importing.mapping import ColumnUse, Mapping, by_mass, category_of, is_choice
+from core.importing.mapping import ColumnUse, Mapping, category_of, is_choice
 from core.importing.table import Column
 from core.importing.unit_names import units_for
 from core.materials.categories import AGGREGATE
@@ -40,6 +41,7 @@ def summary(reading: Reading) -> dict[str, Any]:
             _column(it, own.uses[it.index], own) for table, own in reading.mapped for it in table.columns
         ],
         "problems": reading.problems() + ([] if reading.missing or mapping.questions else faults),
+        "questions": plain_questions(reading.mapped),
         "notes": list(reading.notes),
         "ready": not reading.problems(),
         "tests": len(tests),
@@ -63,7 +65,7 @@ def summary(reading: Reading) -> dict[str, Any]:
 
 def mean_totals(dataset: Dataset) -> dict[str, float] | None:
     """The mean kg/m³ of binder, water, each aggregate and everything; None unless the mixes are masses."""
-    if not by_mass(dataset.material) or not mass_keys(dataset.inputs):
+    if dataset.material.ratios or not mass_keys(dataset.inputs):
         return None
     means = dataset.included[mass_keys(dataset.inputs)].mean()
     groups = {"binder": dataset.material.binder}

@@ -20,9 +20,11 @@ from core.codes.aci_214 import RATINGS
 from core.common import units
 from core.common.text import counted, day_text
 from core.quality.assessment import RECENT, Quality, Status
-from core.quality.not_judged import Why, not_judged_text
+from core.quality.not_judged import Why, not_judged_text, with_identity
 from core.quality.scope import EVERYTHING, Scope
 from core.quality.shifts import Shift
+from core.records.columns import MEASURE, RESULT
+from core.records.tables import numbers, texts
 
 _LOW_LEVEL = 0.95  # of the record's average
 _MOST_SHIFTS = 3
@@ -49,7 +51,7 @@ def attention(quality: Quality, system: units.System) -> list[Point]:
         *_drift(quality),
     ]
     found += [*_thin_margins(quality), *_doubted(quality), *_misdated(quality), *_field_curing(quality)]
-    found += [*_testing(quality), *_unjudged(quality)]
+    found += [*_testing(quality), *_corrected(quality, system), *_unjudged(quality)]
     order = ("error", "warning", "note")
     found.sort(key=lambda point: order.index(point.role))
     judged = [one for one in quality.mixes if one.judgement]
@@ -94,8 +96,9 @@ def _failures(quality: Quality, system: units.System) -> list[Point]:
             short = [it for scope, it in failures_of(quality) if scope in scopes and it.warning == warned]
             latest = next((it for it in short if len(it.rows) == 1 and it.rows[0] in short[0].rows), short[0])
             tests = names_text(dated_names(quality.tests.loc[latest.rows], quality.latest, worded=True), 3)
+            side = "under " if quality.tests.loc[latest.rows, "bound"].eq("<").any() else ""
             detail = (
-                f"Latest: {rule_text(quality, latest)}, {unit.text(latest.value)} against "
+                f"Latest: {rule_text(quality, latest)}, {side}{unit.text(latest.value)} against "
                 f"{unit.number(latest.limit)}, in {tests}."
             )
             found.append(Point(role, headline, detail, "Acceptance", EVERYTHING if scopes[1:] else scopes[0]))
@@ -174,6 +177,32 @@ def _doubted(quality: Quality) -> list[Point]:
     return [Point("warning", headline, detail, "Specimens")]
 
 
+def _corrected(quality: Quality, system: units.System) -> list[Point]:
+    """A verdict that rests on a figure typed by hand says so."""
+    record, unit = quality.dataset.record, units.shown(quality.output.unit, system)
+    if record is None or (made := record.corrections_of("specimens", RESULT).set_index("row")).empty:
+        return []
+    specimens = record.current_specimens.loc[made.index]
+    loads = with_identity(specimens, record)
+    shown = texts(specimens, MEASURE).eq(quality.output.key) & ~(
+        texts(loads, "date") < quality.settings.since
+    )
+    shown &= texts(loads, "mix").isin(quality.settings.mixes) | (not quality.settings.mixes)
+    before = numbers(record.specimens, RESULT)
+    changes = [
+        f"{name} from {unit.number(before[at]) if pd.notna(before[at]) else 'no figure'} "
+        f"to {unit.text(specimens[RESULT][at])}"
+        + (f" ({why})" if pd.notna(why := texts(made, "reason")[at]) else "")
+        for at, name in zip(loads.index[shown], sample_names(loads[shown], True), strict=True)
+    ]
+    headline = f"{counted(len(changes), 'result was', 'results were')} corrected by hand."
+    return (
+        [Point("note", headline, f"They count as corrected: {names_text(changes, 10)}.", "Specimens")]
+        if changes
+        else []
+    )
+
+
 def _misdated(quality: Quality) -> list[Point]:
     tests = quality.tests[quality.tests["in_period"]].drop_duplicates("load")
     tests = tests[tests.index.isin(quality.dataset.likelier_dates.index)]
@@ -194,7 +223,7 @@ def _field_curing(quality: Quality) -> list[Point]:
     found = found[(found["age"] == quality.settings.age) & found["adequate"].eq(False)]
     if found.empty:
         return []
-    headline = f"The curing on site was not adequate for {counted(len(found), 'load')}."
+    headline = f"The curing on site was not adequate for {counted(len(found), 'load')} of the last 90 days."
     detail = (
         "Field-cured specimens are under 85 % of their companions: "
         f"{names_text(sample_names(found, True), 3)}."

@@ -79,7 +79,10 @@ def _true_size(design: Design, specimen: str) -> str:
 
 def _basis(design: Design, index: int) -> str:
     if design.production and not adjustment(design, index).change:
-        return "The mean strength is this mix's level today, from its own tests."
+        return (
+            "The mean strength is this mix's level today, and so may differ from the mean of its past tests. "
+            "Where several plants make the mix, it is that of the weakest."
+        )
     return "The results in this table are predicted, not measured. They are to be confirmed by a trial batch."
 
 

@@ -15,7 +15,7 @@ from app.datasets.editing import delete_dataset
 from app.design.ingredients import load_ingredient_library, save_ingredient_library
 from app.lab import trials
 from app.models import configs
-from app.quality.remembered import remember_settings
+from app.quality.remembered import remember_settings, remembered_settings
 from app.sharing import private
 from app.sharing.contents import NOTES, PRICES, Contents
 from core.common.names import valid_name
@@ -27,7 +27,6 @@ from core.datasets.record_fields import SPECIFIED
 from core.design.proportioning import DatasetProportioning
 from core.learners.registry import LEARNERS
 from core.models.config import ModelConfig
-from core.quality.settings import QualitySettings
 from dao.store import trials as trial_store
 from dao.study_file import Study, read_study, write_study
 
@@ -59,7 +58,9 @@ def gather_study(
         rows += [row for row in trials.plain_trials(dataset, more_trials) if row not in rows]
     proportioning = DatasetProportioning.of(dataset, load_ingredient_library(dataset))
     own = {key: item for key, item in proportioning.library.own.items() if key in proportioning.keys}
-    return Study(dataset, config, rows, replace(proportioning.library, own=own))
+    return Study(
+        dataset, config, rows, replace(proportioning.library, own=own), remembered_settings(dataset.name)
+    )
 
 
 def study_contents(study: Study) -> Contents:
@@ -70,6 +71,8 @@ def study_contents(study: Study) -> Contents:
     ]
     always = [f"{dataset.provenance.rows_text(len(dataset.rows))}, with: {'; '.join(shared)}"]
     always += [f"The settings of the model {study.config.label}", counted(len(study.trials), "trial")]
+    if study.quality.specified or study.quality.named:
+        always.append("The specified strengths of the mixes")
     if study.library.own:
         always.append(
             f"The density and carbon figure of {listed(it.label for it in study.library.own.values())}"
@@ -112,8 +115,7 @@ def import_study(path: Path, name: str = "") -> OpenedStudy:
     try:
         trial_store.change(trials.trial_key(dataset), study.trials, {})
         save_ingredient_library(study.library, dataset)
-        if study.dataset.tests_by:
-            remember_settings(dataset.name, QualitySettings(code=study.dataset.tests_by))
+        remember_settings(dataset.name, study.quality)
         if config.name:
             configs.store_config(config)
     except BaseException:  # without its trials, the dataset would give other predictions than the sender's

@@ -50,6 +50,8 @@ def with_specimen_corrected(
         raise InputError("Give the result, or void the specimen.", RESULT)
     if is_blank(values.get("age", 1.0)):
         raise InputError("Give the age.", "age")
+    if not reason.strip():
+        raise InputError("Give the reason for the correction. Reports show it.", "reason")
     vouched: dict[str, Value] = {CONFIRMED: 1.0} | ({BOUND: ""} if RESULT in values else {})
     if RESULT in values or (values.keys() - {CURING} and given(record.current_specimens, RESULT)[specimen]):
         vouched[FAULT] = ""

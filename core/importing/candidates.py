@@ -185,9 +185,8 @@ def _as_unknown(sample: Sample, column: Column, item: Field | None) -> Iterator[
         if amount and not weighed:
             yield Candidate(role="ingredient", choice="ingredient", cost=cost("unknown") - sample.is_custom)
         if numeric or sample.is_category(column):
-            yield Candidate(
-                role="condition", choice="condition", cost=cost("unknown") + cost("second") * amount
-            )
+            unlikely = cost("dropped_amount" if column.unit in BULK_UNITS else "second") * amount
+            yield Candidate(role="condition", choice="condition", cost=cost("unknown") + unlikely)
     if numeric and role != "result" and not sample.is_for_prediction:
         yield Candidate(role="result", choice="result", cost=cost("unknown") * (not sample.is_custom))
     lacking = ["age"] * (not sample.has_age) + [STRENGTH] * (not sample.results)

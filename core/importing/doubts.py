@@ -85,7 +85,8 @@ def _about_subject(search: Search, at: int) -> Question | None:
     for it in (pick, *ranked):  # every use in its best unit, and the use of the header in every unit
         if it in close or not it.choice or (not of_unit and it.choice not in dict(offered.keys())):
             offered.setdefault((it.choice, it.unit), it)
-    if not any(it.role in ("ignore", "id") for it in offered.values()):
+    if not any(it.role in ("ignore", "id") for it in close):  # it comes last, where the user looks for it
+        offered = {key: it for key, it in offered.items() if it.role not in ("ignore", "id")}
         offered["ignore", ""] = Candidate(role="ignore", choice="ignore")
     answers = {
         it.label: it for it in (_answer(search, subject, it, of_unit) for it in reversed(offered.values()))

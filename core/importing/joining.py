@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from core.common.errors import InputError
@@ -11,12 +12,12 @@ from core.importing.table import Column, Table
 from core.records.names import ticket_ids
 
 
-def paired(tickets: Table, results: Table, appending: bool) -> tuple[Table, Table]:
+def paired(tickets: Table, results: Table, appending: bool, chosen: Collection[str]) -> tuple[Table, Table]:
     """Each with its column of tickets marked.
 
-    The columns of the results are lettered on from the tickets'.
+    `chosen` names those that the user took for tickets. The results' columns are lettered after the others.
     """
-    left, right = _ticket_columns(tickets, results, appending)
+    left, right = _ticket_columns(tickets, results, appending, chosen)
     offset = tickets.columns[-1].index + 1
     columns = (
         replace(it, index=offset + it.index, ref=f"${letter(offset + it.index)}") for it in results.columns
@@ -27,7 +28,9 @@ def paired(tickets: Table, results: Table, appending: bool) -> tuple[Table, Tabl
     )
 
 
-def _ticket_columns(tickets: Table, results: Table, appending: bool) -> tuple[Column, Column]:
+def _ticket_columns(
+    tickets: Table, results: Table, appending: bool, chosen: Collection[str]
+) -> tuple[Column, Column]:
     """The pair of columns in which most results find a ticket. When appending, all may be of stored loads."""
     lefts, rights = (
         [it for it in table.columns if label_of(it) in ("sample", "id", "mix")]
@@ -38,9 +41,13 @@ def _ticket_columns(tickets: Table, results: Table, appending: bool) -> tuple[Co
     }
     lefts += [it for it in tickets.columns if it.header.casefold() in shared]
     rights += [it for it in results.columns if it.header.casefold() in shared]
-    lefts = [it for it in lefts if label_of(it) == "sample"] or [
-        it for it in lefts if it.cells.texts.nunique() > 0.6 * it.cells.filled
-    ]
+    own = [it for name in chosen if (it := tickets.find(name))]
+    rights += [it for name in chosen if not tickets.find(name) and (it := results.find(name))]
+    lefts = (
+        own
+        or [it for it in lefts if label_of(it) == "sample"]
+        or [it for it in lefts if it.cells.texts.nunique() > 0.6 * it.cells.filled]
+    )
     if not lefts or not rights:
         name = results.name if lefts else tickets.name
         raise InputError(

@@ -23,7 +23,8 @@ _LABELS = {
     "excluded": r"excluded?",
     "date": r"(.* )?(dates?|timestamp|year|\w*datum|fecha)( .*)?|.*日期"
     r"|(cast|tested|poured|made|broken|batched) on",
-    "sample": rf"((delivery|batch) )?(ticket|docket){_NUMBER}|(sample|set){_NUMBER}"
+    "sample": rf"((delivery|batch) )?(ticket|tkt|docket|delivery note|lieferschein){_NUMBER}"
+    rf"|(sample|set){_NUMBER}"
     r"|(load|batch) (number|no|id)|小票号|送货单号",
     "id": r"(.* )?(id|idx|no|nr|ref|code|serial|ticket|docket|number|name|notes?|remarks?|comments?)"
     r"|unnamed \d+|(truck|job|order|batch|lot|specimen|report|test|trial|run|cube|cylinder|row|project"
@@ -39,7 +40,10 @@ def label_of(column: Column) -> str:
     """The key of LABELS that a column looks like, or ""."""
     name = " ".join(words_of(parse_header(column.stack[-1]).name)) if column.stack else ""
     comment_mark = column.header.startswith("%") and bool((np.diff(column.cells.numbers) == 1).all())
-    is_quantity = column.unit and column.cells.numeric and not comment_mark
+    # The unit must be in the header: 3000N is a mix code.
+    is_quantity = (
+        any(parse_header(it).unit for it in column.stack) and column.cells.numeric and not comment_mark
+    )
     for label, pattern in _LABELS.items():
         if label == "date" and column.cells.count and np.nanmedian(column.cells.numbers) < 1900:
             continue  # date palm ash

@@ -195,11 +195,7 @@ class Physics:
             self._sample,
             {self._names[it]: at for at, it in enumerate(picks) if it in self._names},
         )
-        if (
-            STRENGTH not in named
-            or not (strengths := picks[named[STRENGTH]].values).size
-            or totals["activator"].any()
-        ):
+        if STRENGTH not in named or not (strengths := picks[named[STRENGTH]].values).size:
             return
         own_ages = picks[named["age"]].values if "age" in named else sample.days_between_dates
         ages = (

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -107,7 +109,7 @@ def _specimens(values: Values, result: ResultColumn) -> pd.DataFrame:
     for column, use in result.group:
         areas = values.specimens.areas(header) if use.unit in LOADS and result.key == STRENGTH else None
         found = specimen_results(column, use, item, areas)
-        if vocabulary.has("field_cured", column.words):
+        if vocabulary.has("field_cured_header", column.words):
             found[CURING] = FIELD
         (means if use.mean else singles).append(found)
     return pd.concat(
@@ -123,10 +125,9 @@ def _marks(values: Values, rows: pd.DataFrame, labels: pd.DataFrame) -> pd.DataF
     for name in (name for name in labels if name not in (*LABELS, TEST_DATE)):
         remarks = texts(labels, name)
         worded = [text for text in remarks.dropna().unique() if len(text) > 1 and not text[-1].isdigit()]
-        remarked = remarked.fillna(
-            remarks.where(remarks.isin([it for it in worded if vocabulary.has("void", it)]))
-        )
         in_field = remarks.isin([it for it in worded if vocabulary.has("field_cured_remark", it)])
+        of_void = remarks.isin([it for it in worded if vocabulary.has("void", it)])
+        remarked = remarked.fillna(remarks.where(of_void | (in_field & (curing == STANDARD))))
         curing = curing.mask(in_field & curing.isna(), FIELD)
     return pd.DataFrame({VOID: void, "remark": remarked, CURING: curing.mask(curing == STANDARD)})
 
@@ -134,11 +135,12 @@ def _marks(values: Values, rows: pd.DataFrame, labels: pd.DataFrame) -> pd.DataF
 def _with_marks(values: Values, lines: pd.DataFrame, marks: pd.DataFrame, places: pd.Index) -> pd.DataFrame:
     """With each specimen's curing, and why it is void, in doubt or unreadable."""
     shared = places.duplicated(keep=False)  # a remark beside several specimens does not say which it means
-    unclear = "The row has the remark '" + marks["remark"].where(shared) + "'."
+    voids = marks["remark"].map(_voids, na_action="ignore").eq(True) & ~shared
+    unclear = "The row has the remark '" + marks["remark"].mask(voids) + "'."
     from_header = texts(lines, CURING).where(texts(lines, CURING) == FIELD)
     faults = pd.Series(values.table.faults, dtype="str")
     columns = {
-        VOID: texts(lines, VOID).fillna(marks[VOID]).fillna(marks["remark"].mask(shared)),
+        VOID: texts(lines, VOID).fillna(marks[VOID]).fillna(marks["remark"].where(voids)),
         CURING: marks[CURING].fillna(from_header),
         DOUBT: texts(lines, DOUBT).fillna(unclear).fillna(_per_line(values.misdating, places)),
         FAULT: faults.reindex(places)
@@ -148,6 +150,12 @@ def _with_marks(values: Values, lines: pd.DataFrame, marks: pd.DataFrame, places
     }
     lines = lines.drop(columns="excluded", errors="ignore").assign(**columns)
     return lines.assign(**{name: lines[name].where(given(lines, MEASURE)) for name in columns})
+
+
+def _voids(remark: str) -> bool:
+    return "?" not in remark and any(
+        vocabulary.has("void_remark", part) for part in re.split("[-–,;:.!()]", remark)
+    )
 
 
 def _age_faults(values: Values, lines: pd.DataFrame, places: pd.Index) -> pd.Series:

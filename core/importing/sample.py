@@ -80,6 +80,7 @@ class Sample:
         return bool(
             self.is_custom
             and self.use(column).guessed
+            and self.use(column).role == "ingredient"
             and has_ratio
             and like_masses
             and may_be_amount(column)

@@ -85,10 +85,8 @@ def names_input(text: str) -> bool:
 
 def is_ratio(text: str) -> bool:
     """Whether a header sets one quantity against another, as Na2SiO3/NaOH does. CEM II/B does not."""
-    parts = re.split("[/:]| to ", text)
-    return has("ratio", text) or (
-        len(parts) == 2 and all(ingredient_named(it) or total_named(it) for it in parts)
-    )
+    parts = [ingredient_named(it) or total_named(it) for it in re.split("[/:]| to ", text)]
+    return has("ratio", text) or (len(parts) == 2 and all(parts) and parts[0] != parts[1])
 
 
 def meanings(text: str) -> list[str]:

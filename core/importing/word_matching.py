@@ -67,7 +67,17 @@ def amount_by_words(column: Column, material: Material) -> ColumnUse | None:
         )
     if (ratio := vocabulary.find("aggregate_ratio", words)) and cells.typical < 20:
         return ColumnUse("ingredient", unit=f"ratio to {ratio.lastgroup}", covers=AGGREGATE)
-    if (covers := vocabulary.total_named(words)) and not described and not re.search("[/:]", words):
+    # Under a heading such as "SCM", each column names an ingredient of its own.
+    member = (
+        len(column.stack) > 1
+        and vocabulary.ingredient_named(column.stack[-1])
+        and not vocabulary.total_named(column.stack[-1])
+    )
+    if (
+        (covers := vocabulary.total_named(words))
+        and not (described or member)
+        and not re.search("[/:]", words)
+    ):
         return ColumnUse("ingredient", covers=covers, why=why)
     if named and _is_fibre_by_volume(column, named):
         if named.resembles == "steel_fibre" and "steel_fibre" in material.fields:

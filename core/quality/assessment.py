@@ -84,7 +84,7 @@ class Quality:
     dataset: Dataset
     output: Output
     settings: QualitySettings  # with the code that was used, and the mixes as the dataset spells them
-    # Of `counted_tests`, with `ratio` (NaN unless pooled), `range`, `variation`, `in_period`, and the
+    # Of `counted_tests`, with `ratio` and `departure` of Levels, `range`, `variation`, `in_period`, and the
     # `factor`
     # by which the code has converted the result.
     tests: pd.DataFrame
@@ -143,7 +143,9 @@ def assess(
         counted.settings, mixes=tuple(find_mix(it, names, dataset.name) for it in settings.mixes)
     )
     levels = plant_levels(tests, settings.age)
-    tests = tests.assign(ratio=levels.ratio, in_period=_in_period(tests, settings))
+    tests = tests.assign(
+        ratio=levels.ratio, departure=levels.departure, in_period=_in_period(tests, settings)
+    )
     if not tests["in_period"].any():
         raise InputError(f"None of the tests to report in {dataset.name} is dated {settings.since} or later.")
     progress.report(0.5)

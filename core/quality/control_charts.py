@@ -52,7 +52,9 @@ def strength_chart(quality: Quality, scope: Scope, system: units.System) -> Cont
         return _chart(
             quality,
             scope,
-            tests.assign(y=share, line=share.rolling(run).mean()),
+            tests.assign(
+                y=100 * (tests["departure"].fillna(tests["ratio"]) - 1), line=share.rolling(run).mean()
+            ),
             title=f"A{quality.name(scope)[1:]}, each against its own average",
             y_label="Departure from average (%)",
             line_label=f"Mean of the last {run}",
@@ -138,7 +140,9 @@ def _pooled(quality: Quality, scope: Scope) -> pd.DataFrame:
     tests = tests.dropna(subset="ratio")
     if not tests["in_period"].any():
         raise InputError("This chart needs a mix with several results at one age.")
-    return tests.assign(ratio=tests.groupby("load")["ratio"].transform("mean")).drop_duplicates("load")
+    return tests.assign(**tests.groupby("load")[["ratio", "departure"]].transform("mean")).drop_duplicates(
+        "load"
+    )
 
 
 def _chart(quality: Quality, scope: Scope, tests: pd.DataFrame, **parts: Any) -> ControlChart:

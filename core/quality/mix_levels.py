@@ -38,6 +38,7 @@ class MixLevel:
 @dataclass(frozen=True, eq=False)
 class Levels:
     ratio: pd.Series  # each test over its mix's average at its plant and age; NaN where that says nothing
+    departure: pd.Series  # the same, without outliers drawn in
     shifts: list[Shift]
     today: dict[str, float]  # of each plant, as a share of its average
     mixes: dict[Scope, MixLevel]  # for each plant and mix that has a result at the age
@@ -60,7 +61,9 @@ def plant_levels(tests: pd.DataFrame, age: float) -> Levels:
             shares = shares.mask(concerned, _level_since(own[concerned], shift.since)).fillna(shares)
         today[plant] = float(shares.median())
         mixes |= {Scope(it.mix, plant): it for it in _mix_levels(own, level, shares, age, plant)}
-    return Levels(ratio[tests.index], shifts, today, mixes)
+    usual = pd.concat(pd.Series(it.usual, plants[plant].index) for plant, it in levels.items())
+    departure = (tests["result"] / usual).where(ratio.notna())
+    return Levels(ratio[tests.index], departure[tests.index], shifts, today, mixes)
 
 
 def _level_since(tests: pd.DataFrame, since: pd.Timestamp) -> float:

@@ -21,12 +21,12 @@ from ui.importing import TABLE_FILTER, ask_template
 from ui.importing.column_list import ColumnList
 from ui.importing.constants_bar import ConstantsBar
 from ui.importing.layout_bar import LayoutBar
-from ui.importing.question_banner import QuestionBanner
+from ui.importing.question_list import QuestionList
 from ui.shell.workspace import Workspace
 from ui.widgets.files import ask_open
 from ui.widgets.inputs import Chooser, button
 from ui.widgets.layout import card, column, container, row
-from ui.widgets.text import Banner, Text
+from ui.widgets.text import Banner, Text, set_role
 from ui.widgets.text_table import TextTable
 
 if TYPE_CHECKING:
@@ -69,6 +69,7 @@ class ImportDialog(QDialog):
         self._results: Path | None = None
         self._choices, self._fresh, self._storing = choices or Choices(), False, False
         self._material_settled = bool(append_to)
+        self._answers: dict[str, str] = {}
         self.preview: Preview | None = None
 
         info = workspace.info(append_to)
@@ -77,8 +78,8 @@ class ImportDialog(QDialog):
         materials = {key: item.label for key, item in all_materials().items()}
         self.material = Chooser(materials, info.material if info else workspace.material.id)
         self.layout_bar, self.columns, self.tabs = LayoutBar(), ColumnList(), QTabWidget()
-        self.problem, self.question, self.demo = Banner("error"), QuestionBanner(), Banner("demo")
-        self.constants, self.mix = ConstantsBar(workspace.units), Banner()
+        self.problem, self.question, self.demo = Banner("error"), QuestionList(), Banner("demo")
+        self.constants, self.headline, self.mix = ConstantsBar(workspace.units), Text(role="heading"), Text()
         self.stored, self.left_out, self.sheet = TextTable(0), TextTable(3), TextTable(0)
         self.changes = TextTable(5)
         self.notes, self.outcome = QPlainTextEdit(), Text()
@@ -94,10 +95,12 @@ class ImportDialog(QDialog):
         self.specimen.chosen.connect(lambda key: self._state(SPECIMEN_KEY, key, False))
         self.constants.stated.connect(self._state)
         self.constants.refused.connect(self._refuse_constant)
-        self.question.answered.connect(lambda answers: self._answer(*answers))
+        self.question.answered.connect(self._answer)
         self.layout_bar.changed.connect(lambda anew: self._read(Choices() if anew else self._choices))
         self.columns.used.connect(self._take_use)
-        self.columns.measured.connect(lambda ref, unit: self._answer(Answer("", units={ref: unit})))
+        self.columns.measured.connect(
+            lambda ref, unit: self._read(self._choices.answered(Answer("", units={ref: unit})))
+        )
         self.columns.named.connect(self._take_name)
         self._read(self._choices)
 
@@ -132,7 +135,7 @@ class ImportDialog(QDialog):
             table.horizontalHeader().setStretchLastSection(True)
         self._title_tabs(0, 0, 0)
         halves = QSplitter()
-        halves.addWidget(card(column(self.columns, self.mix, margin=4)))
+        halves.addWidget(card(column(self.columns, margin=4)))
         halves.addWidget(self.tabs)
         halves.setSizes([700, 490])
         halves.setChildrenCollapsible(False)
@@ -153,11 +156,12 @@ class ImportDialog(QDialog):
         self.setLayout(
             column(
                 naming,
-                self.layout_bar,
-                row(Text("Specimens", wrap=False), self.specimen, (self.constants, 100), None),
                 self.demo,
                 self.problem,
+                column(self.headline, self.mix, spacing=2),
                 self.question,
+                self.layout_bar,
+                row(Text("Specimens", wrap=False), self.specimen, (self.constants, 100), None),
                 (halves, 1),
                 buttons,
                 margin=12,
@@ -184,13 +188,9 @@ class ImportDialog(QDialog):
     def _take_name(self, letter: str, name: str) -> None:
         self._read(replace(self._choices, names=self._choices.names | {letter: name}))
 
-    def _answer(self, *answers: Answer) -> None:
-        choices = self._choices
-        for answer in answers:
-            choices = choices.answered(answer)
-            if "decimal" in answer.options:
-                self.layout_bar.decimal.choose(answer.options["decimal"])
-        self._read(choices)
+    def _answer(self, question: str, label: str) -> None:
+        self._answers[question] = label
+        self._read(self._choices)
 
     def _state(self, key: str, value: str, is_absorption: bool) -> None:
         stated = self._choices.absorption if is_absorption else self._choices.constants
@@ -234,6 +234,8 @@ class ImportDialog(QDialog):
         material, settled = self.material.currentData(), self._material_settled
         fresh, system, results = self._fresh, self._workspace.units, self._results
 
+        answers = dict(self._answers)
+
         def work(progress: Progress) -> Preview:
             from app.importing import Source
             from app.importing.preview import Request, preview
@@ -242,6 +244,7 @@ class ImportDialog(QDialog):
                 self._sources[results] = Source(self._given, results)
             request = Request(
                 choices=choices,
+                answers=answers,
                 material=material,
                 settled=settled,
                 append_to=self._append_to,
@@ -263,7 +266,15 @@ class ImportDialog(QDialog):
     def _set_current(self, current: bool, outcome: str = "") -> None:
         """What is shown belongs to the choices beside it, or is greyed out."""
         self.outcome.setText(outcome)
-        for widget in (self.stored, self.left_out, self.changes, self.notes, self.question, self.confirm):
+        for widget in (
+            self.stored,
+            self.left_out,
+            self.changes,
+            self.notes,
+            self.headline,
+            self.mix,
+            self.confirm,
+        ):
             widget.setEnabled(current)
 
     def _refuse_constant(self, error: InputError) -> None:
@@ -279,11 +290,13 @@ class ImportDialog(QDialog):
         self.preview, reading = preview, preview.reading
         confirmed, self._confirmed = self._confirmed, False
         self.problem.say(preview.error)
-        self.mix.say(preview.mix, "warning" if reading and reading.rows.warnings else "note")
+        self.headline.say(preview.headline)
+        self.mix.say(preview.mix)
+        set_role(self.mix, "warning" if reading and reading.rows.warnings else "")
         self.sheet.fill(*preview.sheet)
         if source := self._sources.get(self._results):
             self.layout_bar.show_found(source, reading.table.header if reading else None)
-        self.question.ask(reading.mapping.questions if reading else ())
+        self.question.ask(preview.asked)
         self._set_current(reading is not None, preview.outcome)
         if reading is None:
             self.tabs.setCurrentWidget(self.sheet)

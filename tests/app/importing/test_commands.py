@@ -10,6 +10,9 @@ import pytest
 from app.cli import run
 from app.datasets.catalogue import open_dataset
 from app.datasets.review import export_rows
+from app.importing import Source
+from core.importing.mapping import Choices
+from tests.reading_score import answered
 
 
 @pytest.fixture
@@ -55,12 +58,9 @@ def test_a_workbook_without_a_table_offers_the_template(shared, capsys):
         assert re.search("no table of one row per mix.*template", capsys.readouterr().err)
 
 
-def test_three_merged_header_rows_and_a_column_for_each_age(shared, reading):
-    path, fillers = (
-        shared / "datasets/published/uhpc-malik-2025.xlsx",
-        dict.fromkeys("QR", "ingredient:filler"),
-    )
-    found = reading(path, "uhpc", columns={"N": "other_slag", "AN": "id"} | fillers)
+def test_three_merged_header_rows_and_a_column_for_each_age(shared):
+    source = Source(shared / "datasets/published/uhpc-malik-2025.xlsx")
+    found, _ = answered(source, None, Choices(columns={"N": "other_slag"}))
     tidy = pd.read_csv(shared / "datasets/tidy/uhpc.csv").dropna(subset="compressive_strength")
     keys = ["sheet_row", "age", "cement", "sand", "water", "ggbs", "compressive_strength"]
     stored = found.dataset().rows.dropna(subset="compressive_strength")

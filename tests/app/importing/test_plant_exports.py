@@ -4,11 +4,12 @@ import pandas as pd
 import pytest
 
 from app.cli import run
-from app.datasets.catalogue import open_dataset
+from app.datasets.catalogue import add_dataset, open_dataset
 from app.importing import Source, read
 from core.common.errors import InputError
 from core.importing.mapping import Choices
 from core.models.training import why_untrainable
+from core.records.columns import DOUBT
 
 CS = "compressive_strength"
 HEAD = "Docket,Date,Product,Qty m3,OPC (kg),Water (L),Washed sand (kg),20 mm (kg),Sand moisture %\n"
@@ -161,3 +162,35 @@ def test_a_register_needs_no_proportions():
         ["C30/37", 37, 44.1],
     ]
     assert (dataset.material.id, dataset.provenance.specimen) == ("concrete", "cube-150")
+
+
+RESTARTED = "Ticket,Date,Mix,Cement,Water,Sand,Stone\n" + "".join(
+    f"{ticket},{{month}}-{10 + ticket},4000N,{{cement}},170,800,1050\n" for ticket in range(1, 7)
+)
+
+
+def break_log(header="Strength (MPa)", remarks=("",) * 6):
+    lines = [f"{ticket},28,{30 + ticket},Std,{remark}" for ticket, remark in enumerate(remarks, 1)]
+    return "\n".join([f"Ticket,Age,{header},Curing,Remarks", *lines])
+
+
+def test_tickets_that_restart_and_come_alone_are_new_loads():
+    first = read(Source(RESTARTED.format(month="2025-03", cement=330), break_log("fc (MPa)")), None)
+    stored = add_dataset(first.dataset())
+    assert set(stored.rows["mix"]) == {"4000N"} and len(stored.included) == 6
+    added = read(Source(RESTARTED.format(month="2025-06", cement=400)), None, append_to=stored).addition
+    assert len(added.new_loads) == 6 and set(added.after.rows["cement"]) == {330}
+
+
+def test_only_a_remark_that_says_so_voids_a_specimen():
+    remarks = ("large void", "void?", "dropped - VOID do not use", "cured on site", "voided", "")
+    found = read(Source(RESTARTED.format(month="2025-03", cement=330), break_log(remarks=remarks)), None)
+    rows = found.dataset().rows
+    assert rows["excluded"].notna().tolist() == [False, False, True, False, True, False]
+    assert rows[DOUBT].notna().tolist() == [True, True, False, True, False, False]
+
+
+def test_the_user_names_the_column_of_tickets():
+    tickets = RESTARTED.format(month="2025-03", cement=330).replace("Ticket", "Bon")
+    found = read(Source(tickets, break_log()), None, Choices(columns={"Bon": "sample"}))
+    assert found.dataset().rows["cement"].tolist() == [330] * 6

@@ -7,7 +7,7 @@ from PyQt5.QtWidgets import QAction, QApplication
 
 from app.datasets.catalogue import open_dataset
 from ui.importing import start_import
-from ui.importing.column_list import AT, NAME, UNIT, USE
+from ui.importing.column_list import AT, NAME, UNIT
 from ui.importing.dialog import ImportDialog
 
 LAB = "Trials\n\nTicket;Zem;Water;Age;Strength\n"
@@ -44,12 +44,13 @@ def test_correct_answer_import_and_find_it_remembered(window, opened, settle, pi
     dialog = opened()
     assert dialog.width() <= 1280
     assert dialog.height() <= 680
-    assert "no column for cement" in dialog.problem.text()
-    assert "Is it psi?" in dialog.question.text()
-    dialog.columns.chooser(1, USE).choose("cement")
-    assert not opened().confirm.isEnabled()
-    dialog.question.answers.layout().itemAt(0).widget().click()
+    assert "Is it psi or" in dialog.question.text()
+    assert [it.currentText() for it in dialog.question.choosers] == ["Cement", "psi"]
+    assert dialog.confirm.isEnabled() and dialog.headline.text().startswith("Concrete: 2 tests of 2 mixes")
+    dialog.question.choosers[1].choose("kPa")
     assert not dialog.confirm.isEnabled()  # until the preview is of the new choice
+    assert opened().stored.cells.rows[0][-1] == "3"
+    dialog.question.choosers[1].choose("psi")
     assert opened().left_out.cells.rows == [["5", "Left out", "Column C (Water): 'lots' is not a number."]]
     shown = dialog.stored.cells.rows
     assert shown == [
@@ -89,7 +90,7 @@ def test_paste_name_the_columns_and_give_a_result_its_age(window, opened, qtbot)
         opened().columns.item(line, NAME).setText(name)
     opened().columns.chooser(2, UNIT).choose("ksi")
     opened().columns.item(2, AT).setText("56 d")
-    assert "other columns are in US units" not in opened().question.text()
+    assert not opened().question.text()
     assert dialog.stored.cells.rows[0] == ["1", "300", "180", "56", "31.0264"]
     qtbot.keyClicks(dialog.layout_bar.header, "x")
     assert "The header is a row such as 3" in dialog.problem.text()

@@ -137,7 +137,6 @@ def test_an_append_shows_its_changes_and_a_waiting_result_is_given_to_its_load(o
     dialog = start_import(window.workspace, page, pasted, append_to="log")
     settle(window)
     assert "ticket 14 has 44.0, 45.0 and 5.5 stored and 43.0 MPa here" in dialog.question.text()
-    dialog.question.answers.layout().itemAt(0).widget().click()
     settle(window)
     assert "Changed: 1 test. Waiting for a load: 1 result." in dialog.outcome.text()
     assert dialog.changes.cells.rows == [
