@@ -171,7 +171,11 @@ def _other_meanings(
             for found in _in_units(sample, (column,), sample.fields[name], other, name):
                 yield replace(found, cost=found.cost + prior, plain=found.plain and name in use.or_keys)
         elif name == "condition" and like:  # only its largest numbers can speak for that
-            yield Candidate(role=name, choice=name, cost=prior + like.cost(column.cells.typical))
+            yield Candidate(
+                role=name,
+                choice=name,
+                cost=prior + like.cost(column.cells.typical) * (column.cells.amounts.max() <= like.most),
+            )
 
 
 def _as_unknown(sample: Sample, column: Column, item: Field | None) -> Iterator[Candidate]:

@@ -72,7 +72,7 @@ class Search:
     def _other_mass_units(self) -> dict[str, float]:
         sample = self.sample
         columns = [it.columns[0] for it in self.subjects if it.candidates[0].shares_unit]
-        if not columns or any(sample.use(it).unit_chosen or sample.is_keyed(it) for it in columns):
+        if not columns or any(sample.use(it).unit_chosen for it in columns):
             return {}
         found = dict(costs("masses", sample.mass_unit if any(it.unit for it in columns) else ""))
         found.pop(sample.mass_unit, None)

@@ -218,7 +218,7 @@ class Physics:
 def _median(values: np.ndarray) -> float:
     """Of those above 0; NaN if there are none."""
     used = np.sort(values[(values > 0) & (values < math.inf)])
-    return float(used[len(used) // 2]) if len(used) else math.nan
+    return float(used[(len(used) - 1) // 2]) if len(used) else math.nan
 
 
 def _scatter(values: np.ndarray, name: str) -> float:

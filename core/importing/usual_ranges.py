@@ -39,11 +39,11 @@ class UsualRange:
         used = np.sort(values[np.isfinite(values) & (values != 0)])
         if not len(used):
             return 0.0
-        found = self.cost(used[len(used) // 2])
+        found = self.cost(used[(len(used) - 1) // 2])
         found += cost("words") * (used[int(0.95 * len(used))] > self.most)
         if self.customary:
             near = np.isclose(np.unique(used)[:, None], self.customary, rtol=0.01).any(axis=1)
-            found += cost("uncustomary") * (1 - near.mean())
+            found += min(cost("uncustomary") * (~near).sum(), cost("words"))
         return float(found)
 
 

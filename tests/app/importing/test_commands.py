@@ -60,7 +60,7 @@ def test_a_workbook_without_a_table_offers_the_template(shared, capsys):
 
 def test_three_merged_header_rows_and_a_column_for_each_age(shared):
     source = Source(shared / "datasets/published/uhpc-malik-2025.xlsx")
-    found, _ = answered(source, None, Choices(columns={"N": "other_slag"}))
+    found, _ = answered(source, None, Choices(columns={"N": "other_slag", "AN": "id"}))
     tidy = pd.read_csv(shared / "datasets/tidy/uhpc.csv").dropna(subset="compressive_strength")
     keys = ["sheet_row", "age", "cement", "sand", "water", "ggbs", "compressive_strength"]
     stored = found.dataset().rows.dropna(subset="compressive_strength")

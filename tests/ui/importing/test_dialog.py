@@ -44,7 +44,8 @@ def test_correct_answer_import_and_find_it_remembered(window, opened, settle, pi
     dialog = opened()
     assert dialog.width() <= 1280
     assert dialog.height() <= 680
-    assert "Is it psi or" in dialog.question.text()
+    dialog.material.choose("concrete")
+    assert "Is it psi or" in opened().question.text()
     assert [it.currentText() for it in dialog.question.choosers] == ["Cement", "psi"]
     assert dialog.confirm.isEnabled() and dialog.headline.text().startswith("Concrete: 2 tests of 2 mixes")
     dialog.question.choosers[1].choose("kPa")

@@ -120,8 +120,10 @@ def test_a_specimen_is_voided_and_another_corrected_beside_its_original(open_pag
     dialog.correct.click()
     correction = dialog.findChild(CorrectionDialog)
     correction.numbers["#result"].setText("47")
+    correction.reason.setText("Misread")
     correction.ok.click()
     settle(window)
+    assert "ticket 14 from 44.0 to 47.0 MPa (Misread)" in " ".join(it.detail for it in page.attention.points)
     assert dialog.table.cells.rows[0][-3:-1] == ["47.0 MPa", "44.0 MPa"]
     assert page.quality.tests["result"].iloc[1] == 46
     dialog.restore.click()
