@@ -63,6 +63,7 @@ class Specification:
     specimen: str = ""  # that the strengths were measured on, where the data does not say
     from_mix: str = ""  # the code of a mix in production, to adjust in place of a search
     annual_volume: float | None = None  # m3 of that mix
+    additions: int = 1  # the most in one mix of ordinary concrete, unless lower limits ask for more
 
     def weighted(self, weights: Mapping[str, float]) -> Specification:
         goals = {key: replace(it, weight=weights.get(key, it.weight)) for key, it in self.goals.items()}
