@@ -126,6 +126,7 @@ def _as_json(design: Design, chosen: int) -> dict[str, Any]:
         "mixes": design_table(design).to_dict("records"),
         "limits": [asdict(line) for line in limit_lines(design, chosen)],
         "unchecked": list(design.unchecked),
+        "first_trial": design.first_trial,
         "adjustment": asdict(adjustment(design, chosen)) if design.production else None,
         "reasons": reasons(design, chosen, "SI"),
         "notes": [DEMO_MARK, *notes] if design.simulated else notes,

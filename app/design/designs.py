@@ -22,8 +22,8 @@ from core.common.names import valid_name
 from core.common.progress import Progress
 from core.datasets.dataset import Dataset
 from core.datasets.records import USUAL_AGE
+from core.design.adjustment import adjust_mix
 from core.design.design_rules import design_rules
-from core.design.improvement import Improver
 from core.design.missing_factors import find_missing_factors
 from core.design.optimiser import Designer
 from core.design.presets import initial_specification, presets, takes_classes
@@ -176,22 +176,18 @@ def design_mix(
     """`current` is the mix on the Predict form. While that is the form's own example, it is no one's mix."""
     if current and _is_typical(problem.dataset, current):
         current = None
-    designer = _designer(problem, predictor)
-    found = designer.design(progress.part(0, 1, "Searching for mixes"), system, watch)
-    found = with_remarks(found, designer.evaluator)
-    with_interval = [predictor.models[key] for key in problem.targets if predictor.models[key].error_model]
-    if with_interval and not found.simulated and not found.production:
-        found = replace(found, cautions=(*found.cautions, text.intervals_text(with_interval)))
-    found = with_methods(designer.with_current_mix(found, current), problem, predictor)
+    designer = Designer(problem, predictor)
+    if production := problem.basis.production:
+        found = adjust_mix(designer, production, system)
+    else:
+        found = designer.design(progress.part(0, 1, "Searching for mixes"), system, watch)
+        found = designer.with_current_mix(found, current)
+    found = with_methods(with_remarks(found, designer.evaluator), problem, predictor)
     return replace(found, sources=_sources(predictor, problem.targets))
 
 
 def compare_with(design: Design, problem: DesignProblem, predictor: Predictor, current: Mix | None) -> Design:
-    return _designer(problem, predictor).with_current_mix(design, current)
-
-
-def _designer(problem: DesignProblem, predictor: Predictor) -> Designer:
-    return (Improver if problem.basis.production else Designer)(problem, predictor)
+    return Designer(problem, predictor).with_current_mix(design, current) if design.searched else design
 
 
 def _is_typical(dataset: Dataset, mix: Mix) -> bool:

@@ -66,8 +66,14 @@ def limit_lines(design: Design, index: int, system: units.System = "SI") -> list
     mix = design.mixes.loc[index]
     lines = [line for it in design.requirements for line in _requirement_lines(design, index, it, system)]
     for limit in design.mix_limits:
-        if bound := mix[f"#bound:{limit.key}"]:
-            lines.append(check_line(Check(limit, mix[f"#limit:{limit.key}"], bound)))
+        line = check_line(Check(limit, mix[f"#limit:{limit.key}"], mix[f"#bound:{limit.key}"]))
+        # Of Mixwright's own ranges, the end that does not bind would only fill the table.
+        if (
+            line.bound
+            and limit.unit != "count"
+            and (limit.by_code or line.binds or not limit.key.startswith(("min_", "max_", "most_")))
+        ):
+            lines.append(line)
     for key, ends in design.spec.limits.items():
         item = design.quantities.get(key)
         for least, end in ((True, ends.low), (False, ends.high)):

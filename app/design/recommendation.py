@@ -75,7 +75,8 @@ def headline(design: Design, system: units.System) -> str:
     designation = (
         f"{spec.concrete.text(system)} ({code})" if spec.concrete.strength else spec.concrete.text(system)
     )
-    return " · ".join(filter(None, (spec.from_mix or spec.name, designation))) or design.material
+    named = " · ".join(filter(None, (spec.from_mix or spec.name, designation))) or design.material
+    return f"First trial mix for {named}" if design.first_trial else named
 
 
 def proportion_rows(design: Design, index: int, system: units.System) -> TextRows:

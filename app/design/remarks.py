@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 
 from app.design.assumptions import solution_notes
 from app.design.limits import on_other_specimen
 from app.predict.contradictions import contradiction_lines
+from app.predict.text import intervals_text
 from core.codes.registry import NO_CODE
 from core.common.text import counted, listed
 from core.common.units import duration, plain
@@ -32,7 +34,13 @@ def with_remarks(design: Design, evaluator: MixEvaluator) -> Design:
 
 def _cautions(design: Design, evaluator: MixEvaluator) -> Iterator[str]:
     problem, rules = evaluator.problem, evaluator.problem.proportioning.rules
-    yield "Confirm a mix by a trial batch before you rely on it."
+    with_interval = [evaluator.models[key] for key in problem.targets if evaluator.models[key].error_model]
+    if design.first_trial:
+        yield _first_trial_text(design)
+    else:
+        yield "Confirm a mix by a trial batch before you rely on it."
+        if with_interval and design.searched and not design.simulated:
+            yield intervals_text(with_interval)
     yield from _specimen_cautions(design)
     yield from _production_cautions(design) if design.production else _workability_cautions(evaluator)
     timed = any(item.kind == "time" for item in evaluator.requested)
@@ -53,6 +61,14 @@ def _cautions(design: Design, evaluator: MixEvaluator) -> Iterator[str]:
     if problem.spec.extras and not problem.proportioning.why_no_masses:
         names = ", ".join(problem.proportioning.library.get(key).label for key in problem.spec.extras)
         yield f"The predictions ignore what is not in the data: {names}."
+
+
+def _first_trial_text(design: Design) -> str:
+    best = design.ranked.iloc[0]
+    reach = (best.get(f"{STRENGTH}#high", math.nan) - best.get(f"{STRENGTH}#low", math.nan)) / 2
+    share = 100 * reach / best.get(STRENGTH, math.nan)
+    moved = f"can move its strength by {share:.0f} % either way" if share > 0 else "will give other results"
+    return f"This is a first trial mix, from other labs' tests: your materials {moved}."
 
 
 def _specimen_cautions(design: Design) -> Iterator[str]:
@@ -78,8 +94,9 @@ def _production_cautions(design: Design) -> Iterator[str]:
 
 def _workability_cautions(evaluator: MixEvaluator) -> Iterator[str]:
     problem, limited = evaluator.problem, evaluator.limited_workability
-    if evaluator.castability.slump is not None:
-        yield "The data has no slump, so the water is at least what ACI 211.1 gives for it."
+    if evaluator.castability.practice and evaluator.castability.practice.sets_water:
+        slump = "the slump" if problem.code.slump else "a slump of 75 to 100 mm"
+        yield f"The water is what ACI 211.1 gives for {slump}, less the admixture's saving."
     elif problem.unpredicted:
         names = listed(problem.quantities[key].inline_label for key in problem.unpredicted)
         yield (
@@ -125,7 +142,7 @@ def _notes(design: Design, evaluator: MixEvaluator) -> Iterator[str]:
                 yield f"{label} is left blank for mixes unlike those it was tested on."
             else:
                 yield f"{label} is left blank, as its model is no better than the average of the tests."
-    yield from () if design.production else _margin_notes(evaluator)
+    yield from () if not design.searched else _margin_notes(evaluator)
     yield from _code_notes(design, evaluator)
     for item in evaluator.requested:
         if item.kind == "time":
@@ -162,7 +179,17 @@ def _margin_notes(evaluator: MixEvaluator) -> Iterator[str]:
         for requirement in evaluator.requirements
         if requirement.needs_margin
     )
-    for key in outputs:
+    if evaluator.curve:
+        yield (
+            "The search goes by the strength curve: "
+            "strength against water over effective binder. The strength "
+            "that is shown is the model's, and must reach the required mean too."
+        )
+    if evaluator.first_trial and outputs:
+        yield "A first trial mix aims at the required mean. The confidence applies once you have tests."
+    for key in (
+        [] if evaluator.first_trial else [it for it in outputs if it != STRENGTH or not evaluator.curve]
+    ):
         if (model := evaluator.models[key]).dated and model.error_model is None:
             yield (
                 f"The plant has only {model.validation.mixes} mixes. The margin on the "

@@ -47,7 +47,7 @@ def best_mixes(design: Design, chosen: int | None = None) -> list[int]:
         best.append(ranked.index[place := distinct.argmax()])
         distinct &= (np.abs(amounts - amounts[place]) > _MIN_DIFFERENCE).any(axis=1)
         distinct &= (np.abs(results - results[place]) > _MIN_GAIN * np.abs(results[place])).any(axis=1)
-    best = list(ranked.index) if design.production else best
+    best = best if design.searched else list(ranked.index)
     return best if chosen is None or chosen in best else [*best[: BEST_MIX_COUNT - 1], chosen]
 
 
@@ -151,9 +151,9 @@ def margin_rows(design: Design, index: int, system: units.System) -> TextRows:
         for label, (specified, required, assured, predicted) in lines.items():
             values = specified, required - specified or math.nan, required, predicted - assured, predicted
             cells = [label, *(item.value_text(value, system) for value in values)]
-            rows.append(cells if design.simulated else [*cells, chance_text(chance)])
+            rows.append(cells if design.simulated or design.first_trial else [*cells, chance_text(chance)])
     header = ["Requirement", "Specified", "Plant's scatter", "Required", "Model's error", "Predicted"]
-    return header if design.simulated else [*header, "Chance"], rows
+    return header if design.simulated or design.first_trial else [*header, "Chance"], rows
 
 
 def savings(design: Design, index: int, system: units.System) -> list[str]:
@@ -189,15 +189,15 @@ def specification_rows(design: Design, system: units.System) -> TextRows:
     rows = {
         "Mix in production": spec.from_mix,
         "Class": spec.concrete.text(system),
-        "Objectives (weight)": "" if design.production else "; ".join(objectives),
+        "Objectives (weight)": "; ".join(objectives) if design.searched else "",
         "Limits": "; ".join(limits),
         "Fixed": conditions_text(
-            design, design.ranked.index[0], system, {} if design.production else spec.fixed
+            design, design.ranked.index[0], system, spec.fixed if design.searched else {}
         ),
         "Design code": code_text(spec.rule, system) if has_margin else "",
-        "Confidence": "" if design.simulated else f"{units.plain(spec.chance)} %",
+        "Confidence": "" if design.simulated or design.first_trial else f"{units.plain(spec.chance)} %",
         "Search": ""
-        if design.production
+        if not design.searched
         else f"{design.evaluations:,} mixes were tried in {counted(len(design.history), 'round')} "
         f"(NSGA-III, seed {spec.seed}), giving {counted(len(design.mixes), 'proposal')} (the Pareto front), "
         "ranked by the weights (TOPSIS)",

@@ -20,7 +20,7 @@ from app.reports.save import save_report
 from core.common import units
 from core.datasets.provenance import DEMO_MARK
 from core.design.result import Design
-from core.figures.design import convergence_chart, default_axes, front_chart, parallel_chart
+from core.figures.design import convergence_chart, curve_chart, default_axes, front_chart, parallel_chart
 from dao.tables.table_output import write_table
 
 DESIGN_SUFFIXES = (".pdf", ".xlsx", ".csv", ".zip")
@@ -91,14 +91,16 @@ def design_report(design: Design, system: units.System = "SI", chosen: int | Non
     blocks += [block for title, table in tables.items() if table.rows for block in (Heading(title), table)]
     blocks += [
         Paragraph(unchecked_text(design.unchecked)),
-        Heading("Before and after" if design.production else "The best mixes"),
+        Heading("The best mixes" if design.searched else "Before and after"),
         TableBlock(*text.side_by_side(design, text.best_mixes(design, chosen), system)),
         Paragraph(legend),
         Heading("Basis of the design"),
         TableBlock(*text.specification_rows(design, system), left=2),
         *map(Paragraph, design.notes),
     ]
-    if not design.production:
+    if not design.curve.empty:
+        blocks.append(Figures([curve_chart(design, chosen, system)], 3.0))
+    if design.searched:
         blocks += [
             Figures([front_chart(design, default_axes(design), chosen, system)], 3.2),
             Figures([parallel_chart(design, chosen, system)], 2.9),

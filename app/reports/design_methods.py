@@ -23,11 +23,15 @@ def with_methods(design: Design, problem: DesignProblem, predictor: Predictor) -
         f"{len(design.history)} generations, and TOPSIS {cited('topsis')} with vector normalisation ranked "
         "those on the front."
     )
-    if design.production:
+    if not design.curve.empty:
+        text += (
+            " Strength was searched on a curve of water over effective binder, and checked with the model."
+        )
+    if not design.searched:
         text = (
             f"{design.evaluations} mixes with more or less binder than {spec.from_mix} were compared. Their "
-            "strength is that mix's level today, times the least favourable change by the model, an "
-            "Abrams-type regression and Bolomey's law."
+            "strength is that mix's level today, times the change by the strength curve, or by the model "
+            "where that gives a larger loss."
         )
     arguments = model_options(predictor, "SI")
     for key in usual.limits | spec.limits:
@@ -53,8 +57,8 @@ def with_methods(design: Design, problem: DesignProblem, predictor: Predictor) -
         if getattr(spec, name) != getattr(usual, name):
             arguments += [f"--{name}", units.plain(getattr(spec, name), 12)]
     used = replace(predictor, models={key: predictor.models[key] for key in problem.targets})
-    found = model_methods(used, "SI", [] if design.production else ["pymoo"]).with_text(
-        text, [] if design.production else ["nsga3", "pymoo", "topsis"]
+    found = model_methods(used, "SI", ["pymoo"] if design.searched else []).with_text(
+        text, ["nsga3", "pymoo", "topsis"] if design.searched else []
     )
     return replace(
         design, methods=found.paragraph, references=tuple(found.references), options=tuple(arguments)

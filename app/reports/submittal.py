@@ -46,11 +46,14 @@ def save_submittal(
         Paragraph(unchecked_text(design.unchecked)),
         Paragraph(_basis(design, index)),
         *_record_blocks(design, index, system),
-        Heading("Approval"),
-        Paragraph(_APPROVAL),
     ]
+    if design.first_trial:
+        blocks.insert(0, Paragraph(design.cautions[0], warning=True))
+    else:
+        blocks += [Heading("Approval"), Paragraph(_APPROVAL)]
+    title = "Proposal for trial mixes" if design.first_trial else "Mix submittal"
     subtitle = " · ".join(filter(None, (design.material, mix_code, f"{date.today():%d %B %Y}")))
-    save_report(Report("Mix submittal", subtitle, blocks, design.simulated), path)
+    save_report(Report(title, subtitle, blocks, design.simulated), path)
 
 
 def _facts(design: Design, index: int, system: units.System) -> list[list[str]]:

@@ -43,7 +43,7 @@ class MixLimit:
     def text(self, value: float, system: units.System = "SI") -> str:
         if not self.unit:
             return f"{value:.3f}"
-        return units.shown(self.unit, system).text(value)
+        return f"{value:.0f}" if self.unit == "count" else units.shown(self.unit, system).text(value)
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Limits that keep a proposal castable: admixture for its water, water for its slump, and its activators."""
+"""Limits that keep a proposal castable: admixture for its water, its activators, and usual practice."""
 
 from __future__ import annotations
 
@@ -6,12 +6,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from core.codes import aci_211
 from core.codes.checks import Check, MixLimit
-from core.datasets.column_names import SUPERPLASTICISER
 from core.design.activator_ratios import activator_ratios
 from core.design.problem import DesignProblem
-from core.design.specification import SLUMP
+from core.design.usual_practice import usual_practice
 from core.materials.categories import POWDER
 
 _WINDOWS = (0.04, 0.08, 0.15)  # as shares of the wetness: mixes within each count as similar
@@ -47,7 +45,9 @@ class Castability:
         self._reducers = [key for key in proportioning.in_categories("water_reducer") if key in mixes]
         self._least_reducer: tuple[LeastDose, LeastDose] | None = None
         self._least_retarder = None
-        if self._reducers and "water_binder" in problem.quantities:
+        self.practice = usual_practice(problem)
+        by_table = self.practice and self.practice.sets_water
+        if self._reducers and "water_binder" in problem.quantities and not by_table:
             ratios = proportioning.totals(mixes)["water_binder"].to_numpy()
             amounts = proportioning.amounts(mixes)
             self._least_reducer = (
@@ -63,7 +63,6 @@ class Castability:
             ratios, doses = mixes[list(keys)].to_numpy(float).T
             self._least_retarder = LeastDose(ratios, doses, _RETARDER_QUANTILE)
         self._activators = activator_ratios(problem)
-        self.slump = None if SLUMP in (*problem.limits, *problem.unpredicted) else _slump_for_water(problem)
 
     def checks(self, columns: Mapping[str, np.ndarray], amounts: np.ndarray) -> list[Check]:
         problem, found = self._problem, []
@@ -81,17 +80,7 @@ class Castability:
             source = "Lowest quarter of similar tested mixes"
             limit = MixLimit("retarder", problem.quantities[retarder].label, "", True, source, by_code=False)
             found.append(Check(limit, columns[retarder], self._least_retarder.at(columns[ratio])))
-        if self.slump is not None:
-            labels = {key: problem.proportioning.ingredients[key].label for key in self._reducers}
-            strong = [key for key, label in labels.items() if SUPERPLASTICISER.search(label)]
-            plain = [key for key in labels if key not in strong]
-            saving = aci_211.water_saving(self._dose(amounts, plain), self._dose(amounts, strong))
-            least = aci_211.mixing_water(problem.spec.concrete, self.slump, problem.air.entrained) * (
-                1 - saving
-            )
-            source = "ACI 211.1, less the admixture's saving"
-            limit = MixLimit("water", "Water for the slump", "kg/m3", True, source, by_code=False)
-            found.append(Check(limit, problem.proportioning.water(columns, amounts), least))
+        found += self.practice.checks(amounts) if self.practice else []
         return found + [
             it for ratio in self._activators for it in ratio.checks(problem.proportioning, amounts)
         ]
@@ -108,14 +97,3 @@ class Castability:
         """In per cent."""
         powder = self._mass(amounts, *POWDER)
         return 100 * mass / np.where(powder > 0, powder, np.nan)
-
-
-def _slump_for_water(problem: DesignProblem) -> float | None:
-    """The slump in mm for which ACI 211.1 sets the least water, or None where it sets none.
-
-    Without a slump class, another lab's mixes still get the water of the stiffest row. The user's own mixes
-    are known to be castable.
-    """
-    if ends := problem.code.slump:
-        return (ends[0] + (ends[1] or ends[0])) / 2
-    return 0.0 if problem.code.has_class and problem.dataset.provenance.published else None

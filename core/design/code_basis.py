@@ -17,6 +17,8 @@ from core.design.specification import SLUMP, STRENGTH, Limit, Specification
 from core.materials.specimens import SPECIMEN_KEY
 from core.quality.settings import QualitySettings
 
+_HIGH_STRENGTH = 50  # MPa, on cylinders
+
 
 @dataclass(frozen=True)
 class CodeBasis:
@@ -30,6 +32,13 @@ class CodeBasis:
     raised_by: str = ""  # the clause by which an exposure asks for more strength than was specified
     scatter_from: str = ""  # the mix code whose tests gave the deviation
     production: ProductionMix | None = None
+
+    @property
+    def is_high_strength(self) -> bool:
+        """Whether it is C50/60 or stronger."""
+        specimens, least = self.spec.rule.design_code.specimens, self.limits.get(STRENGTH, Limit()).low or 0
+        specimen = specimens[0] if specimens else self.specimen or ASSUMED_SPECIMEN
+        return converted(least, specimen, "cylinder-150") >= _HIGH_STRENGTH - 1e-6
 
     def required(self, specified: float) -> RequiredStrength:
         return self.spec.rule.on_specimen(specified, self.converts_to, self.in_psi)

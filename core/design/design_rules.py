@@ -19,6 +19,7 @@ class DesignRules:
     specified: tuple[str, ...]
     workability: tuple[str, ...]
     lower_is_better: tuple[str, ...]
+    shares: dict[str, list[float]]
     ordinary: bool = False
     air_entrained: bool = False
     holds_fibre: bool = False

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
+import moocore
 import numpy as np
 import pandas as pd
 
@@ -13,15 +14,16 @@ from core.common.errors import InputError
 from core.common.progress import Progress
 from core.datasets.defaults import complete_mix
 from core.design.air_plan import STRENGTH_LOSS
-from core.design.evaluator import YIELD, MixEvaluator
+from core.design.evaluator import MixEvaluator
 from core.design.infeasibility import explain_infeasibility
 from core.design.neighbours import comparable_mixes
-from core.design.nsga3 import POPULATION, Nsga3Result, search
+from core.design.nsga3 import POPULATION, Nsga3Result, search, thinned
+from core.design.polish import polished
 from core.design.problem import DesignProblem
 from core.design.repair import MixRepair, mix_table
-from core.design.result import Design
+from core.design.result import EFFECTIVE_RATIO, YIELD, Design
 from core.design.skill import with_skilled_outputs
-from core.design.specification import SLUMP
+from core.design.specification import SLUMP, STRENGTH
 from core.materials.schema import Mix
 from core.prediction.extrapolation import extrapolation_warnings
 from core.prediction.predictor import Predictor
@@ -31,12 +33,10 @@ MAX_TESTED = 3000  # mixes to compare with and to draw
 
 
 class Designer:
-    evaluator_type = MixEvaluator
-
     def __init__(self, problem: DesignProblem, predictor: Predictor) -> None:
         problem = with_skilled_outputs(problem, predictor)
         self.problem, self.predictor = problem, predictor
-        self.evaluator, self.repairer = self.evaluator_type(problem, predictor), MixRepair(problem)
+        self.evaluator, self.repairer = MixEvaluator(problem, predictor), MixRepair(problem)
         tested = comparable_mixes(problem, self.evaluator.proportions)
         self._tested = tested.sample(min(len(tested), MAX_TESTED), random_state=0, ignore_index=True)
 
@@ -52,10 +52,11 @@ class Designer:
         """
 
         def so_far(outcome: Nsga3Result) -> Design:
+            return result(self.evaluator.evaluate(self.repairer.rows(outcome.front)), outcome)
+
+        def result(evaluated: pd.DataFrame, outcome: Nsga3Result) -> Design:
             history = pd.DataFrame({"hypervolume": outcome.hypervolume, "spacing": outcome.spacing})
-            return self._design(
-                self.evaluator.evaluate(self.repairer.rows(outcome.front)), history, outcome.evaluations
-            )
+            return self.finished(evaluated.reset_index(drop=True), history, outcome.evaluations)
 
         def report(outcome: Nsga3Result) -> None:
             if watch and len(outcome.front):
@@ -72,16 +73,22 @@ class Designer:
             progress,
             report,
         )
-        if not len(outcome.front):
-            raise explain_infeasibility(
-                self.evaluator, self.evaluator.evaluate(self.repairer.rows(outcome.closest)), system
-            )
-        found = so_far(outcome)
-        return replace(found, mixes=self._with_other_outputs(found.mixes))
+        points = outcome.front if len(outcome.front) else outcome.closest
+        points = np.unique(np.vstack([points, polished(points, self.evaluator, self.repairer)]), axis=0)
+        evaluated = self.evaluator.evaluate(self.repairer.rows(points))
+        violation = self.evaluator.violation(evaluated)
+        if not (violation <= 0).any():
+            closest = evaluated.iloc[[violation.argmin()]]
+            raise explain_infeasibility(self.problem, self.evaluator.constraints, closest, system)
+        evaluated = evaluated[violation <= 0]
+        values = self.evaluator.objectives(evaluated)
+        front = values.argmin(axis=0) if count == 1 else np.flatnonzero(moocore.is_nondominated(values))
+        found = result(evaluated.iloc[front[thinned(values[front])]], outcome)
+        return replace(found, mixes=self.with_other_outputs(found.mixes))
 
     def score(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The objectives of each repaired point, and by how much it violates the limits."""
-        columns = self.evaluator.columns(self.repairer.rows(points), screen=True)
+        columns = self.evaluator.columns(self.repairer.rows(points), searching=True)
         return self.evaluator.objectives(columns), self.evaluator.violation(columns)
 
     def initial_population(self) -> np.ndarray:
@@ -110,7 +117,7 @@ class Designer:
         if not mix:
             return replace(design, current=pd.DataFrame())
         rows = mix_table(problem, mix, 1)
-        evaluated = self._with_other_outputs(self._with_chances(self.evaluator.evaluate(rows)))
+        evaluated = self.with_other_outputs(self.with_chances(self.evaluator.evaluate(rows)))
         if not problem.proportioning.why_no_masses:
             facts = problem.proportioning.totals(problem.proportioning.at_yield(rows))
             totals = [key for key, item in problem.quantities.items() if item.kind == "total"]
@@ -120,10 +127,11 @@ class Designer:
                 evaluated[item.key] = evaluated[item.key].mask(evaluated[f"{item.key}#short"] > 0)
         return replace(design, current=evaluated)
 
-    def _design(self, evaluated: pd.DataFrame, history: pd.DataFrame, evaluations: int) -> Design:
+    def finished(self, evaluated: pd.DataFrame, history: pd.DataFrame, evaluations: int) -> Design:
         problem, proportioning = self.problem, self.problem.proportioning
         masses = pd.DataFrame() if proportioning.why_no_masses else proportioning.masses(evaluated)
         masses = masses.loc[:, (masses > 0).any()]
+        curve = self.evaluator.curve
         requested = {item.key: item for item in self.evaluator.requested}
         others = {key: item for key, item in problem.quantities.items() if item.kind != "time"}
         return Design(
@@ -134,7 +142,7 @@ class Designer:
             goals=tuple(problem.goals),
             quantities=others | requested,
             requirements=tuple(self.evaluator.requirements),
-            mixes=self._with_chances(evaluated),
+            mixes=self.with_chances(evaluated),
             masses=masses,
             tested=self._tested,
             history=history,
@@ -143,6 +151,11 @@ class Designer:
             unchecked=(*self._unchecked_results(), *problem.code.unchecked),
             specimen=problem.basis.specimen or problem.basis.converts_to,
             specimen_assumed=bool(problem.basis.converts_to and not problem.basis.specimen),
+            first_trial=self.evaluator.first_trial,
+            curve=self._curve(evaluated),
+            k_values={proportioning.ingredients[key].label: k for key, k in curve.k_values.items()}
+            if curve
+            else {},
             air_entrained=problem.air.entrained,
             air_loss=100 * STRENGTH_LOSS * problem.air.uncovered,
             ingredients={key: proportioning.ingredients[key] for key in masses},
@@ -150,6 +163,19 @@ class Designer:
                 it.key: proportioning.basis(it) for it in proportioning.material.ratios if it.key in evaluated
             },
         )
+
+    def _curve(self, evaluated: pd.DataFrame) -> pd.DataFrame:
+        """The first mix's strength with more and less water, over the ratios of the tested and proposed
+        mixes.
+        """
+        if not (curve := self.evaluator.curve):
+            return pd.DataFrame()
+        ends = pd.concat([evaluated[EFFECTIVE_RATIO], self._tested[EFFECTIVE_RATIO].quantile([0.01, 0.99])])
+        ratios = np.linspace(0.95 * ends.min(), 1.05 * ends.max(), 40)
+        rows = evaluated.iloc[np.zeros(len(ratios), int)]
+        waters = rows[list(curve.waters)].mul(ratios / rows[EFFECTIVE_RATIO].to_numpy(), axis=0)
+        rows, share = self.problem.air.as_tested(rows.assign(**waters))
+        return pd.DataFrame({EFFECTIVE_RATIO: ratios, STRENGTH: share * curve.strength(rows)})
 
     def _unchecked_results(self) -> list[str]:
         """The names of the results that the specification limits and that are not predicted."""
@@ -159,17 +185,18 @@ class Designer:
             names.append("the slump")
         return names
 
-    def _with_chances(self, evaluated: pd.DataFrame) -> pd.DataFrame:
+    def with_chances(self, evaluated: pd.DataFrame) -> pd.DataFrame:
         more = {"#air": self.problem.proportioning.air_content(evaluated)} if YIELD in evaluated else {}
         for key, solution in self.problem.proportioning.solutions.items():
             more[f"#solids:{key}"] = pd.Series(solution.solids_share(evaluated), evaluated.index)
         for requirement in self.evaluator.requirements:
             if requirement.needs_margin and not self.evaluator.simulated:
                 more[requirement.column("margin")] = self.evaluator.margin(requirement, evaluated)
-                more[requirement.column("chance")] = self.evaluator.chances(requirement, evaluated)
+                if not self.evaluator.first_trial:
+                    more[requirement.column("chance")] = self.evaluator.chances(requirement, evaluated)
         return evaluated.assign(**more)
 
-    def _with_other_outputs(self, evaluated: pd.DataFrame) -> pd.DataFrame:
+    def with_other_outputs(self, evaluated: pd.DataFrame) -> pd.DataFrame:
         """Adds the outputs that the search did not use, blank for a mix outside that output's data.
 
         An output whose model has no skill is blank for every mix.

@@ -17,6 +17,7 @@ from core.datasets.defaults import usual_value
 from core.datasets.ranges import InputRanges, input_ranges
 from core.design.air_plan import AirPlan, plan_air
 from core.design.code_basis import CodeBasis, code_basis
+from core.design.design_rules import design_rules
 from core.design.missing_factors import find_missing_factors
 from core.design.proportioning import DatasetProportioning
 from core.design.quantities import Quantity, available_quantities, quantity
@@ -127,12 +128,15 @@ def design_problem(
     without_geometry = _fibres_without_geometry(proportioning, limits, fixed)
     notes += [f"{known[key].label} is left out, as its geometry is not given." for key in without_geometry]
 
+    unusual = _silica_fumes(dataset, basis, limits)
+    notes += [f"{known[key].label} is left out below C50/60. To use it, give it a limit." for key in unusual]
+
     variables = []
     for item in dataset.inputs:
         if item.kind == "ingredient" and item.key not in fixed:
             limit = (
                 Limit(high=0)
-                if item.key in (*missing.left_out, *without_geometry)
+                if item.key in (*missing.left_out, *without_geometry, *unusual)
                 else limits.get(item.key, Limit())
             )
             found = _variable(dataset, item, limit, list(tested_ranges.values()), system)
@@ -146,6 +150,14 @@ def design_problem(
     return DesignProblem(
         proportioning, spec, known, goals, limits, targets, fixed, variables, notes, basis, air
     )
+
+
+def _silica_fumes(dataset: Dataset, basis: CodeBasis, limits: dict[str, Limit]) -> list[str]:
+    """Those that ordinary concrete does without, unless the user limits them or every tested mix has them."""
+    if not design_rules(dataset.material.id).ordinary or basis.is_high_strength or basis.production:
+        return []
+    fumes = [it.key for it in dataset.inputs if it.addition_kind == "silica_fume" and it.key not in limits]
+    return [key for key in fumes if dataset.included[key].eq(0).any() and dataset.included[key].any()]
 
 
 def _air_and_limits(dataset: Dataset, basis: CodeBasis) -> tuple[AirPlan, dict[str, Limit]]:

@@ -11,6 +11,7 @@ import pandas as pd
 from core.design.activator_ratios import activator_ratios
 from core.design.problem import DesignProblem
 from core.design.specification import Limit
+from core.design.usual_practice import usual_practice
 from core.materials.categories import AGGREGATE, POWDER
 from core.mixes.ingredients import absolute_volume
 
@@ -23,6 +24,7 @@ class MixRepair:
             np.array([getattr(variable, name) for variable in problem.variables], float)
             for name in ("low", "high", "step", "min_dose")
         )
+        self._practice = usual_practice(problem)
         self._corrects_yield = not proportioning.why_no_masses and not proportioning.material.ratios
         if self._corrects_yield:
             specific_volumes = {
@@ -40,6 +42,9 @@ class MixRepair:
                 ]
             )
             self._fixed, self._activators = masses.iloc[0], activator_ratios(problem)
+            self._places = np.array(self.keys)[:, None] == np.array(
+                proportioning.keys
+            )  # of the variables in amounts
             self._fixed_binder = self._fixed[proportioning.binders].sum()
             self._fixed_water = proportioning.water(problem.fixed, masses.to_numpy())[0]
             self._solution_water = np.zeros(len(self.keys))  # kg in a kg of each variable
@@ -60,6 +65,18 @@ class MixRepair:
         """The mixes at repaired points, with every input of the dataset."""
         return self._rows(self._rounded(self._low + points * (self._high - self._low)))
 
+    def unrounded_rows(self, points: np.ndarray) -> pd.DataFrame:
+        return self._rows(self._low + points * (self._high - self._low))
+
+    @property
+    def steps(self) -> np.ndarray:
+        """The smallest amount of each variable that is worth weighing, in the unit cube."""
+        return np.asarray(self._step / (self._high - self._low))
+
+    @property
+    def least_used(self) -> np.ndarray:
+        return np.asarray((self._min_dose / (self._high - self._low)).clip(0, 1))
+
     def points(self, rows: pd.DataFrame) -> np.ndarray:
         """The mixes as points of the search, outside the unit cube if they break an ingredient's limit."""
         columns = [
@@ -74,15 +91,27 @@ class MixRepair:
         values = self._rounded(self._low + np.clip(points, 0, 1) * (self._high - self._low))
         if self._corrects_yield:
             # As in proportioning by hand, the aggregate takes up the difference; the paste only if it cannot.
-            for group in (self._aggregate, self._mass, self._aggregate):
+            for place, group in enumerate((self._aggregate, self._mass, self._aggregate)):
                 values = self._with_water_in_limits(self._with_activators_in_ratio(values))
-                values, held = self._with_totals_in_limits(values)
+                values, held = self._with_totals_in_limits(self._with_usual_practice(values))
+                if self._practice and self._practice.stone_volume and group is self._aggregate:
+                    held |= np.isin(
+                        self.keys, self.problem.proportioning.in_categories("coarse_aggregate")
+                    ) & (place == 0)
                 values = self._rounded(self._scaled_to_yield(values, group & ~held))
         return (values - self._low) / (self._high - self._low)
 
     def _rounded(self, values: np.ndarray) -> np.ndarray:
         values = np.where(values < self._min_dose, self._min_dose * (values >= self._min_dose / 2), values)
         return np.clip(np.round(np.round(values / self._step) * self._step, 9), self._low, self._high)
+
+    def _with_usual_practice(self, values: np.ndarray) -> np.ndarray:
+        if not self._practice:
+            return values
+        usual = self._practice.nearest(
+            self._fixed.to_numpy() + values @ self._places, self._places.any(axis=0)
+        )
+        return self._rounded(np.where(self._places.any(axis=1), usual @ self._places.T, values))
 
     def _with_activators_in_ratio(self, values: np.ndarray) -> np.ndarray:
         """Scales the activators into their tested ratios, which may be too narrow to hit by chance."""

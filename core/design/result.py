@@ -22,7 +22,8 @@ from core.materials.schema import Mix, frozen
 from core.mixes.ingredient_library import ingredient_from_plain
 from core.mixes.ingredients import Ingredient
 
-_TABLES = ("mixes", "masses", "tested", "current", "history")
+DISTANCE, YIELD, LIQUID_DEVIATION, EFFECTIVE_RATIO = "#near", "#yield", "#wetness", "#effective"  # columns
+_TABLES = ("mixes", "masses", "tested", "current", "history", "curve")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -101,6 +102,16 @@ class Design:
     air_entrained: bool = False
     air_loss: float = 0.0  # per cent of the strength, taken off for air that the data does not cover
     production: Production | None = None
+    first_trial: bool = False  # none of its tests are the user's, so it aims at the required mean itself
+    # The strength curve under its conditions: "strength" at each EFFECTIVE_RATIO, which the other tables have
+    # too.
+    curve: pd.DataFrame = field(default_factory=pd.DataFrame)
+    k_values: dict[str, float] = field(default_factory=dict)  # of that curve, by the addition's label
+
+    @property
+    def searched(self) -> bool:
+        """Whether its mixes are the front of a search."""
+        return not self.history.empty
 
     @cached_property
     def ranked(self) -> pd.DataFrame:
@@ -191,7 +202,8 @@ class Design:
         found = frozen(plain)
         for name in _TABLES:
             columns = {
-                key: [np.nan if it is None else it for it in cells] for key, cells in plain[name].items()
+                key: [np.nan if it is None else it for it in cells]
+                for key, cells in plain.get(name, {}).items()
             }
             found[name] = pd.DataFrame(columns)
         found["spec"] = Specification.from_plain(plain["spec"])

@@ -12,9 +12,11 @@ from matplotlib.figure import Figure
 
 from core.common import units
 from core.design.quantities import Quantity
-from core.design.result import Design
+from core.design.result import EFFECTIVE_RATIO, Design
+from core.design.specification import STRENGTH
 from core.figures import palette
 from core.figures.style import Chart
+from core.materials.schema import in_sentence
 
 _BY_CLOSENESS = LinearSegmentedColormap.from_list("closeness", ["#DCECF7", palette.SKY, "#003F63"])
 _MOST_AXES = 13
@@ -132,3 +134,47 @@ def convergence_chart(design: Design) -> Chart:
             axes.grid()
 
     return Chart("Progress of the search", draw, table, design.simulated)
+
+
+def curve_chart(design: Design, chosen: int, system: units.System) -> Chart:
+    """Strength against water over effective binder, as engineers draw it, with the tests and the chosen
+    mix.
+    """
+    unit, mix = units.shown("MPa", system), design.mixes.loc[chosen]
+    tests = design.tested[[EFFECTIVE_RATIO, STRENGTH]].dropna()
+    tests = tests[tests[EFFECTIVE_RATIO].between(*design.curve[EFFECTIVE_RATIO].agg(["min", "max"]))]
+    required = [it.required for it in design.requirements if it.key == STRENGTH and it.least]
+    counted = ", ".join(f"{in_sentence(label)} {k:.2f}" for label, k in design.k_values.items())
+    x_label = f"Water / effective binder (k of a small amount: {counted})" if counted else "Water / cement"
+
+    def draw(figure: Figure) -> None:
+        axes = figure.subplots()
+        x, y = tests[EFFECTIVE_RATIO], unit.from_si(tests[STRENGTH])
+        whose = "Other labs' tested mixes" if design.first_trial else "Tested mixes"
+        axes.plot(x, y, "o", ms=3 if len(x) > 40 else 5, color=palette.FAINT, label=whose)
+        axes.plot(
+            design.curve[EFFECTIVE_RATIO],
+            unit.from_si(design.curve[STRENGTH]),
+            color=palette.BLUE,
+            label="Strength curve",
+        )
+        for level in required:
+            axes.axhline(unit.from_si(level), color=palette.INK, ls="--", lw=1, label="Required mean")
+        if STRENGTH in mix:
+            axes.plot(
+                mix[EFFECTIVE_RATIO],
+                unit.from_si(mix[STRENGTH]),
+                "D",
+                color=palette.VERMILION,
+                label="This mix",
+            )
+        axes.set(xlabel=x_label, ylabel=unit.titled("Compressive strength"), ylim=(0, None))
+        axes.legend(loc="upper right")
+
+    table = pd.DataFrame(
+        {
+            x_label: design.curve[EFFECTIVE_RATIO],
+            unit.titled("Strength"): unit.from_si(design.curve[STRENGTH]),
+        }
+    )
+    return Chart("The strength curve", draw, table, design.simulated)

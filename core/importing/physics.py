@@ -18,9 +18,9 @@ from core.importing.usual_ranges import cost, ranges, usual
 from core.materials.categories import AGGREGATE, CATEGORIES, POWDER
 from core.materials.registry import glossary_input
 from core.materials.schema import Input
-from core.mixes.expected_strength import usual_strength
 from core.mixes.ingredients import defaults
 from core.mixes.mass_balance import FULL_VOLUME, ROCK_DENSITY
+from core.mixes.strength_curve import usual_strength
 
 _YOUNGEST = 3  # days: before this, strength depends too much on temperature and cement to be checked
 # What remains in a table that is read right: of the volume in m³, and of the logarithm of strength.
@@ -205,8 +205,10 @@ class Physics:
         )
         columns = self._subjects[named[STRENGTH]].columns
         ages = np.array([np.full(sample.size, at) if (at := sample.use(it).at) else ages for it in columns])
-        ages = np.where(ages >= _YOUNGEST, ages, np.nan)[:, self._rows]
-        expected = usual_strength(totals["cement"], totals["addition"], totals["water"], ages)
+        ages = ages[:, self._rows]
+        expected = usual_strength(totals["cement"], totals["addition"], totals["water"], ages) / np.where(
+            ages >= _YOUNGEST, 1, np.nan
+        )
         ratios = (strengths[:, self._rows] / expected).ravel()
         if len(ratios := ratios[ratios > 0]):
             found.medians |= {"strength_ratio": _median(ratios), STRENGTH: _median(expected.ravel())}

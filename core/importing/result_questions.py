@@ -15,7 +15,7 @@ from core.materials.categories import AGGREGATE, BINDER
 from core.materials.registry import glossary_input
 from core.materials.schema import blank_means_none, in_categories
 from core.materials.specimens import SPECIMEN_KEY, parse_specimen, specimen_text
-from core.mixes.expected_strength import usual_strength
+from core.mixes.strength_curve import usual_strength
 
 _FEW = 0.25  # of the rows
 _NEAR_ZERO = 0.05  # of the median

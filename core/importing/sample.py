@@ -22,7 +22,7 @@ from core.importing.usual_ranges import UsualRange, cost, costs, ranges, usual, 
 from core.materials.categories import ADMIXTURE, AGGREGATE, BINDER, CATEGORIES, POWDER
 from core.materials.registry import glossary_input
 from core.materials.schema import Field, Material
-from core.mixes.expected_strength import usual_strength
+from core.mixes.strength_curve import usual_strength
 
 _LEAST_BULK = 15  # kg/m³
 _CUBE_FACE = 22_500  # mm², for a load whose specimen is not known yet

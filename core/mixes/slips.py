@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from core.materials.schema import Input, Output
-from core.mixes.expected_strength import expected_strength
+from core.mixes.strength_curve import StrengthCurve
 
 _FEWEST = 5  # tests, to tell what is usual in a table or at one age
 
@@ -24,7 +24,7 @@ def slips(tests: pd.DataFrame, output: Output, inputs: Sequence[Input]) -> pd.Da
     measured = tests[output.key].where(tests[output.key] > 0)
     ages = tests["age"] if "age" in tests else pd.Series(28.0, tests.index)
     expected = (
-        expected_strength(tests, inputs)
+        pd.Series(StrengthCurve.usual(inputs).strength(tests), tests.index)
         if output.key == "compressive_strength"
         else pd.Series(np.nan, tests.index)
     )

@@ -1,18 +1,16 @@
 """Mix design: its speed, its front against random mixes, whether it exploits its model, and what it saves.
 
-python -m tests.benchmarks.designing [speed] [front] [random] [exploit] [savings] [plants] [--model ID]
-    [--previous FOLDER]
+python -m tests.benchmarks.designing [speed] [front] [random] [exploit] [savings] [plants]
+    [classes] [seeds] [--model ID] [--previous FOLDER]
 
-With a checkout of version 0.1.0 as FOLDER, `speed` must take at most half its time.
+With a checkout of version 0.2.0 as FOLDER, `speed` must take at most half its time.
 """
 
 import argparse
 import os
-import re
 import subprocess
 import sys
 import tempfile
-import time
 from dataclasses import replace
 from functools import partial
 from itertools import product
@@ -48,6 +46,11 @@ from tests.core.design.plant import CLASSES, plant
 
 STRENGTH = "compressive_strength"
 GRADES = (30, 40, 50, 60)
+GRADES_BY_CODE = {
+    "en206": ("C20/25", "C25/30", "C35/45"),
+    "aci": ("20", "25", "35"),
+    "gb": ("C25", "C30", "C45"),
+}
 INDEPENDENT_MODELS = ("svr", "mlp", "rf")
 SEEDS = range(5)
 
@@ -68,27 +71,106 @@ def designer_for(predictor, spec):
     return Designer(design_problem(predictor.dataset, spec, IngredientLibrary()), predictor)
 
 
-def speed(config, previous=None):
-    predictor, specs = uhpc(config)
-    seconds = []
-    for spec in specs:
+# Run in either version, so it uses only what both have.
+TIMING = """
+import sys, time
+from dataclasses import replace
+from app.datasets import catalogue
+from app.design import designs
+from app.models.training import predictor_for
+from core.codes.concrete_class import ConcreteClass
+from core.common.progress import Progress
+from core.models.config import ModelConfig
+for name in ("concrete-yeh", "concrete-world"):
+    dataset = catalogue.open_dataset(name) if "yeh" in name else catalogue.get_published(name, Progress())
+    predictor = predictor_for(dataset, ModelConfig(sys.argv[1]), Progress())
+    for grade in ("C20/25", "C20/25", "C25/30", "C30/37"):
+        spec = replace(designs.design_options(dataset).initial, concrete=ConcreteClass(grade, slump="S3"))
         start = time.perf_counter()
-        found = designs.design_mix(
-            design_problem(predictor.dataset, spec, IngredientLibrary()), predictor, Progress()
-        )
-        seconds.append(time.perf_counter() - start)
-        print(f"{spec.name}: {seconds[-1]:.1f} s for {found.evaluations:,} mixes")
-    if not previous:
-        return max(seconds) < 30
-    with tempfile.TemporaryDirectory() as home:
-        command = [sys.executable, "-m", "tests.benchmarks.designing", "speed", "--model", config.model]
-        environment = os.environ | {"MIXWRIGHT_HOME": home, "PYTHONPATH": previous}
+        designs.design_mix(designs.checked_problem(dataset, spec), predictor, Progress())
+        print(time.perf_counter() - start)
+"""
+
+
+def speed(config, previous=None):
+    """Three classes on each of two datasets, after one design that warms up."""
+
+    def seconds(folder, home):
+        environment = os.environ | {"PYTHONPATH": folder} | ({"MIXWRIGHT_HOME": home} if home else {})
+        command = [sys.executable, "-c", TIMING, config.model]
         printed = subprocess.run(
-            command, cwd=previous, env=environment, capture_output=True, text=True
-        ).stdout
-    before = [float(it) for it in re.findall(r": ([\d.]+) s for", printed)]
-    print(f"Version 0.1.0:\n{printed}Time against it: {np.round(np.divide(seconds, before), 2)}")
-    return max(np.divide(seconds, before)) <= 0.5
+            command, cwd=folder, env=environment, capture_output=True, text=True, check=True
+        )
+        return np.array(printed.stdout.split(), float).reshape(2, 4)[:, 1:].ravel()
+
+    now = seconds(os.getcwd(), "")
+    print(f"Seconds: {now.round(2)}")
+    if not previous:
+        return now.max() < 30
+    with tempfile.TemporaryDirectory() as home:
+        before = seconds(previous, home)
+    print(f"Version 0.2.0: {before.round(2)}; time against it: {(now / before).round(2)}")
+    return (now / before).max() <= 0.5
+
+
+def class_designs(config):
+    """For each dataset and code: a function from a class and changes of the specification to its design."""
+    for name, code in product(("concrete-yeh", "concrete-world"), GRADES_BY_CODE):
+        dataset = catalogue.open_dataset(name) if "yeh" in name else catalogue.get_published(name, Progress())
+        predictor = predictor_for(dataset, config, Progress())
+        usual = default_specification(DatasetProportioning.of(dataset, IngredientLibrary()))
+
+        def designed(grade, usual=usual, predictor=predictor, code=code, **changes):
+            spec = replace(
+                usual, rule=StrengthMargin(code), concrete=ConcreteClass(grade, slump="S3"), **changes
+            )
+            found = designer_for(predictor, spec).design(Progress())
+            return found.ranked.iloc[0], found.requirements[0].required
+
+        yield name, code, designed
+
+
+def classes(config):
+    """Do the recommended mixes look like concrete? A plain one is set against ACI 211.1's first estimate."""
+    rows, none = [], dict.fromkeys(("fly_ash", "ggbs", "silica_fume", "superplasticiser"), Limit(high=0))
+    for name, code, designed in class_designs(config):
+        for grade, most in zip(GRADES_BY_CODE[code], (400, 440, 520), strict=True):
+            (mix, required), (plain, _) = designed(grade), designed(grade, limits=none)
+            # ACI's table ends at 40 MPa. Its last step is continued. The slump of 125 mm takes 210.5 kg of
+            # water.
+            ratio = np.interp(required, (20, 25, 30, 35, 40, 50), (0.69, 0.61, 0.54, 0.47, 0.42, 0.32))
+            figures = {
+                key: mix.get(key, 0) for key in ("cement", "ggbs", "fly_ash", "water", "binder", "cost")
+            }
+            figures |= {
+                "dose": 100 * mix["superplasticiser"] / mix["binder"],
+                "over": mix[STRENGTH] / required,
+            }
+            rows.append(
+                {
+                    "data": name,
+                    "code": code,
+                    "class": grade,
+                    "most": most,
+                    **figures,
+                    "plain": plain["cement"],
+                    "over ACI": plain["cement"] * ratio / 210.5,
+                }
+            )
+    table = pd.DataFrame(rows)
+    print(table.round(2).to_string(index=False))
+    rises = table.groupby(["data", "code"])["cost"].is_monotonic_increasing.all()
+    usual = (table["binder"] <= table["most"]) & (table["dose"] <= 1.3) & (table["over"] <= 1.3)
+    return rises and usual.all() and table["over ACI"].between(0.85, 1.15).all()
+
+
+def seeds(config):
+    spreads = []
+    for name, code, designed in class_designs(config):
+        costs = np.array([designed(GRADES_BY_CODE[code][1], seed=seed)[0]["cost"] for seed in SEEDS])
+        spreads.append(100 * np.ptp(costs) / costs.mean())
+        print(f"{name}, {code}: {costs.round(1)}, {spreads[-1]:.1f} % apart", flush=True)
+    return max(spreads) <= 1
 
 
 def stock_front(designer, seed):
@@ -287,7 +369,10 @@ def plants(config):
     """How often the true mean of the recommended mix meets its requirement, on twenty simulated plants."""
     rows = []
     for seed in range(20):
-        works, grade = plant(seed), list(CLASSES)[seed % len(CLASSES)]
+        works, grade = (
+            plant(seed, law=("Bolomey", "Féret", "Powers")[seed % 3]),
+            list(CLASSES)[seed % len(CLASSES)],
+        )
         predictor = predictor_for(works.dataset, config, Progress())
         usual = default_specification(DatasetProportioning.of(works.dataset, IngredientLibrary()))
         usual = replace(usual, rule=StrengthMargin("en206"), seed=seed)
@@ -301,26 +386,26 @@ def plants(config):
                 found = designs.design_mix(
                     design_problem(works.dataset, spec, IngredientLibrary()), predictor, Progress()
                 )
-                row["excess"] = works.mean(found.ranked.iloc[0]) - found.requirements[0].required
+                row["excess"] = 100 * (works.mean(found.ranked.iloc[0]) / found.requirements[0].required - 1)
                 row["met"] = row["excess"] >= 0
             except Infeasible:
                 print(f"Plant {seed}, {name}: no mix found, which counts as a miss")
             rows.append(row)
         print(
-            f"Plant {seed}: excess {np.round([row['excess'] for row in rows[-len(cases) :]], 1)} MPa",
+            f"Plant {seed}: excess {np.round([row['excess'] for row in rows[-len(cases) :]], 1)} %",
             flush=True,
         )
     table = (
         pd.DataFrame(rows)
         .groupby("case")
-        .agg(designs=("met", "size"), met=("met", "mean"), excess=("excess", "mean"))
+        .agg(designs=("met", "size"), met=("met", "mean"), excess=("excess", "median"))
     )
     print(table.round(2).to_string())
-    return (table["met"] >= usual.chance / 100).all()
+    return (table["met"] >= usual.chance / 100).all() and (table["excess"] < 8).all()
 
 
 def main():
-    parts = {part.__name__: part for part in (speed, front, random, exploit, savings, plants)}
+    parts = {part.__name__: part for part in (speed, front, random, exploit, savings, plants, classes, seeds)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--model", default=DEFAULT_MODEL)

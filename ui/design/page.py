@@ -195,7 +195,7 @@ class DesignPage(QWidget):
     def _show(self, design: Design) -> None:
         self.state.say("")
         self.results.tabs.cornerWidget().show()
-        self.compare.setVisible(not design.production)
+        self.compare.setVisible(design.searched)
         self._right.setCurrentWidget(self.results)
         self.results.show_design(design)
         save_design_to_history(self.workspace, design)

@@ -63,6 +63,7 @@ class DesignResults(QWidget):
         self.recommended = RecommendedMix()
         self.all_mixes = TextTable(left=0)
         self.parallel, self.convergence = ChartView(workspace), ChartView(workspace)
+        self.curve = ChartView(workspace)
         self.savings, self.notes, self.title = Text(), Text(), Text(role="heading", wrap=False)
         self.buttons: dict[str, QPushButton] = {
             page: button(f"Open in {PAGES[page][0]}", partial(self._open_in, page))
@@ -97,6 +98,7 @@ class DesignResults(QWidget):
         for widget, title, tip in (
             (scroll_area(self.recommended), "Mix", "The chosen mix, the reasons for it, and its limits"),
             (front, "Trade-offs", "The mixes that no other beats in every objective (the Pareto front)"),
+            (self.curve, "Curve", "Strength against water over effective binder, with the tests"),
             (self.best, "Best mixes", "The highest-ranked mixes side by side, without near copies"),
             (self.all_mixes, "All mixes", "Every proposal, best first"),
             (self.parallel, "Profiles", "Each proposal as a line across its values (parallel coordinates)"),
@@ -129,7 +131,8 @@ class DesignResults(QWidget):
         self.weights.show_design(design)
         self.tabs.setCurrentIndex(0)
         for place in self._search_tabs:
-            self.tabs.setTabVisible(place, not design.production)
+            self.tabs.setTabVisible(place, design.searched)
+        self.tabs.setTabVisible(self.tabs.indexOf(self.curve), not design.curve.empty)
         self._show_weights()
         self._refresh()
 
@@ -189,7 +192,7 @@ class DesignResults(QWidget):
         self.workspace.worker.submit(self._job, work, self._show, lane="quick")
 
     def _show(self, view: _View) -> None:
-        from core.figures.design import convergence_chart, parallel_chart
+        from core.figures.design import convergence_chart, curve_chart, parallel_chart
 
         design, system, chosen, before = view.design, view.system, view.chosen, self.view
         self.view = view
@@ -218,7 +221,9 @@ class DesignResults(QWidget):
         self.recommended.show_mix(view.summary)
         self._show_weights()
         self.buttons["batch"].setVisible(not design.masses.empty)
-        if design.production:
+        if not design.curve.empty:
+            self.curve.show_chart(lambda _: curve_chart(design, chosen, system))
+        if not design.searched:
             return
         self.parallel.show_chart(lambda _: parallel_chart(design, chosen, system))
         if before is None:
@@ -227,7 +232,7 @@ class DesignResults(QWidget):
 
     def _show_weights(self) -> None:
         """The first tab has the savings among its reasons, and leaves the weights to the others."""
-        in_detail = self.tabs.currentIndex() > 0 and self.design is not None and not self.design.production
+        in_detail = self.tabs.currentIndex() > 0 and self.design is not None and self.design.searched
         self.weights.setVisible(in_detail and len(self.weights.sliders) > 1)
         self.savings.say("\n".join(self.view.savings) if in_detail and self.view else "")
 

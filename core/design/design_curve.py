@@ -1,0 +1,38 @@
+"""The strength curve of the tests that a design rests on."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+
+from core.codes.specimen_conversion import ASSUMED_SPECIMEN, converted
+from core.design.problem import DesignProblem
+from core.design.specification import STRENGTH
+from core.mixes.strength_curve import StrengthCurve
+from core.models.model import CHUNK_ROWS, Model
+from core.prediction.accuracy import typical_error
+
+_USUAL_STRENGTH = 35.0  # MPa, at which specimens are compared
+_MOST_MISFIT = 2  # times the model's held-out error: a curve that misses the tests by more is not used
+
+
+def design_curve(problem: DesignProblem, model: Model) -> StrengthCurve | None:
+    """None unless the mixes are Portland cement concrete whose strength follows such a curve.
+
+    A model that follows a plant's level or trial mixes speaks for the user's materials today, which the tests
+    themselves do not. Its predictions of them then stand in their place.
+    """
+    dataset, proportioning = problem.dataset, problem.proportioning
+    inputs = dataset.inputs_for(STRENGTH)
+    scale = converted(_USUAL_STRENGTH, "cylinder-150", problem.basis.specimen or ASSUMED_SPECIMEN)
+    usual = StrengthCurve.usual(inputs, scale / _USUAL_STRENGTH)
+    if not (proportioning.rules.ordinary and usual.cements and usual.waters) or proportioning.why_no_masses:
+        return None
+    tests = dataset.rows_for(STRENGTH)
+    tests = tests.iloc[:: 1 + len(tests) // CHUNK_ROWS]
+    strengths = (
+        pd.Series(model.predict(tests), tests.index) if model.dated or model.trial_mixes else tests[STRENGTH]
+    )
+    curve = usual.updated(tests, strengths, dataset.mixes[tests.index], inputs)
+    misfit = np.sqrt((strengths - curve.strength(tests)).pow(2).mean())
+    return None if misfit > _MOST_MISFIT * typical_error(model) and not problem.spec.from_mix else curve

@@ -1,0 +1,77 @@
+"""Moves the best mixes of a search onto the limits that bind, so that the seed does not show.
+
+Each step solves a linear programme within a shrinking reach. Slopes come from the figures of the search,
+which are smooth where there is a strength curve; the values that must pass are the final ones.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy.optimize import linprog
+from scipy.sparse import block_diag, eye, hstack
+
+from core.design.constraint import Columns
+from core.design.evaluator import MixEvaluator
+from core.design.repair import MixRepair
+
+_REACHES = (0.25, 0.25, 0.12, 0.06, 0.03, 0.012, 0.005)  # in the unit cube
+_DIFFERENCE = 0.004
+_MOST_RECIPES = 4  # different sets of ingredients
+_SPARE = 0.001  # of each bound, for rounding
+_PENALTY = 20  # on a shortfall, against the weighted objectives
+_ROUNDINGS = 24  # ways of rounding each polished mix
+
+
+def polished(points: np.ndarray, evaluator: MixEvaluator, repairer: MixRepair) -> np.ndarray:
+    """Repaired points near the best of these: by the weights, and for each objective that is no result."""
+    values = evaluator.objectives(evaluator.columns(repairer.unrounded_rows(points), searching=True))
+    if not np.isfinite(values).all():
+        return points[:0]
+    goals, names = evaluator.problem.goals, evaluator.problem.quantities
+    alone = np.eye(len(goals))[[not names[key].output for key in goals]]
+    weights = np.vstack([[it.weight for it in goals.values()], alone])
+    weights = weights / weights.sum(axis=1, keepdims=True) / np.maximum(np.abs(values).mean(axis=0), 1e-30)
+    recipes = np.unique(points > 0, axis=0, return_inverse=True)[1].ravel()
+    starts, aims = list[np.ndarray](), list[np.ndarray]()
+    for aim in weights:
+        order = np.argsort(values @ aim, kind="stable")
+        best = order[np.sort(np.unique(recipes[order], return_index=True)[1])][:_MOST_RECIPES]
+        starts, aims = [*starts, *points[best]], [*aims, *[aim] * len(best)]
+    here = np.array(starts)
+    free = ((here > 0) | (repairer.least_used == 0)) & [not it.choices for it in evaluator.problem.variables]
+    for reach in _REACHES:
+        here = here + _step(here, np.array(aims), free * reach, evaluator, repairer)
+    moves = np.random.default_rng(0).integers(-1, 2, (_ROUNDINGS, 1, here.shape[1]))
+    moves[0] = 0
+    return repairer.repair((here + moves * repairer.steps * free).reshape(-1, here.shape[1]))
+
+
+def _step(
+    here: np.ndarray, aims: np.ndarray, reach: np.ndarray, evaluator: MixEvaluator, repairer: MixRepair
+) -> np.ndarray:
+    def shortfalls(evaluated: Columns) -> np.ndarray:
+        return np.column_stack([it.shortfall(evaluated) for it in evaluator.constraints])
+
+    count, size = here.shape
+    moved = here + _DIFFERENCE * np.vstack([np.zeros(size), np.eye(size)])[:, None] * (reach > 0)
+    smooth = evaluator.columns(
+        repairer.unrounded_rows(moved.reshape(-1, size)), searching=bool(evaluator.curve)
+    )
+    objectives, slopes = (
+        np.nan_to_num(it).reshape(size + 1, count, -1)
+        for it in (evaluator.objectives(smooth), shortfalls(smooth))
+    )
+    now = shortfalls(evaluator.columns(repairer.unrounded_rows(here))) if evaluator.curve else slopes[0]
+    gains = ((objectives[1:] - objectives[0]) * aims).sum(axis=2).T / _DIFFERENCE
+    slopes = (slopes[1:] - slopes[0]).transpose(1, 2, 0) / _DIFFERENCE
+    low = np.maximum(np.minimum(repairer.least_used - here, 0), -reach)
+    found = linprog(
+        np.append(gains, np.full(now.size, _PENALTY)),
+        A_ub=hstack([block_diag(list(slopes)), -eye(now.size)]),
+        b_ub=-np.nan_to_num(now).ravel() - _SPARE,
+        bounds=[
+            *zip(low.ravel(), np.minimum(1 - here, reach).clip(0).ravel(), strict=True),
+            *[(0, None)] * now.size,
+        ],
+    )
+    return np.asarray(found.x[: here.size].reshape(here.shape)) if found.success else np.zeros_like(here)
