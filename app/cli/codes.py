@@ -94,7 +94,7 @@ def _print(rule: StrengthMargin) -> None:
         return f"{text} *" if key in rule.changed else text
 
     print(f"{code.classes.table.edition if code.classes else code.label}, from secondary sources")
-    rows = [[it.key, units.shown(it.unit).titled(it.label), cell(it.key)] for it in code.parameters]
+    rows = [[it.key, it.title, cell(it.key)] for it in code.parameters]
     print_table(["key", "figure", "value"], rows)
     if code.classes and exposure_names(rule):
         columns = [it.key for it in code.classes.table.columns]

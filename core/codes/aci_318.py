@@ -47,7 +47,7 @@ def air(concrete: ConcreteClass, figures: Figures) -> AirContent | None:
     )
 
 
-def checks(concrete: ConcreteClass, mix: CodeMix, figures: Figures) -> list[Check]:
+def checks(concrete: ConcreteClass, specified: float | None, mix: CodeMix, figures: Figures) -> list[Check]:
     """w/cm, which counts every addition in full, and the caps on additions in class F3."""
     found = exposure_checks(concrete, figures, _CLAUSE, "cementitious material", mix.cementitious, mix.water)
     if "F3" in concrete.exposures:

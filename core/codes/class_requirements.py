@@ -26,6 +26,7 @@ _WORDS = re.compile(r"(?:C ?\d+ ?/ ?\d+|[\d,.]+ ?(?:psi|mpa|mm|in)\b|[^\s,;]+(?:
 class ClassRequirements:
     rule: StrengthMargin
     concrete: ConcreteClass
+    typed: float | None = None  # a strength in MPa that is required besides the class
 
     @classmethod
     def of(cls, rule: StrengthMargin, concrete: ConcreteClass) -> ClassRequirements:
@@ -69,15 +70,15 @@ class ClassRequirements:
     def figures(self) -> dict[str, float]:
         return self.rule.figures()
 
-    def strength(self, typed: float | None = None) -> tuple[StrengthClass | None, str]:
-        """The highest of the class, a typed strength in MPa and what the exposures ask for.
+    def strength(self) -> tuple[StrengthClass | None, str]:
+        """The highest of the class, the typed strength and what the exposures ask for.
 
         Also returns the clause where an exposure sets it, or else "".
         """
         named = _class_rules(self.rule).strength(self.concrete.strength) if self.concrete.strength else None
-        if typed is not None and (named is None or typed > named.specified):
-            psi = units.UNITS["psi"].from_si(typed)
-            named = StrengthClass("", typed, abs(psi - round(psi, -2)) < 0.01)
+        if self.typed is not None and (named is None or self.typed > named.specified):
+            psi = units.UNITS["psi"].from_si(self.typed)
+            named = StrengthClass("", self.typed, abs(psi - round(psi, -2)) < 0.01)
         in_psi = bool(named and named.in_psi and self.concrete.strictest(self.figures, "min_psi"))
         if least := self.concrete.strictest(self.figures, "min_psi" if in_psi else "min_strength"):
             specified = units.UNITS["psi"].to_si(least[0]) if in_psi else least[0]
@@ -101,7 +102,9 @@ class ClassRequirements:
     def checks(self, mix: CodeMix) -> list[Check]:
         if not self.has_class:
             return []
-        found = _class_rules(self.rule).checks(self.concrete, mix, self.figures)
+        strength = self.strength()[0]
+        specified = strength.specified if strength else None
+        found = _class_rules(self.rule).checks(self.concrete, specified, mix, self.figures)
         found += self.air.checks(mix.air) if self.air else []
         return [replace(it, limit=replace(it.limit, source=self._cited(it.limit.source))) for it in found]
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from core.codes.checks import AirContent, Check, CodeMix
 from core.codes.concrete_class import ConcreteClass, StrengthClass
+from core.common import units
 from core.common.errors import InputError
 from core.materials.registry import resource_table
 from core.materials.schema import Field
@@ -27,10 +28,18 @@ class CodeParameter:
     unit: str  # "" for a factor
     default: float
     psi: float | None = None  # takes the place of `default` for a strength that is specified in psi
+    high: float | None = None  # the most that can be typed, where its unit does not say
+
+    @property
+    def title(self) -> str:
+        """The label with its unit, and with the figure that holds for a strength in psi."""
+        title = units.shown(self.unit).titled(self.label)
+        return f"{title}; inch-pound: {self.psi:,.0f} psi" if self.psi else title
 
     @property
     def field(self) -> Field:
-        return Field(key=self.key, label=self.label, unit=self.unit, low=0, high=_HIGHEST[self.unit])
+        high = self.high or _HIGHEST[self.unit]
+        return Field(key=self.key, label=self.label, unit=self.unit, low=0, high=high)
 
 
 @dataclass(frozen=True)
@@ -47,7 +56,9 @@ class CodeTable:
         table = resource_table(f"codes/{name}")
         constants, columns = (
             tuple(
-                CodeParameter(key, it["label"], it.get("unit", ""), it.get("value", 0), it.get("psi"))
+                CodeParameter(
+                    key, it["label"], it.get("unit", ""), it.get("value", 0), it.get("psi"), it.get("high")
+                )
                 for key, it in table[part].items()
             )
             for part in ("constants", "columns")
@@ -68,7 +79,8 @@ class ClassRules:
     strengths: Callable[[bool], list[str]]  # the usual classes, in psi or not
     strength: Callable[[str], StrengthClass | None]  # from its typed name
     exposure_clause: str
-    checks: Callable[[ConcreteClass, CodeMix, Figures], list[Check]]
+    # From the class, the strength in MPa that governs it (None without one), the mix and the figures.
+    checks: Callable[[ConcreteClass, float | None, CodeMix, Figures], list[Check]]
     unchecked: Callable[[Sequence[str]], list[str]]  # from the exposures
     air: Callable[[ConcreteClass, Figures], AirContent | None] = lambda *_: None
 

@@ -42,25 +42,34 @@ def required_mean(specified: float, sigma: float | None, figures: Figures) -> fl
 
 
 def equivalent_cement(mix: CodeMix, figures: Figures) -> Any:
-    """Cement + k x addition in kg/m³ (5.2.5.2). Any excess, and any other addition, counts as nothing."""
+    """Cement + k x addition in kg/m³ (5.2.5.2). Any excess, and any other addition, counts as nothing.
+
+    Of fly ash and slag, only the larger credit counts, unless a variant allows both.
+    """
     import numpy as np
 
-    return mix.cement + sum(
+    fly_ash, slag, silica_fume = (
         figures[f"k_{kind}"] * np.minimum(getattr(mix, kind), figures[f"max_{kind}"] * mix.cement)
         for kind in ("fly_ash", "slag", "silica_fume")
     )
+    credit = fly_ash + slag if figures["credit_both"] == 1 else np.maximum(fly_ash, slag)
+    return mix.cement + credit + silica_fume
 
 
 def air(concrete: ConcreteClass, figures: Figures) -> AirContent | None:
-    found = concrete.strictest(figures, "min_air")
+    """The minimum of table F.1, and the most that a mix may have above it."""
+    if not (found := concrete.strictest(figures, "min_air")):
+        return None
+    low, source = found[0], f"{_CLAUSE}, {found[1]}"
+    target, high = low + figures["air_margin"], low + figures["air_range"]
     return (
-        AirContent(found[0], found[0] + figures["air_margin"], None, f"{_CLAUSE}, {found[1]}")
-        if found
-        else None
+        AirContent(low, min(target, high), high, source)
+        if high > low
+        else AirContent(low, target, None, source)
     )
 
 
-def checks(concrete: ConcreteClass, mix: CodeMix, figures: Figures) -> list[Check]:
+def checks(concrete: ConcreteClass, specified: float | None, mix: CodeMix, figures: Figures) -> list[Check]:
     cement = equivalent_cement(mix, figures)
     return exposure_checks(concrete, figures, _CLAUSE, "cement + k × addition", cement, mix.water)
 

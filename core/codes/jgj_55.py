@@ -15,7 +15,7 @@ _RATIOS = {"binder_45": 0.45, "binder_50": 0.50, "binder_55": 0.55, "binder_60":
 
 
 def strengths(in_psi: bool) -> list[str]:
-    return [f"C{grade}" for grade in range(15, 85, 5)]
+    return [f"C{grade}" for grade in range(10, 85, 5)]
 
 
 def strength(name: str) -> StrengthClass | None:
@@ -37,13 +37,15 @@ def required_mean(specified: float, sigma: float | None, figures: Figures) -> fl
     return specified + figures["factor"] * (sigma or _tabulated_sigma(specified, figures))
 
 
-def checks(concrete: ConcreteClass, mix: CodeMix, figures: Figures) -> list[Check]:
-    """The least binder of reinforced concrete, on a straight line between the rows of its table."""
+def checks(concrete: ConcreteClass, specified: float | None, mix: CodeMix, figures: Figures) -> list[Check]:
+    """The least binder of reinforced concrete above C15, on a straight line between the table's rows."""
     import numpy as np
 
+    own = exposure_checks(concrete, figures, _CLAUSE, "binder", mix.cementitious, mix.water)
+    if specified is not None and specified <= figures["exempt_grade"]:
+        return own
     least = np.interp(mix.water / mix.cementitious, list(_RATIOS.values()), [figures[key] for key in _RATIOS])
     limit = MixLimit("reinforced", "Binder", "kg/m3", True, f"{TABLE.edition}, reinforced concrete")
-    own = exposure_checks(concrete, figures, _CLAUSE, "binder", mix.cementitious, mix.water)
     return [Check(limit, mix.cementitious, least), *own]
 
 

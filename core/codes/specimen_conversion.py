@@ -6,6 +6,7 @@ from core.codes.strength_classes import CUBE_STRENGTHS
 
 ASSUMED_SPECIMEN = "cube-150"  # the safe side where it is unknown, since cubes read higher than cylinders
 _SMALL_CUBE = 0.95  # a 150 mm cube over a 100 mm cube
+_LARGE_CUBE = 1.05  # a 150 mm cube over a 200 mm cube
 _FAR = 10  # beyond the last class, its ratio holds
 
 
@@ -28,4 +29,6 @@ def converted(strength: float, source: str, target: str) -> float:
 
 def _size_factor(specimen: str) -> float:
     shape, _, size = specimen.partition("-")
-    return _SMALL_CUBE if shape == "cube" and int(size) < 150 else 1.0
+    if shape != "cube":
+        return 1.0
+    return _SMALL_CUBE if int(size) < 150 else _LARGE_CUBE if int(size) >= 200 else 1.0

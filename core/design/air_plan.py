@@ -69,7 +69,9 @@ def plan_air(dataset: Dataset, spec: Specification, required: AirContent | None)
     wanted |= any(spec.limits.get(key, Limit()).low for key in entrainers)
     target = usual_entrained if wanted and usual_entrained else entrapped
     if required:
-        target = required.target if required.high else max(required.target, usual_entrained or 0)
+        # The plant's usual air, if that keeps as far from the upper limit as the target does from the lower.
+        most = (required.high or np.inf) - (required.target - required.low)
+        target = max(required.target, min(usual_entrained or 0, most))
     limit = spec.limits.get(AIR_KEY, Limit()) if in_rows else Limit()
     target = limit.nearest(target if spec.air == USUAL_AIR else spec.air)
 

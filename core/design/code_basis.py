@@ -70,7 +70,8 @@ def code_basis(dataset: Dataset, spec: Specification, quality: QualitySettings |
                 "class",
             )
         typed = converted(production.specified, converts_to, own[0]) if converts_to else production.specified
-    strength, raised_by = code.strength(typed)
+    code = replace(code, typed=typed)
+    strength, raised_by = code.strength()
     if strength:
         limits[STRENGTH] = replace(limit, low=strength.specified)
     if code.slump and SLUMP in outputs:

@@ -48,7 +48,7 @@ class CodeDialog(QDialog):
             table = scroll_area(container(column(row(self._table, None), None)))
             tabs.addTab(container(column((table, 1), adding, margin=8)), "Exposure classes")
         for place, item in enumerate(code.parameters):
-            constants.addWidget(Text(units.shown(item.unit).titled(item.label), wrap=False), place, 0)
+            constants.addWidget(Text(item.title, wrap=False), place, 0)
             constants.addWidget(self._editor(item.key), place, 1)
         for grid in (self._table, constants):
             grid.setHorizontalSpacing(10)

@@ -317,7 +317,8 @@ def test_predict_checks_a_class_and_its_report_keeps_cost_and_other_mixes_back(q
     command = ["predict", "--data", "concrete-yeh", "--model", "lightgbm", "--set", *mix, "--json"]
     assert run([*command, "--class", "C30/37 XC4 XF2", "--out", str(tmp_path / "client.pdf")]) == 0
     found = json.loads(capsys.readouterr().out)["class"]
-    assert [line["met"] for line in found["limits"][1:]] == [False, True, None] and found["met"] is False
+    assert [line["met"] for line in found["limits"][1:]] == [False, True, None, None]
+    assert found["met"] is False
     assert found["limits"][1]["value"] == pytest.approx(0.536, abs=1e-3)
     assert run([*command, "--include", "cost", "nearest", "--out", str(tmp_path / "own.pdf")]) == 0
     client, own = (" ".join(pages(tmp_path / name)) for name in ("client.pdf", "own.pdf"))

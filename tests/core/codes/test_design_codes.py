@@ -1,5 +1,8 @@
 """The design codes against worked figures."""
 
+from dataclasses import replace
+
+import numpy as np
 import pytest
 
 from core.codes import aci_211, en_206
@@ -55,7 +58,8 @@ def test_the_required_mean(code, specified, deviation, tests, mean):
         ("en206", "cube-150", 45),
         ("en206", "cube-100", 45 / 0.95),
         ("en206", "cylinder-150", 38),
-        ("gb", "cylinder-150", 30 + 1.225 * 5 / 8),
+        ("gb", "cylinder-150", 30 + 1.225 * 2 / 3),
+        ("gb", "cube-200", 38.225 / 1.05),
         ("mean", "cube-150", 30),
     ],
 )
@@ -73,6 +77,46 @@ def test_the_k_value_passes_xc3_and_fails_xc4():
     assert not failed(required("en206", "C30/37 XC3"), **mix)
     assert failed(required("en206", "C30/37 XC4"), **mix) == {"max_ratio"}
     assert not failed(required("en206", "C30/37 XC4", **{"XC4.max_ratio": 0.6}), **mix)
+
+
+def test_fly_ash_and_slag_both_count_only_in_a_variant():
+    mix = CodeMix(cement=240, water=170, fly_ash=60, slag=np.array([0, 20, 100]), silica_fume=10)
+    usual, variant = (StrengthMargin("en206", changed=it).figures() for it in ({}, {"credit_both": 1}))
+    assert en_206.equivalent_cement(mix, usual) == pytest.approx([274, 274, 310])
+    assert en_206.equivalent_cement(mix, variant) == pytest.approx([274, 286, 334])
+
+
+def test_en_206_limits_air_from_above():
+    mix = {"cement": 360, "water": 160}
+    found = [failed(required("en206", "C30/37 XF4"), air=air, **mix) for air in (3.9, 4, 8, 8.1)]
+    assert found == [{"min_air"}, set(), set(), {"max_air"}]
+    assert not failed(required("en206", "C30/37 XF4", air_range=0), air=9, **mix)
+    assert not failed(required("en206", "C30/37 XC4"), air=9, **mix)
+    assert required("en206", "C30/37 XF4", air_margin=5).air.target == 8
+
+
+@pytest.mark.parametrize(("cylinder", "cube"), [(8, 10), (28, 35), (30, 37), (32, 40), (100, 115)])
+def test_a_class_has_its_own_strength_on_cubes(cylinder, cube):
+    found = required("en206", f"C{cylinder}/{cube}")
+    assert found.rule.on_specimen(found.strength()[0].specified, "cube-150").mean == pytest.approx(cube + 8)
+
+
+@pytest.mark.parametrize(
+    ("specified", "deviation", "mean"),
+    [
+        (2500, None, 3500),
+        (3000, None, 4200),
+        (4000, None, 5200),
+        (5000, None, 6200),
+        (6000, None, 7300),
+        (4000, 600, 4898),
+        (6000, 700, 7031),
+    ],
+)
+def test_the_required_mean_in_psi(specified, deviation, mean):
+    psi, strength = UNITS["psi"], required("aci", f"{specified} psi").strength()[0]
+    rule = StrengthMargin("aci", deviation and psi.to_si(deviation))
+    assert psi.from_si(rule.required(strength.specified, strength.in_psi)) == pytest.approx(mean)
 
 
 def test_the_strictest_exposure_wins_and_raises_the_class():
@@ -105,6 +149,18 @@ def test_the_least_binder_of_jgj_55(ratio, least):
         assert failed(required("gb", "C30"), cement=binder, water=ratio * binder) == failures
 
 
+def test_c15_needs_no_least_binder_unless_something_raises_its_strength():
+    lean = {"cement": 230, "water": 170}
+    assert not failed(required("gb", "C15"), **lean) and not failed(required("gb", "C10"), **lean)
+    for raised in (
+        required("gb", "C20"),
+        required("gb", "C15 2a", **{"2a.min_strength": 25}),
+        replace(required("gb", "C15"), typed=25),
+    ):
+        assert failed(raised, **lean) == {"reinforced"}
+    assert failed(required("gb", "C15 1", **{"1.min_binder": 250}), **lean) == {"min_binder"}
+
+
 def test_the_water_of_aci_211():
     assert aci_211.mixing_water(ConcreteClass(), 87.5, entrained=False) == 205
     assert aci_211.mixing_water(ConcreteClass(aggregate_size=25), 175, entrained=True) == 184
@@ -114,7 +170,7 @@ def test_the_water_of_aci_211():
 @pytest.mark.parametrize(
     ("code", "designation", "message"),
     [
-        ("en206", "C31/38", "C25/30, C30/37"),
+        ("en206", "C31/38", "C28/35, C30/37"),
         ("en206", "C30/37 F2", "XC1, XC2"),
         ("aci", "C30", "4,500 psi"),
         ("gb", "C30 XC1", "Type its limits"),
