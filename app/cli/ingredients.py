@@ -35,6 +35,9 @@ def register(commands: Any) -> None:
     )
     parser.add_argument("--source", default="", metavar="TEXT", help="the source of the values in --set")
     parser.add_argument(
+        "--force", action="store_true", help="save a figure even if it is ten times off the usual one"
+    )
+    parser.add_argument(
         "--currency", metavar="CODE[=RATE]", help="the currency and its rate per US dollar, such as EUR=0.92"
     )
     parser.add_argument("--data", metavar="NAME", help="a colleague's study, which has figures of its own")
@@ -54,6 +57,7 @@ def _ingredients(options: argparse.Namespace) -> None:
     )
     from core.mixes.ingredient_library import FACTORS, RATE
     from core.mixes.ingredients import all_ingredients
+    from core.mixes.unusual_figures import unusual_figures
 
     dataset = open_dataset(options.data) if options.data else None
     library = before = load_ingredient_library(dataset)
@@ -69,6 +73,9 @@ def _ingredients(options: argparse.Namespace) -> None:
         changed = _changed(with_stored_ingredients(library), pair, options.source, options.units)
         library = library.with_ingredient(changed)
     if library != before:
+        unusual = unusual_figures(with_stored_ingredients(before), library, options.units)
+        if unusual and not options.force:
+            raise InputError("\n".join([*unusual, "Nothing was saved. To save it as typed, add --force."]))
         save_ingredient_library(library, dataset)
     library = with_stored_ingredients(library)
     found = [

@@ -37,6 +37,7 @@ class IngredientLibrary:
     currency: str = "USD"
     rates: dict[str, float] = field(default_factory=dict)  # of each currency, to one US dollar
     own: dict[str, Ingredient] = field(default_factory=dict)  # those that the user changed or added
+    per: str = ""  # the unit that the user chose for the table's prices
 
     @property
     def ingredients(self) -> dict[str, Ingredient]:
@@ -82,12 +83,16 @@ class IngredientLibrary:
         value, mass = self.exchanged(sourced), _mass_of(item, sourced.per)
         return None if value is None or mass is None else value / mass
 
-    def priced_per(self, item: Ingredient, per: str) -> Ingredient:
-        """The same price in another unit; unknown if that takes a density that is unknown."""
-        before, after = item.price and _mass_of(item, item.price.per), _mass_of(item, per)
-        if not (item.price and before and after):
-            return replace(item, price=None)
-        return replace(item, price=replace(item.price, value=item.price.value * after / before, per=per))
+    def price_unit(self, system: units.System) -> str:
+        """A key of BY_MASS or BY_VOLUME."""
+        return self.per if self.per in BY_MASS | BY_VOLUME else "ton" if system == "US" else "tonne"
+
+    def price_per(self, item: Ingredient, per: str) -> float | None:
+        """The price in this unit and the user's currency; None if that takes an unknown density or rate."""
+        if item.price and item.price.per == per:
+            return self.exchanged(item.price)
+        per_kg, mass = self.factor(item, "price"), _mass_of(item, per)
+        return None if per_kg is None or mass is None else per_kg * mass
 
     def exchanged(self, price: Price) -> float | None:
         """The price in the user's currency, or None without the exchange rate."""
@@ -129,7 +134,7 @@ class IngredientLibrary:
     @classmethod
     def from_plain(cls, plain: Mapping[str, Any]) -> IngredientLibrary:
         own = {key: ingredient_from_plain(entry) for key, entry in plain["own"].items()}
-        return cls(plain["currency"], plain["rates"], own)
+        return cls(plain["currency"], plain["rates"], own, plain.get("per", ""))
 
 
 def _mass_of(item: Ingredient, per: str) -> float | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from PyQt5.QtCore import pyqtSignal
@@ -11,13 +12,20 @@ from PyQt5.QtWidgets import QDialog, QGridLayout, QLineEdit, QPushButton, QWidge
 
 from core.common.errors import InputError
 from core.common.progress import Progress
-from core.mixes.ingredient_library import RATE, IngredientLibrary
+from core.mixes.ingredient_library import BY_MASS, BY_VOLUME, RATE, IngredientLibrary
 from core.mixes.ingredients import all_ingredients
+from core.mixes.unusual_figures import unusual_figures
 from ui.design.ingredient_row import IngredientRow
 from ui.shell.workspace import Workspace
-from ui.widgets.inputs import NumberEdit, button
+from ui.widgets.files import confirm
+from ui.widgets.inputs import Chooser, NumberEdit, button
 from ui.widgets.layout import column, container, row, scroll_area, tab_after
 from ui.widgets.text import Banner, Text, set_role
+
+_PER = {name: f"per {name}" for name in BY_MASS | BY_VOLUME} | {
+    "ton": "per ton (US)",
+    "gallon": "per gallon (US)",
+}
 
 
 def edit_ingredients(workspace: Workspace, parent: QWidget) -> None:
@@ -49,11 +57,15 @@ class IngredientDialog(QDialog):
         """`used` are the ingredients of the current dataset, which come first."""
         super().__init__(parent)
         self.workspace, self.library, self._used = workspace, library, used
-        self._only_used = only_used
+        self._only_used, self._stored = only_used, library
         self._dataset = workspace.dataset
         self.rows: dict[str, IngredientRow] = {}
         self.currency, self.rate, self.name = QLineEdit(library.currency), NumberEdit(RATE), QLineEdit()
         self.problem, self._area = Banner("error"), scroll_area(QWidget())
+        self.per = Chooser(_PER)
+        self.per.setAccessibleName("Unit of the prices")
+        self.per.setFixedWidth(130)
+        self.per.chosen.connect(self._change_unit)
         self.currency.setFixedWidth(48)
         self.currency.setAccessibleName("Currency")
         self.rate.setFixedWidth(68)
@@ -63,10 +75,10 @@ class IngredientDialog(QDialog):
         self.rate.editingFinished.connect(self._change_currency)
         self.name.returnPressed.connect(self.add)
         self._rate_label = Text(
-            "per US dollar. Without a rate, the default prices are unknown.", "muted", wrap=False
+            "to one US dollar. Without a rate, the default prices are unknown.", "muted", wrap=False
         )
         hint = "The defaults are from different regions and years: use your suppliers' values where you can."
-        top = row(Text("Currency", wrap=False), self.currency, self.rate, self._rate_label, None)
+        top = row(Text("Prices in", wrap=False), self.currency, self.per, self.rate, self._rate_label, None)
         self.hint, self.add_button = Text(hint, "muted"), button("Add", self.add)
         self.save_button = button("Save", self.save, "primary")
         self.buttons = row(self.name, self.add_button, None, self.save_button, button("Cancel", self.reject))
@@ -96,7 +108,7 @@ class IngredientDialog(QDialog):
             self.setEnabled(True)
             self.problem.say(error)
 
-        if self._change(self._in_currency):
+        if self._change(self._in_currency) and self._figures_confirmed():
             library, workspace = self.library, self.workspace
             self.setEnabled(False)
             workspace.worker.submit("save-ingredients", work, done, failed=failed, lane="quick", keep=True)
@@ -104,6 +116,18 @@ class IngredientDialog(QDialog):
     def reject(self) -> None:
         if self.isEnabled():  # not while it is being saved
             super().reject()
+
+    def _figures_confirmed(self) -> bool:
+        """Asks about any unusual figures, and leaves them listed unless the user confirms them."""
+        unusual = "\n".join(unusual_figures(self._stored, self.library, self.workspace.units))
+        if unusual and not confirm(self, f"{unusual}\n\nSave the table as it is?"):
+            self.problem.say(unusual)
+            return False
+        return True
+
+    def _change_unit(self, per: str) -> None:
+        if not self._change(lambda library: replace(library, per=per)):
+            self.per.set_options(_PER, self.library.price_unit(self.workspace.units))
 
     def _in_currency(self, library: IngredientLibrary) -> IngredientLibrary:
         code = self.currency.text().strip().upper()
@@ -132,6 +156,8 @@ class IngredientDialog(QDialog):
 
     def _fill(self) -> None:
         library, system, grid = self.library, self.workspace.units, QGridLayout()
+        per = library.price_unit(system)
+        self.per.set_options(_PER, per)
         self.currency.setText(library.currency)
         self.rate.set_value(library.rates.get(library.currency, math.nan))
         for widget in (self.rate, self._rate_label):
@@ -141,8 +167,8 @@ class IngredientDialog(QDialog):
             ("Ingredient", 0, 1),
             ("Category", 1, 1),
             (f"{density} and source", 2, 2),
-            (f"Price ({library.currency}) and source", 4, 3),
-            ("Embodied carbon (GWP, kg CO₂e/kg) and source", 7, 2),
+            (f"Price ({library.currency}/{per}) and source", 4, 2),
+            ("Embodied carbon (GWP, kg CO₂e/kg) and source", 6, 2),
         ):
             grid.addWidget(Text(title, "group"), 0, first_column, 1, span)
         added = [key for key in library.own if key not in all_ingredients()]

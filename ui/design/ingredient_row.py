@@ -12,8 +12,6 @@ from core.common import units
 from core.common.errors import InputError
 from core.materials.categories import ACTIVATOR, category_and_kind, category_choices
 from core.mixes.ingredient_library import (
-    BY_MASS,
-    BY_VOLUME,
     FACTORS,
     FIELDS,
     GRAVITY,
@@ -25,11 +23,6 @@ from core.mixes.ingredients import Ingredient, Price, SourcedValue
 from ui.widgets.inputs import Chooser, NumberEdit
 from ui.widgets.text import Text, set_role, tooltip
 
-_PER = {name: f"per {name}" for name in BY_MASS | BY_VOLUME} | {
-    "ton": "per ton (US)",
-    "gallon": "per gallon (US)",
-}
-
 
 class IngredientRow:
     def __init__(
@@ -37,13 +30,12 @@ class IngredientRow:
     ) -> None:
         """An unknown value is highlighted if the current dataset has the ingredient (`used`)."""
         self.item, self._label, self._library, self._used = item, label, library, used
+        self._per = library.price_unit(system)
         self._scales = {"density": WATER_DENSITY if system == "US" else 1, "price": 1, "gwp": 1}
         fields = FIELDS | ({"density": GRAVITY} if system == "US" else {})
         self.category = Chooser(
             category_choices() | {"": "None of these"}, item.addition_kind or item.category
         )
-        self.per = Chooser(_PER, item.price.per if item.price else "ton" if system == "US" else "tonne")
-        self.per.chosen.connect(self._convert)
         self.numbers = {
             name: NumberEdit(replace(fields[name], label=f"{label}: {FACTORS[name]}")) for name in FACTORS
         }
@@ -52,9 +44,11 @@ class IngredientRow:
         for name, editor in self.numbers.items():
             sourced = getattr(item, name)
             value = sourced and (
-                library.exchanged(sourced) if name == "price" else sourced.value / self._scales[name]
+                library.price_per(item, self._per) if name == "price" else sourced.value / self._scales[name]
             )
-            self._show(name, value)
+            editor.set_value(math.nan if value is None else value)
+            self._shown[name] = editor.text()
+            set_role(editor, "warning" if value is None and used else "")
             editor.setFixedWidth(68)
             editor.setPlaceholderText("unknown")
             editor.textEdited.connect(lambda _, name=name: self._typed(name))
@@ -63,7 +57,10 @@ class IngredientRow:
             self.sources[name].setToolTip(tooltip(self.sources[name].text()))
             self.sources[name].setCursorPosition(0)
         self.category.setFixedWidth(160)
-        self.per.setFixedWidth(112)
+        if (price := item.price) and (price.per, price.currency) != (self._per, library.currency):
+            stored = f"Stored as {units.plain(price.value)} {price.currency}/{price.per}."
+            lacking = "" if self._shown["price"] else " It takes a density or an exchange rate to convert it."
+            self.numbers["price"].setToolTip(tooltip(stored + lacking))
 
     @property
     def cells(self) -> list[QWidget]:
@@ -71,7 +68,7 @@ class IngredientRow:
         label = Text(self._label + basis, "" if self._used else "muted")
         label.setFixedWidth(170)
         density, price, gwp = ((self.numbers[name], self.sources[name]) for name in FACTORS)
-        return [label, self.category, *density, price[0], self.per, price[1], *gwp]
+        return [label, self.category, *density, *price, *gwp]
 
     def read(self) -> Ingredient:
         category, kind = category_and_kind(self.category.currentData())
@@ -89,15 +86,10 @@ class IngredientRow:
             elif math.isnan(value):
                 changes[name] = None
             elif name == "price":
-                changes[name] = Price(value, source, self.per.currentData(), self._library.currency)
+                changes[name] = Price(value, source, self._per, self._library.currency)
             else:
                 changes[name] = SourcedValue(value, source)
         return replace(self.item, **changes)
-
-    def _show(self, name: Any, value: float | None) -> None:
-        self.numbers[name].set_value(math.nan if value is None else value)
-        self._shown[name] = self.numbers[name].text()
-        set_role(self.numbers[name], "warning" if value is None and self._used else "")
 
     def _typed(self, name: Any) -> None:
         """Replaces the cited source, which does not apply to a value that the user typed."""
@@ -105,9 +97,3 @@ class IngredientRow:
         if self.sources[name].text() == (sourced.source if sourced else ""):
             self.sources[name].setText(OWN_SOURCE)
         set_role(self.numbers[name], "")
-
-    def _convert(self, per: str) -> None:
-        """A price that the user has not typed stays the same price in another unit."""
-        if self.numbers["price"].text() == self._shown["price"]:
-            self.item = self._library.priced_per(self.item, per)
-            self._show("price", self._library.exchanged(self.item.price) if self.item.price else None)

@@ -32,7 +32,9 @@ def fill_store(strength, alpha, price):
     dataset = catalogue.add_dataset(study())
     trials.add_trial(dataset, MIX, {CS: strength})
     save_config(ModelConfig("ridge", params={CS: {"alpha": alpha}}), "tuned")
-    assert run(["ingredients", "--set", f"borax.price={price}/kg", f"cement.price={price}/kg"]) == 0
+    assert (
+        run(["ingredients", "--set", f"borax.price={price}/kg", f"cement.price={price}/kg", "--force"]) == 0
+    )
 
 
 @pytest.fixture

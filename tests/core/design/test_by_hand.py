@@ -95,7 +95,7 @@ def test_aggregate_wetter_than_the_mix_is_refused():
 def test_prices_per_kilogram(price, per, per_kg):
     item = Ingredient(key="x", label="X", density=SourcedValue(1250, ""), price=Price(price, "", per))
     assert IngredientLibrary().with_ingredient(item).factors("price")["x"] == pytest.approx(per_kg)
-    assert IngredientLibrary().priced_per(item, "kg").price.value == pytest.approx(per_kg)
+    assert IngredientLibrary().price_per(item, "kg") == pytest.approx(per_kg)
 
 
 def test_a_price_by_volume_is_unknown_without_a_density_and_a_free_one_is_known():
