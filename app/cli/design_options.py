@@ -17,8 +17,10 @@ from core.common.errors import InputError
 from core.common.units import System
 from core.design.quantities import Quantity, quantity, quantity_key
 from core.design.specification import (
+    ADDITIONS,
     AIR,
     ANNUAL_VOLUME,
+    ANY_ADDITIONS,
     CHANCE,
     GENERATIONS,
     SEED,
@@ -58,6 +60,12 @@ def add_specification_options(parser: argparse._ActionsContainer) -> None:
     )
     repeated("--max", "KEY=VALUE", "an upper limit, such as water_binder=0.45, or fly_ash=0 for none")
     add_set_option(parser, "a condition, a property or a fixed amount, such as age=56 or cement=300")
+    parser.add_argument(
+        "--additions",
+        metavar="N",
+        help="the most additions, such as fly ash or slag, in one mix of ordinary concrete, or 'any' "
+        "(default: 1)",
+    )
     for most, name, example in (
         (False, "--minimise", "cost or time_to_compressive_strength@30"),
         (True, "--maximise", "flexural_strength=0.3"),
@@ -141,6 +149,8 @@ def specification_from(
             most, required_number(WEIGHT, weight) if equals else 1.0
         )
     spec = with_class(_with_production(spec, options), options, "en206" if options.from_mix else NO_CODE)
+    if options.additions is not None:
+        spec = replace(spec, additions=_additions(options.additions, available))
     if options.chance is not None:
         spec = replace(spec, chance=required_number(CHANCE, options.chance))
     seed, generations = (
@@ -158,6 +168,16 @@ def specification_from(
         seed=seed,
         generations=generations,
     )
+
+
+def _additions(text: str, available: DesignOptions) -> int:
+    if not available.proportioning.rules.ordinary:
+        raise InputError("--additions is for ordinary concrete. Leave an ingredient out with --max KEY=0.")
+    if text.casefold() == "any":
+        return ANY_ADDITIONS
+    if not text.isdecimal():
+        raise InputError(f"--additions takes a whole number or 'any', not '{text}'.")
+    return int(required_number(ADDITIONS, text))
 
 
 def _with_production(spec: Specification, options: argparse.Namespace) -> Specification:

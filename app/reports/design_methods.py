@@ -49,7 +49,7 @@ def with_methods(design: Design, problem: DesignProblem, predictor: Predictor) -
             arguments += ["--sd", units.plain(spec.rule.deviation, 12)]
             arguments += ["--tests", str(spec.rule.tests)] if spec.rule.tests else []
     arguments += _class_options(spec, usual)
-    for name in ("chance", "seed", "generations"):
+    for name in ("additions", "chance", "seed", "generations"):
         if getattr(spec, name) != getattr(usual, name):
             arguments += [f"--{name}", units.plain(getattr(spec, name), 12)]
     used = replace(predictor, models={key: predictor.models[key] for key in problem.targets})

@@ -17,6 +17,8 @@ STRENGTH, SLUMP = "compressive_strength", "slump"  # the results that a class se
 ANNUAL_VOLUME = Field(key="annual_volume", label="Annual volume", unit="m3/year", positive=True, high=1e8)
 CHANCE = Field(key="chance", label="Confidence", unit="%", low=50, high=99)
 AIR = Field(key="air", label="Air content", unit="%", low=0, high=15)
+ANY_ADDITIONS = 99  # more than any data has
+ADDITIONS = Field(key="additions", label="Additions in one mix", low=1, high=ANY_ADDITIONS)
 SEED = Field(key="seed", label="Random seed", low=0, high=1e9)
 GENERATIONS = Field(key="generations", label="Search rounds (generations)", low=1, high=1000)
 WEIGHT = Field(key="weight", label="A weight", low=0, high=1000)

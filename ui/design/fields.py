@@ -57,7 +57,6 @@ class FieldGrid(QWidget):
             column += span
         self.grid.addWidget(message, place + 1, 0, 1, 5)
         self.grid.addWidget(self.remarks[key], place + 2, 0, 1, 5)
-        self.remarks[key].setIndent(19)
         self._hide_messages(key)
 
     def add_number(self, field: Field, value: float | None) -> NumberEdit:

@@ -10,6 +10,7 @@ from PyQt5.QtWidgets import QScrollArea, QTabWidget, QWidget
 from core.common import units
 from core.common.errors import InputError
 from core.design.specification import STRENGTH, Specification
+from ui.design.available import AvailableIngredients
 from ui.design.class_fields import ClassFields, CodeFields
 from ui.design.fields import FieldGrid
 from ui.design.mix_limits import Conditions, Extras, Ingredients
@@ -40,7 +41,9 @@ class SpecificationForm(QTabWidget):
         self.code.rule_changed.connect(lambda: self.margins.follow(self.code.rule))
         self.concrete = ClassFields(self.code, spec, options.mixes, system) if options.takes_classes else None
         self.margins = Margins(spec, proportioning.dataset.provenance.simulated, system)
-        self.ingredients, self.extras = Ingredients(options, spec, system), Extras(options, spec, system)
+        self.available = AvailableIngredients(options, spec, system)
+        self.ingredients = Ingredients(options, spec, self.available.boxes, system)
+        self.extras = Extras(options, spec, system)
         self.conditions = Conditions(options, spec, system)
         timed = [item for item in known.values() if item.along]
         if all(item.along == "age" for item in timed):
@@ -62,9 +65,11 @@ class SpecificationForm(QTabWidget):
             self.objectives,
             self.add_objective,
         ]
-        tabs: dict[str, list[QWidget]] = {"Class": [self.code, self.concrete]} if self.concrete else {}
+        tabs: dict[str, list[QWidget]] = (
+            {"Class": [self.code, self.concrete, self.available]} if self.concrete else {}
+        )
         tabs |= {
-            "Requirements": requirements if self.concrete else [self.code, *requirements],
+            "Requirements": requirements if self.concrete else [self.code, self.available, *requirements],
             "Ingredients": [hint, self.ingredients, self.extras],
             "Conditions": [self.conditions],
         }
@@ -80,6 +85,7 @@ class SpecificationForm(QTabWidget):
             self.code,
             *([self.concrete] if self.concrete else []),
             self.requirements,
+            self.available,
             self.ingredients,
             self.conditions,
             self.margins,
@@ -97,7 +103,7 @@ class SpecificationForm(QTabWidget):
                 name=self.name, goals=self.objectives.goals(), limits=self.requirements.limits()
             )
             spec = self.code.read(self.concrete.read(spec) if self.concrete else spec)
-            for part in (self.margins, self.ingredients, self.extras, self.conditions):
+            for part in (self.margins, self.available, self.ingredients, self.extras, self.conditions):
                 spec = part.read(spec)
         except InputError as error:
             self.mark(error.key, str(error))

@@ -21,12 +21,15 @@ if TYPE_CHECKING:
 
 
 class Ingredients(Limits):
-    def __init__(self, options: DesignOptions, spec: Specification, system: units.System) -> None:
+    def __init__(
+        self, options: DesignOptions, spec: Specification, ticks: dict[str, QCheckBox], system: units.System
+    ) -> None:
+        """The limits of an ingredient are switched off while its tick is."""
         super().__init__(system)
         dataset = options.proportioning.dataset
-        self.available: dict[str, QCheckBox] = {}
+        self._ticks = ticks
         self.choices: dict[str, Chooser] = {}
-        self.heading("Available", "at least", "at most")
+        self.heading("Amounts", "at least", "at most")
         for item in dataset.inputs:
             if item.kind == "ingredient" and item.is_choice:
                 names = {name: name for name in dataset.tested.choices[item.key]}
@@ -44,19 +47,14 @@ class Ingredients(Limits):
             self.add_limit(proportion, spec.limits.get(proportion.key, Limit()))
 
     def read(self, spec: Specification) -> Specification:
-        unavailable = {key: Limit(high=0) for key, box in self.available.items() if not box.isChecked()}
+        unavailable = [key for key, box in self._ticks.items() if not box.isChecked()]
         chosen = {key: it.currentData() for key, it in self.choices.items() if it.currentData()}
-        return replace(
-            spec, limits=spec.limits | self.limits(but=unavailable) | unavailable, fixed=spec.fixed | chosen
-        )
+        return replace(spec, limits=spec.limits | self.limits(but=unavailable), fixed=spec.fixed | chosen)
 
     def _add_ingredient(self, options: DesignOptions, item: Input, limit: Limit) -> None:
         key, ends = item.key, options.proportioning.dataset.tested.ranges[item.key]
-        optional = not item.essential and ends[0] == 0
-        box = QCheckBox(item.label.replace("&", "&&")) if optional else None
-        absent = optional and limit.high == 0
-        label = box or Text(item.label)
-        label.setContentsMargins(0 if box else 19, 0, 0, 0)
+        box, label = self._ticks.get(key), Text(item.label)
+        absent = box is not None and not box.isChecked()
         self.add_limit(options.quantities[key], Limit() if absent else limit, label)
         for editor, end in zip(self.editors[key], ends, strict=True):
             self.following_units(
@@ -65,13 +63,10 @@ class Ingredients(Limits):
                     units.plain(units.shown(item.unit, system).from_si(end), 3)
                 ),
             )
-            editor.setEnabled(not absent)
         if box:
-            self.available[key] = box
-            box.setChecked(not absent)
-            for editor in self.editors[key]:
-                box.toggled.connect(editor.setEnabled)
-            box.toggled.connect(self.edited)
+            for widget in (label, *self.editors[key]):
+                widget.setEnabled(not absent)
+                box.toggled.connect(widget.setEnabled)
 
 
 class Extras(FieldGrid):

@@ -10,7 +10,7 @@ from app.datasets import catalogue
 from app.design.designs import saved_specifications
 from app.design.ingredients import load_ingredient_library
 from app.runtime.settings import Settings
-from core.design.specification import Limit
+from core.design.specification import ANY_ADDITIONS, Limit
 from tests.core.design.test_categories import two_sands
 from tests.designs import STRENGTH, built_in, trained
 
@@ -63,7 +63,7 @@ def test_from_a_specification_to_a_batch_sheet(window, page, design, type_in, se
     form, results, live = page.panel.form, page.results, []
     type_in(form.requirements.editors[STRENGTH][0], "30")
     form.code.chooser.choose("eurocode")
-    form.ingredients.available["fly_ash"].click()
+    form.available.boxes["fly_ash"].click()
     form.add_requirement.chooser.choose(STRENGTH)
     type_in(form.add_requirement.number, "7")
     form.add_requirement.add()
@@ -210,7 +210,6 @@ def test_the_page_asks_for_prices_and_then_uses_them(window, page, design, type_
     table = dialog_of(window)
     type_in(table.name, "Pigment")
     table.add()
-    table.rows["cement"].per.choose("tonne")
     assert table.rows["cement"].numbers["price"].text() == "120"
     type_in(table.rows["adp"].numbers["price"], "dear")
     table.save()
@@ -307,3 +306,33 @@ def test_opening_an_air_entrained_design_says_that_predict_ignores_the_air(windo
     page.results.buttons["predict"].click()
     settle(window)
     assert window.problem.isVisible() and "15 % off its strength" in window.problem.text()
+
+
+def test_the_ingredients_are_ticked_beside_the_class(window, page, type_in, settle):
+    panel, form = page.panel, page.panel.form
+    window.resize(1280, 680)
+    settle(window)
+    assert set(form.available.boxes) == {"fly_ash", "ggbs", "superplasticiser"} and fits(window)
+    for widget in (*form.available.boxes.values(), form.available.additions):
+        assert widget.visibleRegion().boundingRect() == widget.rect()
+    type_in(form.ingredients.editors["ggbs"][0], "50")
+    form.available.boxes["ggbs"].click()
+    form.available.additions.choose(ANY_ADDITIONS)
+    spec = panel.read()
+    assert (spec.limits, spec.additions) == ({"ggbs": Limit(high=0)}, ANY_ADDITIONS)
+    assert not form.ingredients.editors["ggbs"][0].isEnabled()
+    form.available.boxes["ggbs"].click()
+    assert panel.read().limits == {"ggbs": Limit(low=50)}
+    panel.show_specification(replace(spec, additions=3))
+    assert panel.read() == replace(spec, additions=3)
+
+
+def test_ticked_silica_fume_adds_no_limit_and_says_when_it_is_used(open_window, settle):
+    yeh = built_in("concrete-yeh")
+    rows = yeh.rows.rename(columns={"fly_ash": "silica_fume"})
+    catalogue.add_dataset(replace(two_sands(), rows=rows))
+    window = open_window(Settings(model="ridge", page="design", datasets={"concrete": "pit"}))
+    settle(window)
+    panel = window.page("design").panel
+    box = panel.form.available.boxes["silica_fume"]
+    assert box.isChecked() and "C50/60" in box.toolTip() and "silica_fume" not in panel.read().limits
