@@ -100,7 +100,7 @@ def test_a_sheet_names_the_admixture_and_the_sand_as_the_plant_does(header, labe
     assert design.quantities["superplasticiser"].label == label
 
 
-@pytest.mark.parametrize(("typed", "known"), [("C33/41", "C30/37, C35/45"), ("C30/37 XZ9", "XC1, XC2")])
+@pytest.mark.parametrize(("typed", "known"), [("C33/41", "C32/40, C35/45"), ("C30/37 XZ9", "XC1, XC2")])
 def test_an_unknown_class_without_a_code_lists_the_known_ones(typed, known):
     with pytest.raises(InputError, match=known):
         code_for(typed, ())
