@@ -13,6 +13,7 @@ from core.common import units
 from core.common.text import listed
 from core.design.result import Design, Requirement
 from core.design.specification import SLUMP
+from core.materials.schema import in_sentence
 from core.materials.specimens import specimen_text
 
 OWN_LIMIT = "Specification"
@@ -124,11 +125,7 @@ def _requirement_lines(
     mix, item = design.mixes.loc[index], design.quantities[requirement.key]
     value, bound = float(mix[item.key]), requirement.required
     spare = requirement.sign * (value - bound) - mix.get(requirement.column("margin"), 0.0)
-    label = (
-        f"Mean {item.name(system)[0].lower()}{item.name(system)[1:]}"
-        if requirement.needs_margin
-        else item.name(system)
-    )
+    label = f"Mean {in_sentence(item.name(system))}" if requirement.needs_margin else item.name(system)
     figures, source = {label: (bound, value)}, requirement.source or OWN_LIMIT
     if requirement.source and requirement.key == SLUMP:
         source = source.replace(design.spec.concrete.slump, design.spec.concrete.slump_text(system))

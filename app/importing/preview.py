@@ -191,7 +191,7 @@ def _reading(source: Source, request: Request, progress: Progress) -> Reading:
     if request.mixes_for:
         return sheet_reading(source, request.mixes_for, request.choices, progress, request.system)
     material = get_material(request.material)
-    if not request.settled and material.fields:
+    if not request.settled:
         table, *_ = source.tables(request.choices, progress.part(0, 0.8), bool(request.append_to))
         material = likeliest_material(table, material.id)
         progress = progress.part(0.8, 1)
@@ -215,7 +215,7 @@ def _uses(reading: Reading) -> dict[str, str]:
     uses = {key: f"{role_of(item).capitalize()}: {item.label}" for key, item in declared.items()}
     if accepts_batch_masses(base):
         uses |= {key: f"Batch: {item.label}" for key, item in BATCH_FIELDS.items()}
-    if by_mass(base):
+    if by_mass(base) or not base.fields:
         uses |= {f"ingredient:{name}": f"Another {name.replace('_', ' ')}" for name in category_choices()}
     return {"ignore": "Ignore"} | uses | _OTHER_USES
 

@@ -61,8 +61,9 @@ def design_table(design: Design, system: units.System = "SI") -> pd.DataFrame:
         columns.setdefault(name, ranked[key].round(4) if key in ranked else np.nan)
     columns |= {item.key: ranked[item.key] for item in design.quantities.values() if item.kind == "time"}
     for requirement in design.requirements:
-        if (name := requirement.column("chance")) in ranked:
-            columns[name.replace("#", "_")] = ranked[name].round(1)
+        if requirement.column("margin") in ranked:  # a first trial mix has no chance
+            name = requirement.column("chance")
+            columns[name.replace("#", "_")] = ranked[name].round(1) if name in ranked else np.nan
     column_units = {key: item.unit for key, item in design.quantities.items()} | dict.fromkeys(
         design.spec.extras, "kg/m3"
     )

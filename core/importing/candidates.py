@@ -13,7 +13,7 @@ import numpy as np
 
 from core.importing import vocabulary
 from core.importing.headers import normalised_name, parse_header
-from core.importing.mapping import STRENGTH, ColumnUse, by_mass, category_of, role_of
+from core.importing.mapping import STRENGTH, ColumnUse, by_mass, mass_category, role_of
 from core.importing.reasons import Why
 from core.importing.sample import Sample
 from core.importing.table import Column
@@ -50,7 +50,7 @@ class Candidate:
 
     @property
     def category(self) -> str:
-        return category_of(self.item)
+        return mass_category(self.item)
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,6 +145,8 @@ def _cost_of_doubting(column: Column, use: ColumnUse) -> float:
 def _cost_of_dropping(
     sample: Sample, column: Column, measured: float, finding: Finding | None
 ) -> tuple[float, Finding | None]:
+    if sample.is_further_result(column):
+        return cost("dropped"), None
     if sample.use(column).role == "id" or sample.is_derived(column) or finding or measured > 0:
         return 0.0, finding
     if sample.may_be_amount(column):
@@ -163,7 +165,7 @@ def _other_meanings(
     like = sample.usual(item) if item else None
     for name in (*use.or_keys, *(like.like if like and not sample.is_for_prediction else ())):
         is_label = item and normalised_name(column.words) == normalised_name(item.label)
-        prior = 0 if name in use.or_keys and not is_label else cost("resembling")
+        prior = cost("second") if name in use.or_keys and not is_label else cost("resembling")
         if name in CATEGORIES and name not in use.or_keys and by_mass(sample.material):
             yield from _as_amount(sample, column, name, prior + cost("unabbreviated"))
         elif name in sample.fields and name not in sample.keys:
@@ -192,7 +194,13 @@ def _as_unknown(sample: Sample, column: Column, item: Field | None) -> Iterator[
             unlikely = cost("dropped_amount" if column.unit in BULK_UNITS else "second") * amount
             yield Candidate(role="condition", choice="condition", cost=cost("unknown") + unlikely)
     if numeric and role != "result" and not sample.is_for_prediction:
-        yield Candidate(role="result", choice="result", cost=cost("unknown") * (not sample.is_custom))
+        kept = item is None and sample.is_further_result(column)
+        yield Candidate(
+            role="result",
+            choice="result",
+            cost=cost("unknown") * (not (sample.is_custom or kept)),
+            plain=kept,
+        )
     lacking = ["age"] * (not sample.has_age) + [STRENGTH] * (not sample.results)
     for key in (key for key in lacking if numeric and item is None and key in sample.fields):
         known = sample.fields[key]
@@ -210,7 +218,7 @@ def _as_any_amount(sample: Sample, column: Column, item: Field | None) -> Iterat
     hints = hints or vocabulary.abbreviated(column.words)
     prior = cost("unknown") + cost("close") * (not hints and not column.unit and _is_worded(column))
     for name, rarity in listed.items():
-        if name != category_of(item):
+        if name != mass_category(item):
             hinted = 0 if name in hints else rarity + cost("unabbreviated") * bool(hints)
             yield from _as_amount(sample, column, name, prior + hinted)
 
@@ -245,7 +253,7 @@ def _in_units(
 ) -> Iterator[Candidate]:
     """One use, in each unit that the columns may be in."""
     usual = sample.usual(item)
-    as_amount = usual if category_of(item) else None
+    as_amount = usual if mass_category(item) else None
     if usual is None:
         yield Candidate(role=use.role, choice=choice, item=item, unit=use.unit, plain=True)
         return
@@ -278,7 +286,7 @@ def _unit_costs(
     sample: Sample, column: Column, item: Field, use: ColumnUse, is_new: bool, usual: UsualRange
 ) -> dict[str, tuple[float, bool]]:
     """For each unit its cost, and whether the header says as much. The first is the one that it gives."""
-    offered, is_mass = units_for(item), bool(category_of(item))
+    offered, is_mass = units_for(item), bool(mass_category(item))
     given = use.unit
     if is_new:
         given = column.unit if column.unit in offered else sample.mass_unit if is_mass else item.unit
@@ -287,6 +295,8 @@ def _unit_costs(
         or not (len(column.cells.bare) or column.unit not in ("", *offered))
         or sample.is_keyed(column)
     ):
+        return {given: (0, True)}
+    if is_new and column.unit in offered:
         return {given: (0, True)}
     remark = parse_header(column.header).remark
     vague = costs("units", column.unit or remark) if is_mass and given not in (*SHARES, "% by volume") else {}
@@ -301,7 +311,7 @@ def _unit_costs(
         others = dict.fromkeys(LOADS, cost("unlisted_unit"))
     elif given in SHARES and is_mass:
         others = {"ratio to binder": cost("resembling")} if given == "ratio to cement" else {}
-    elif is_mass and sample.mass_unit in BULK_UNITS and category_of(item) not in ADMIXTURE:
+    elif is_mass and sample.mass_unit in BULK_UNITS and mass_category(item) not in ADMIXTURE:
         others |= dict.fromkeys(("kg/m3", "lb/yd3"), cost("odd_unit"))
     stated, found = column.unit not in ("", "%") or (column.unit and is_mass), {given: (0.0, True)}
     for unit, prior in others.items():
@@ -321,12 +331,15 @@ def _unit_costs(
         and given in BULK_UNITS
         and all(it.unit for it in sample.masses if it is not column)
     ):
-        found[given] = cost("unlabelled") * (len(sample.masses) > 1 and category_of(item) in ADMIXTURE), True
+        found[given] = (
+            cost("unlabelled") * (len(sample.masses) > 1 and mass_category(item) in ADMIXTURE),
+            True,
+        )
     if sample.is_american and given not in US and not column.unit and found.keys() & US and not is_mass:
         found[given] = cost("close"), True
     if (
         is_mass
-        and category_of(item) in ADMIXTURE
+        and mass_category(item) in ADMIXTURE
         and sample.mass_unit in ("lb/yd3", "lb")
         and not column.unit
     ):

@@ -83,6 +83,10 @@ def _about_subject(search: Search, at: int) -> Question | None:
     )
     offered: dict[tuple[str, str], Candidate] = {}
     for it in (pick, *ranked):  # every use in its best unit, and the use of the header in every unit
+        if it.choice.startswith("ingredient:") and any(
+            _takes_key_of(other, it) for other in offered.values()
+        ):
+            continue
         if it in close or not it.choice or (not of_unit and it.choice not in dict(offered.keys())):
             offered.setdefault((it.choice, it.unit), it)
     if not any(it.role in ("ignore", "id") for it in close):  # it comes last, where the user looks for it
@@ -94,6 +98,11 @@ def _about_subject(search: Search, at: int) -> Question | None:
     text = _text(search, subject, [pick, *(it for it in close if it is not pick)], of_unit)
     labels = dict.fromkeys(_answer(search, subject, it, of_unit).label for it in offered.values())
     return Question(text, tuple(map(answers.__getitem__, labels)), tuple(it.index for it in subject.columns))
+
+
+def _takes_key_of(first: Candidate, second: Candidate) -> bool:
+    """As "Sand" does, beside which "Fine aggregate" would say the same."""
+    return bool(first.choice) and ":" not in first.choice and first.category == second.category != "fibre"
 
 
 def _differs(search: Search, at: int, other: Candidate) -> bool:

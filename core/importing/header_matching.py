@@ -163,6 +163,8 @@ def _may_be(item: Field, name: str, marks: dict[str, int], context: str) -> bool
     own = " ".join(words_of(" ".join((item.label, *item.aliases))))
     if any(word not in own for word in _ANOTHER_THING.findall(context)):
         return False
+    if "/" in name and "/" not in item.symbol and len(normalised_name(name)) == 2:  # E/C is no Ec
+        return isinstance(item, Input)
     if "number" in marks and not isinstance(item, Output):  # S1, S2 and S3 are not three sands
         return item.unit == "kg/m3" and (len(normalised_name(name)) > 2 or not name.isascii())
     return "number" not in marks or ("size" not in marks and len(normalised_name(name)) != 1)

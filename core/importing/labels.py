@@ -54,7 +54,15 @@ def label_of(column: Column) -> str:
         and column.cells.texts.dropna()[:20].str.fullmatch(_DATE.pattern).mean() > 0.5
     ):
         return _date_label(name)
-    return "id" if column.header.strip().endswith("#") else ""
+    return "id" if column.header.strip().endswith("#") or _holds_codes(column) else ""
+
+
+def _holds_codes(column: Column) -> bool:
+    """Whether a first column has names such as P01, P02 and so on."""
+    if column.index or column.cells.numeric:
+        return False
+    names = column.cells.texts.dropna().drop_duplicates()[:50]
+    return len(names) > 5 and bool(names.str.fullmatch(r"[^\W\d]{1,6}[-_ ]?\d+").all())
 
 
 def holds_casting_or_testing_dates(column: Column) -> bool:

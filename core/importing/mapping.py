@@ -194,5 +194,10 @@ def is_choice(item: Field) -> bool:
     return isinstance(item, Input) and item.is_choice
 
 
+def mass_category(item: Field | None) -> str:
+    """The category of a mass in a cubic metre. The weights of an MPC batch have none."""
+    return category_of(item) if item and item.unit == "kg/m3" else ""
+
+
 def category_of(item: Field | None) -> str:
     return item.category if isinstance(item, Input) else ""

@@ -83,8 +83,8 @@ def propose_results(draft: MappingDraft) -> None:
         # Density and absorption are also given for the aggregate, but then among the inputs.
         also_of_inputs = index > first and vocabulary.has("measured_or_given", words)
         named = use.why is Why.OTHER_RESULT or (use.why is Why.UNKNOWN and also_of_inputs)
-        other = any(vocabulary.has(it, words) for it in ("not_a_result", "specified", "load", "of_an_input"))
-        other = other or vocabulary.result_named(words) == STRENGTH or column.unit in LOADS
+        other = any(vocabulary.has(it, words) for it in ("worked_out", "specified", "load", "of_an_input"))
+        other = other or column.unit in LOADS
         if named and not other and column.cells.numeric and column.cells.texts.nunique() >= _FEWEST_RESULTS:
             draft.uses[index] = ColumnUse("result")
 
@@ -224,7 +224,7 @@ def _own_field(column: Column, use: ColumnUse, unit: str, taken: Collection[str]
             isinstance(known, Output)
             and is_strength
             and unit in ("", *units_for(known))
-            and unit not in LOADS
+            and unit not in (*LOADS, "kPa")
         ):
             directions = {"rises_with": ("age",) if curve else (), "curve": curve, "ignores": ()}
             return replace(known, key=key, label=label, symbol="", aliases=(column.header,), **directions)  # type: ignore[arg-type]

@@ -63,7 +63,7 @@ def _settle(draft: MappingDraft, key: str, indexes: list[int]) -> None:
     if weaker:
         draft.ignore(weaker, Why.REPEATED)
         guessed = [index for index in weaker if uses[index].why in (Why.BY_WORDS, Why.LAST_RESORT)]
-        draft.ignore([index for index in guessed if uses[index].why is Why.LAST_RESORT], Why.OTHER_RESULT)
+        draft.ignore([index for index in guessed if uses[index].role == "result"], Why.OTHER_RESULT)
         draft.ignore([index for index in guessed if not draft.columns[index].unit], Why.UNKNOWN)
         _settle(draft, key, [index for index in indexes if index not in weaker])
         return

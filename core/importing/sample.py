@@ -12,7 +12,8 @@ import pandas as pd
 from core.importing import relations, vocabulary
 from core.importing.dates import ages_between, read_dates
 from core.importing.header_matching import looks_measured, may_be_amount
-from core.importing.mapping import STRENGTH, ColumnUse, Mapping, category_of, is_choice
+from core.importing.headers import normalised_name
+from core.importing.mapping import STRENGTH, ColumnUse, Mapping, is_choice, mass_category
 from core.importing.own_columns import is_category
 from core.importing.reasons import Why
 from core.importing.row_specimens import RowSpecimens
@@ -60,14 +61,14 @@ class Sample:
         return self.mapping.uses[column.index]
 
     def category(self, column: Column) -> str:
-        return category_of(self.fields.get(self.use(column).key))
+        return mass_category(self.fields.get(self.use(column).key))
 
     def is_open(self, column: Column) -> bool:
         """Whether its use is neither the user's choice nor asked about already."""
         return not self.use(column).chosen and column.index not in self.mapping.in_doubt
 
     def is_own(self, item: Field) -> bool:
-        return item.key in self._own_keys and not category_of(item)
+        return item.key in self._own_keys and not mass_category(item)
 
     def lacks_category(self, column: Column) -> bool:
         """Whether it is a bulk mass of the user's own material, without which its water/binder would be
@@ -125,7 +126,7 @@ class Sample:
         if unit in LOADS:
             areas = RowSpecimens(self.table, self.mapping).areas(self.use(column).specimen)
             values = values / np.nan_to_num(areas, nan=_CUBE_FACE)
-        if category_of(item):
+        if mass_category(item):
             return np.nan_to_num(values / offered[unit].scale if as_written else values).clip(0)
         return values if item.low < 0 and not item.positive else np.where(cells.numbers > 0, values, np.nan)
 
@@ -182,6 +183,17 @@ class Sample:
     def _named_results(self) -> list[Column]:
         return [it for it in self.results if not self.use(it).guessed]
 
+    def is_further_result(self, column: Column) -> bool:
+        """Whether an unknown column of a lab's table was measured, by its place and its numbers."""
+        idle = self.mapping.is_record or self.is_for_prediction or self.use(column).why is not Why.UNKNOWN
+        if idle or any(
+            vocabulary.has(it, column.words) for it in ("outcome", "other_quantity", "worked_out")
+        ):
+            return False
+        return self.measured(column) > cost("close") and not (
+            self.is_derived(column) or self.follows_result(column)
+        )
+
     def follows_result(self, column: Column) -> bool:
         named = vocabulary.names_input(column.words) or self.use(column).key == "age"
         others = [it for it in self._named_results if column not in self.results and not named]
@@ -197,13 +209,21 @@ class Sample:
         ):
             return costs("measured")["named_input"]
         distinct, named = len(np.unique(cells.numbers[~np.isnan(cells.numbers)])), column in results
-        place = np.sign(column.index - results[-1].index) if results and not named else 0
+        # A symbol such as CS may be no result at all, so the results begin at the first that has a name.
+        first = next(
+            (it for it in results if len(normalised_name(it.words)) > 3), results[-1] if results else None
+        )
+        place = np.sign(column.index - first.index) if first and not named else 0
         numeric = [it for it in self.table.columns if it.cells.typical and self.use(it).role != "id"]
         many = distinct > max(5, 0.6 * min(cells.count, 100))
         holds = {
             "named_result": named or looks_measured(column),
             "named_input": not named and vocabulary.names_input(column.words),
             "named_outcome": not named and vocabulary.has("outcome", column.words),
+            "weighed": not named
+            and bool(column.unit)
+            and may_be_amount(column)
+            and column.unit in BULK_UNITS,
             "after_results": place > 0,
             "before_results": place < 0,
             "last": not results and [column] == numeric[-1:],

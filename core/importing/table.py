@@ -19,6 +19,7 @@ from core.importing.cells import EMPTY, NUMBER, TEXT, Cells, read_cells, tidy
 from core.importing.grid import MAX_ROWS, Grid, check_size, letter, rows_text, written
 from core.importing.header_detection import find_header, short_names, stacked, unit_only
 from core.importing.headers import is_known, parse_header, words_of
+from core.importing.unit_names import SHARES
 
 _SAMPLE_RUNS, _RUN = 12, 40
 # By the patterns of its cells and of its header: what the two figures in a column are.
@@ -70,7 +71,7 @@ class Column:
     @property
     def is_description(self) -> bool:
         """Whether its header says that it holds no amount."""
-        return vocabulary.describes(self.words, per_volume=self.unit in ("kg/m3", "lb/yd3"))
+        return vocabulary.describes(self.words, per_volume=self.unit in ("kg/m3", "lb/yd3", *SHARES))
 
     @property
     def unit(self) -> str:

@@ -70,7 +70,7 @@ def usual(name: str, material: Material) -> UsualRange | None:
 
 def usual_amount(item: Field) -> UsualRange | None:
     """The range of an ingredient that is given by mass; None for any other field."""
-    if not isinstance(item, Input) or not item.category:
+    if not isinstance(item, Input) or not item.category or not item.is_mass:
         return None
     listed = ranges("ingredients")
     found = next(

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
@@ -105,14 +104,6 @@ def abbreviated(text: str) -> set[str]:
         for name in names
         if re.fullmatch("".join(f"{word[0]}{'?'.join(word[1:])}?" for word in name.split()), letters)
     }
-
-
-def unit_by_words(text: str, offered: Collection[str]) -> str:
-    """The share that a header describes in words, such as "% v.Z." or "% by mass of binder"; or ""."""
-    named = (
-        unit for unit, words in _vocabulary()["shares"].items() if _compiled(words).search(plain_words(text))
-    )
-    return next((unit for unit in named if "%" in text and unit in offered), "")
 
 
 def has_word(group: str, word: str) -> bool:

@@ -98,7 +98,6 @@ def amount_by_words(column: Column, material: Material) -> ColumnUse | None:
         return None
     unit = f"{'% of' if column.unit == '%' else 'ratio to'} {share[1].lower()}" if share else ""
     unit = unit if unit in units_for(item) and column.unit in ("", "%") else ""
-    unit = unit or vocabulary.unit_by_words(column.header, units_for(item))
     return ColumnUse(role_of(item), use.key, unit, category=use.category, resembles=use.resembles, why=why)
 
 

@@ -103,7 +103,7 @@ def speed(config, previous=None):
         )
         return np.array(printed.stdout.split(), float).reshape(2, 4)[:, 1:].ravel()
 
-    now = seconds(os.getcwd(), "")
+    now = seconds(".", "")
     print(f"Seconds: {now.round(2)}")
     if not previous:
         return now.max() < 30

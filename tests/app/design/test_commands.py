@@ -306,10 +306,10 @@ def test_specifications_side_by_side(quick, capsys, tmp_path):
     assert run([*DESIGN, "--spec", "Slab", "Column", "Tower", "--out", str(tmp_path / "all.pdf")]) == 0
     printed = capsys.readouterr()
     assert printed.out.split()[:2] == ["Slab", "Column"] and "Tower: No mix" in printed.err
-    assert printed.out.count("Chance") == 1 and "Slab Column" in pages(tmp_path / "all.pdf")[0]
+    assert "Chance" not in printed.out and "Slab Column" in pages(tmp_path / "all.pdf")[0]
     text = " ".join(" ".join(pages(tmp_path / "all.pdf")).split())
     assert "Lower limit on the mean" in text and "GWP is the global warming potential" in text
-    assert "What differs Slab Column" in text and text.count("Confidence") == 1
+    assert "What differs Slab Column" in text and "first trial mix" in text
 
 
 def test_predict_checks_a_class_and_its_report_keeps_cost_and_other_mixes_back(quick, capsys, tmp_path):

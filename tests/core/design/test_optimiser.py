@@ -37,6 +37,7 @@ from tests.designs import (
 )
 
 YEH = built_in()
+OWN = replace(YEH, provenance=Provenance())  # as if they were the user's own tests
 
 
 def inputs_of(design):
@@ -86,8 +87,8 @@ def test_every_proposal_meets_every_limit_after_rounding():
         "total_mass": Limit(2300, 2420),
         "fly_ash_share": Limit(10, 30),
     }
-    design = designed(YEH, limits, air=3, rule=StrengthMargin("eurocode"), chance=60, generations=15)
-    rows, model = inputs_of(design), trained(YEH).models[STRENGTH]
+    design = designed(OWN, limits, air=3, rule=StrengthMargin("eurocode"), chance=60, generations=15)
+    rows, model = inputs_of(design), trained(OWN).models[STRENGTH]
     masses, binder = rows[mass_keys(YEH.inputs)], rows["cement"] + rows["fly_ash"]
     assert len(rows) > 1
     assert (masses.drop(columns="superplasticiser") % 1 == 0).all(axis=None)
@@ -112,21 +113,18 @@ def test_an_exact_water_binder_ratio_is_met():
     assert (2 * rows["water"] == rows[["cement", "ggbs", "fly_ash"]].sum(axis=1)).all()
 
 
-def test_the_chance_is_of_the_mean_and_the_two_margins_stay_apart():
-    design = designed(YEH, {STRENGTH: Limit(low=30)}, rule=StrengthMargin("aci", 3))
-    found, scatter = trained(YEH).models[STRENGTH].estimate(inputs_of(design)), repeat_scatter(YEH, STRENGTH)
-    sd = np.sqrt(found.sd**2 - (scatter * found.value) ** 2)
-    lower = np.minimum(
-        found.value, AbramsRegression(trained(YEH).models[STRENGTH]).predict(inputs_of(design), found.value)
-    )
-    assert (lower < found.value).any()
-    assert 0 < scatter <= 0.05
-    assert design.requirements[0].required == pytest.approx(34.02)
-    assert design.mixes[f"{STRENGTH}#margin"].tolist() == pytest.approx(
-        norm.ppf(0.8) * sd + found.value - lower
-    )
-    assert design.mixes[f"{STRENGTH}#chance"].tolist() == pytest.approx(100 * norm.cdf((lower - 34.02) / sd))
+def test_with_own_tests_the_margin_is_the_curves_and_stays_apart_from_the_plants():
+    search = designer(OWN, specified(OWN, {STRENGTH: Limit(low=30)}, rule=StrengthMargin("aci", 3)))
+    design, curve = search.design(Progress()), search.evaluator.curve
+    mean, sd = curve.strength(design.mixes), curve.strength(design.mixes) * curve.sd(design.mixes)
+    assert design.requirements[0].required == pytest.approx(34.02) and not design.first_trial
+    assert (mean - norm.ppf(0.8) * sd).min() == pytest.approx(34.02, rel=0.02)
     assert design.mixes[f"{STRENGTH}#chance"].min() >= 80 - 1e-6
+
+
+def test_a_confidence_that_no_mix_reaches_is_explained():
+    with pytest.raises(Infeasible, match=r"prediction alone meets it.*Trial mixes"):
+        designed(OWN, {STRENGTH: Limit(low=62)}, chance=99)
 
 
 def test_the_regression_ignores_a_local_bump_and_is_not_used_where_it_fits_poorly():
@@ -176,8 +174,8 @@ def test_a_design_survives_as_plain_values(make):
 
 
 def test_without_a_slump_water_and_admixture_follow_one_similar_mix():
-    assert "Workability is unchecked" in " ".join(plain_concrete().cautions)
-    assert "trial batch" in plain_concrete().cautions[0]
+    cautions = designed(OWN, {STRENGTH: Limit(low=35)}).cautions
+    assert "Workability is unchecked" in " ".join(cautions) and "trial batch" in cautions[0]
     rows = pd.DataFrame(
         {"cement": 350.0, "water": [200.0, 190, 180, 170, 160], "superplasticiser": [0.0, 2, 4, 6, 8]}
     )
@@ -331,7 +329,6 @@ def test_the_current_mix_is_costed_at_equal_yield_under_the_same_conditions():
     ("limits", "changes", "key", "message"),
     [
         ({STRENGTH: Limit(low=120)}, {}, STRENGTH, r"strength is \d\d\.\d MPa too low.*later age"),
-        ({STRENGTH: Limit(low=68)}, {"chance": 99}, STRENGTH, "prediction alone meets it.*Trial mixes"),
         (
             {STRENGTH: Limit(low=70), "cement": Limit(high=150)},
             {"generations": 25},

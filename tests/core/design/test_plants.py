@@ -45,7 +45,6 @@ def test_a_plant_with_six_mixes_gets_a_new_mix_that_predict_passes_too():
     best, (strength,) = design.ranked.index[0], design.requirements
     assert design.mixes[strength.column("margin")][best] > 0.5
     assert six_mix_plant().mean(design.mixes.loc[best]) >= strength.required
-    assert "The plant has only 6 mixes" in " ".join(design.notes)
     assert check_class(trained(six_mix_plant().dataset).predict(design.mix(best)), design.spec).met
 
 

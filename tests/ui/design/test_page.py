@@ -75,7 +75,7 @@ def test_from_a_specification_to_a_batch_sheet(window, page, design, type_in, se
         found.mixes["fly_ash"] == 0
     ).all()
     assert len(results.front.front.data) == len(found.mixes) and len(results.front.tested.data) > 200
-    assert "trial batch" in results.cautions.text() and fits(window)
+    assert "first trial mix" in results.cautions.text() and fits(window)
     for tab, chart in ((4, results.parallel), (5, results.convergence)):
         results.tabs.setCurrentIndex(tab)
         settle(window)
