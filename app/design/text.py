@@ -82,6 +82,10 @@ def side_by_side(design: Design, indices: Sequence[int], system: units.System) -
                     f"    As {specimen_text(requirement.code_specimen, system)}",
                     [item.value_text(it, system) for it in values],
                 )
+            if requirement.key == item.key and requirement.needs_margin and design.first_trial:
+                bound = units.shown(item.unit, system).number(requirement.required)
+                side = "Lower" if requirement.least else "Upper"
+                add(f"    {side} limit on the mean", [bound] * (len(current) + len(mixes)))
             if requirement.key == item.key and requirement.column("chance") in design.mixes:
                 bound = units.shown(item.unit, system).number(requirement.required)
                 label = f"{CHANCE}{'≥' if requirement.least else '≤'} {bound}"

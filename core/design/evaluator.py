@@ -89,6 +89,13 @@ class MixEvaluator:
             [rounding_step(material.input(key), used[key]) for key in self.neighbourhood.liquids]
         )
 
+    @cached_property
+    def is_smooth(self) -> bool:
+        """Whether the search needs no model, because the curve gives all that it asks for."""
+        return bool(self.curve) and all(
+            (it.output, it.kind) == (STRENGTH, "output") for it in self.requested if it.output
+        )
+
     def _has_own_tests(self, target: str) -> bool:
         return not self.problem.dataset.provenance.published or self.models[target].trial_mixes > 0
 
@@ -150,7 +157,7 @@ class MixEvaluator:
             amounts = np.column_stack([found[key] for key in self.neighbourhood.liquids]).astype(float)
             found[LIQUID_DEVIATION] = self.neighbourhood.liquid_deviation(points, amounts, self._steps)
         passes = np.ones(len(rows), bool)
-        if searching and any(it.output != STRENGTH or not self.curve for it in self.requested if it.output):
+        if searching and not self.is_smooth:
             passes = violation((it for it in self.constraints if not it.predicted), found) <= 0
             passes |= not passes.any()
             rows = rows[passes]

@@ -28,7 +28,11 @@ OFFSPRING = 200  # in each generation: a model predicts many mixes at once almos
 MAX_FRONT_SIZE = 150
 _CROSSOVER = 0.6  # a mix halfway between two tested ones is seldom near either, so it is often skipped
 _DIFFERENTIAL = 0.25  # the share of offspring that move along the difference between two other points
-_PROBES = 10_000  # random points that estimate a gain in hypervolume
+_PATIENCE, _GAIN = (
+    4,
+    1.01,
+)  # generations, and the growth of the hypervolume in them that is worth going on for
+_PROBES = 4000  # random points that estimate a gain in hypervolume
 _REFERENCE = 1.1  # of the hypervolume, where 1 is the worst of the first generation
 
 # For each point: its objectives, to be minimised, and by how much it breaks the limits (0: not at all).
@@ -60,8 +64,9 @@ def search(
     generations: int,
     progress: Progress,
     watch: Callable[[Nsga3Result], object] | None = None,
+    smooth: bool = False,
 ) -> Nsga3Result:
-    """`watch` is called after each generation."""
+    """`watch` is called after each generation. A `smooth` problem is left once its front hardly improves."""
     random, archive = np.random.default_rng(seed), Archive(starts.shape[1], objectives)
     survival = _Survival(objectives, random)
     points, values, violation = starts[:0], np.empty((0, objectives)), np.empty(0)
@@ -88,7 +93,10 @@ def search(
             tuple(spacings),
         )
         offspring = archive.unseen(repair(_offspring(points, violation, random)))
-        if len(volumes) == generations or not len(offspring):
+        settled = (
+            smooth and len(volumes) > 2 * _PATIENCE and 0 < volumes[-1] < _GAIN * volumes[-1 - _PATIENCE]
+        )
+        if len(volumes) == generations or not len(offspring) or settled:
             return outcome
         if watch:
             watch(outcome)

@@ -72,6 +72,7 @@ class Designer:
             spec.generations,
             progress,
             report,
+            smooth=self.evaluator.is_smooth,
         )
         points = outcome.front if len(outcome.front) else outcome.closest
         points = np.unique(np.vstack([points, polished(points, self.evaluator, self.repairer)]), axis=0)

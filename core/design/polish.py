@@ -19,18 +19,22 @@ _DIFFERENCE = 0.004
 _MOST_RECIPES = 4  # different sets of ingredients
 _SPARE = 0.001  # of each bound, for rounding
 _PENALTY = 20  # on a shortfall, against the weighted objectives
-_ROUNDINGS = 24  # ways of rounding each polished mix
+_TIE = 0.02
+_BETWEEN = np.linspace(0, 1, 6)[1:-1]
+_ROUNDINGS = 10  # ways of rounding each polished mix
 
 
 def polished(points: np.ndarray, evaluator: MixEvaluator, repairer: MixRepair) -> np.ndarray:
-    """Repaired points near the best of these: by the weights, and for each objective that is no result."""
+    """Repaired points near the best of these: by the weights, for each objective, and between those."""
     values = evaluator.objectives(evaluator.columns(repairer.unrounded_rows(points), searching=True))
     if not np.isfinite(values).all():
         return points[:0]
     goals, names = evaluator.problem.goals, evaluator.problem.quantities
-    alone = np.eye(len(goals))[[not names[key].output for key in goals]]
+    # Beside one objective alone, the others count just enough to settle a tie.
+    alone = np.eye(len(goals))[[evaluator.is_smooth or not names[key].output for key in goals]] + _TIE
     weights = np.vstack([[it.weight for it in goals.values()], alone])
-    weights = weights / weights.sum(axis=1, keepdims=True) / np.maximum(np.abs(values).mean(axis=0), 1e-30)
+    scale = np.maximum(np.abs(values).mean(axis=0), 1e-30)
+    weights = weights / weights.sum(axis=1, keepdims=True) / scale
     recipes = np.unique(points > 0, axis=0, return_inverse=True)[1].ravel()
     starts, aims = list[np.ndarray](), list[np.ndarray]()
     for aim in weights:
@@ -41,6 +45,14 @@ def polished(points: np.ndarray, evaluator: MixEvaluator, repairer: MixRepair) -
     free = ((here > 0) | (repairer.least_used == 0)) & [not it.choices for it in evaluator.problem.variables]
     for reach in _REACHES:
         here = here + _step(here, np.array(aims), free * reach, evaluator, repairer)
+    # Between two mixes of the same ingredients on the same limits, the front is nearly straight.
+    first, second = np.nonzero(np.triu((free[:, None] == free).all(axis=2), 1))
+    cheap = (np.array(aims) * scale)[:, [bool(names[key].output) for key in goals]].sum(axis=1) < 0.5
+    first, second = (it[cheap[first] & cheap[second]] for it in (first, second))
+    between = (here[first] + _BETWEEN[:, None, None] * (here[second] - here[first])).reshape(
+        -1, here.shape[1]
+    )
+    here, free = np.vstack([here, between]), np.vstack([free, np.tile(free[first], (len(_BETWEEN), 1))])
     moves = np.random.default_rng(0).integers(-1, 2, (_ROUNDINGS, 1, here.shape[1]))
     moves[0] = 0
     return repairer.repair((here + moves * repairer.steps * free).reshape(-1, here.shape[1]))

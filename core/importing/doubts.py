@@ -171,7 +171,7 @@ def _evidence(search: Search, headed: Candidate) -> str:
     if (
         headed.category
         and "volume" in search.mixes(search.as_headed).scatters
-        and ranges()["volume"].cost(medians.get("volume", np.nan)) > cost("close")
+        and ranges("mixes")["volume"].cost(medians.get("volume", np.nan)) > cost("close")
     ):
         return f"As their headers are written, the mixes fill {medians['volume']:.2f} m³."
     return ""

@@ -70,7 +70,7 @@ def _as_mass(draft: MappingDraft, column: Column) -> ColumnUse | None:
     if not named or not may_be_amount(column) or vocabulary.total_named(words) or vocabulary.is_ratio(words):
         return None
     bare = [it for it in draft.columns.values() if not it.unit and vocabulary.ingredient_named(it.words)]
-    weighed = sum(it.cells.typical for it in bare if may_be_amount(it)) > ranges()["binder"].usual[0]
+    weighed = sum(it.cells.typical for it in bare if may_be_amount(it)) > ranges("mixes")["binder"].usual[0]
     fits = column.unit in ("kg/m3", "lb/yd3") or (not column.unit and weighed)
     return ingredient_use(column, named, draft.material) if fits else None
 

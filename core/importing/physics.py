@@ -14,7 +14,7 @@ from core.importing.masses import masses_from_shares
 from core.importing.relations import replaced_by
 from core.importing.sample import Sample
 from core.importing.unit_names import PER_BATCH, SHARES, units_for
-from core.importing.usual_ranges import cost, ranges, usual
+from core.importing.usual_ranges import cost, ranges
 from core.materials.categories import AGGREGATE, CATEGORIES, POWDER
 from core.materials.registry import glossary_input
 from core.materials.schema import Input
@@ -107,10 +107,10 @@ class Physics:
             totals = {name: masses * scale for name, masses in totals.items()}
         else:
             found.medians["volume"] = filled = _median(volume)
-            shortfall = ranges()["volume"].cost(min(filled, FULL_VOLUME)) if whole else 0
+            shortfall = ranges("mixes")["volume"].cost(min(filled, FULL_VOLUME)) if whole else 0
             # A table may list its sand and not its stone.
             found.misfit += shortfall if held >= set(AGGREGATE) else min(shortfall, cost("one_aggregate"))
-            found.misfit += ranges()["volume"].cost(max(filled, FULL_VOLUME))
+            found.misfit += ranges("mixes")["volume"].cost(max(filled, FULL_VOLUME))
             found.scatters |= {"volume": _scatter(volume, "volume")} if whole else {}
         found.misfit += cost("incomplete") * (not whole or mass_unit == PER_BATCH)
         with np.errstate(all="ignore"):
@@ -185,7 +185,7 @@ class Physics:
         }
         for name, values in figures.items():
             found.medians[name] = median = _median(values)
-            found.misfit += ranges()[name].cost(median) if name in ranges() else 0
+            found.misfit += ranges("mixes")[name].cost(median) if name in ranges("mixes") else 0
         found.misfit += cost("no_sand") * ("coarse_aggregate" in held and "fine_aggregate" not in held)
 
     def _judge_strength(
@@ -212,8 +212,7 @@ class Physics:
         ratios = (strengths[:, self._rows] / expected).ravel()
         if len(ratios := ratios[ratios > 0]):
             found.medians |= {"strength_ratio": _median(ratios), STRENGTH: _median(expected.ravel())}
-            fit = usual("strength_ratio", sample.base)
-            found.misfit += fit.cost(found.medians["strength_ratio"]) if fit else 0
+            found.misfit += ranges("mixes")["strength_ratio"].cost(found.medians["strength_ratio"])
             found.scatters["strength"] = _scatter(np.log(ratios), "strength")
 
 

@@ -71,7 +71,7 @@ def test_the_table_the_report_and_predict_give_the_same_figures(quick, tmp_path,
     assert list(table) == [*(item.key for item in YEH.inputs), *ours]
     assert table["closeness"].is_monotonic_decreasing and (table["age"] == 56).all()
     assert absolute_volume(table[mass_keys(YEH.inputs)], table["air_content"]).between(0.995, 1.005).all()
-    assert (table["air_content"] == 1.5).all() and table["note"].str.contains("trial batch").all()
+    assert (table["air_content"] == 1.5).all() and table["note"].str.contains("first trial mix").all()
     assert table[predicted[0]].tolist() == pytest.approx(
         trained(YEH).models[STRENGTH].predict(table), abs=1e-4
     )

@@ -228,6 +228,8 @@ def test_batch_masses_become_ratios_on_import_and_for_the_form(reading):
     found = reading(f"{head}\n{line},3 h,40\n{line.replace('275', '0')},3 h,40", "mpc")
     assert found.dataset().rows.loc[0, list(RATIOS)].to_dict() == pytest.approx(RATIOS)
     assert found.rows.left_out == {3: "There is no phosphate."}
+    per_volume = reading(f"{head.replace('(g)', '(kg/m3)')}\n{line},3 h,40", "mpc").dataset()
+    assert per_volume.rows.loc[0, list(RATIOS)].to_dict() == pytest.approx(RATIOS)
     mix = mix_from_masses(get_material("mpc"), BATCH)
     assert mix == pytest.approx(RATIOS | {"silica_fume_percent": 0, "mixing_water": "water"})
     with pytest.raises(InputError, match="not both"):

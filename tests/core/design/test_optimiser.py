@@ -37,7 +37,7 @@ from tests.designs import (
 )
 
 YEH = built_in()
-OWN = replace(YEH, provenance=Provenance())  # as if they were the user's own tests
+OWN = replace(YEH, provenance=Provenance(specimen="cylinder-150"))  # as if they were the user's own tests
 
 
 def inputs_of(design):

@@ -76,8 +76,8 @@ def test_from_a_specification_to_a_batch_sheet(window, page, design, type_in, se
     ).all()
     assert len(results.front.front.data) == len(found.mixes) and len(results.front.tested.data) > 200
     assert "first trial mix" in results.cautions.text() and fits(window)
-    for tab, chart in ((4, results.parallel), (5, results.convergence)):
-        results.tabs.setCurrentIndex(tab)
+    for chart in (results.curve, results.parallel, results.convergence):
+        results.tabs.setCurrentWidget(chart)
         settle(window)
         assert chart.chart is not None
 
