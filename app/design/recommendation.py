@@ -75,8 +75,7 @@ def headline(design: Design, system: units.System) -> str:
     designation = (
         f"{spec.concrete.text(system)} ({code})" if spec.concrete.strength else spec.concrete.text(system)
     )
-    named = " · ".join(filter(None, (spec.from_mix or spec.name, designation))) or design.material
-    return f"First trial mix for {named}" if design.first_trial else named
+    return " · ".join(filter(None, (spec.from_mix or spec.name, designation))) or design.material
 
 
 def proportion_rows(design: Design, index: int, system: units.System) -> TextRows:
@@ -87,6 +86,7 @@ def proportion_rows(design: Design, index: int, system: units.System) -> TextRow
         item
         for item in design.inputs
         if item.kind == "ingredient" and item.key not in design.masses and item.key != "air_content"
+        if design.masses.empty or item.unit != "kg/m3"
     ]
     for key, mass in design.masses.loc[index].items() if not design.masses.empty else ():
         if mass > 0:
@@ -147,10 +147,13 @@ def _strength_reasons(design: Design, index: int, system: units.System) -> list[
                 f"{unit.text(specified)} and the code's margin makes that a mean of "
                 f"{unit.text(requirement.required)}."
             )
+        if item.key == STRENGTH and not design.curve.empty:
+            sentences.append(
+                f"The design goes by the strength curve, which gives {unit.text(mix[f'{STRENGTH}#law'])}."
+            )
         if not math.isnan(chance):
             sentences.append(
-                f"With {unit.difference(mix[requirement.column('margin')])} allowed for the model's "
-                "error, the "
+                "Allowing for the error of that, the "
                 f"chance that the true mean meets {unit.text(requirement.required)} is "
                 f"{text.chance_text(chance)}."
             )

@@ -17,7 +17,7 @@ from core.datasets.records import USUAL_AGE
 from core.design.evaluator import MixEvaluator
 from core.design.result import Design
 from core.design.specification import STRENGTH
-from core.materials.schema import is_blank
+from core.materials.schema import in_sentence, is_blank
 from core.materials.specimens import specimen_text
 from core.mixes.air import AIR_KEY
 from core.mixes.ingredient_library import GWP_NOTE
@@ -41,6 +41,8 @@ def _cautions(design: Design, evaluator: MixEvaluator) -> Iterator[str]:
         yield "Confirm a mix by a trial batch before you rely on it."
         if with_interval and design.searched and not design.simulated:
             yield intervals_text(with_interval)
+    if raised_by := problem.basis.raised_by:
+        yield f"The design is for the higher strength that the exposure asks for ({raised_by})."
     yield from _specimen_cautions(design)
     yield from _production_cautions(design) if design.production else _workability_cautions(evaluator)
     timed = any(item.kind == "time" for item in evaluator.requested)
@@ -143,6 +145,9 @@ def _notes(design: Design, evaluator: MixEvaluator) -> Iterator[str]:
             else:
                 yield f"{label} is left blank, as its model is no better than the average of the tests."
     yield from () if not design.searched else _margin_notes(evaluator)
+    if design.k_values:
+        found = listed(f"{in_sentence(label)} {k:.2f}" for label, k in design.k_values.items())
+        yield f"At their usual shares, the curve's k-values are: {found}. A code's limits use the code's own."
     yield from _code_notes(design, evaluator)
     for item in evaluator.requested:
         if item.kind == "time":
@@ -214,11 +219,6 @@ def _code_notes(design: Design, evaluator: MixEvaluator) -> Iterator[str]:
     if rule.code == NO_CODE:
         return
     yield "The design code's figures are from secondary sources. Check them against your edition."
-    if basis.raised_by:
-        yield (
-            "The exposure asks for a higher strength than was specified, and that is designed for "
-            f"({basis.raised_by})."
-        )
     if basis.scatter_from:
         yield (
             f"The plant's standard deviation is from {counted(rule.tests or 0, 'test')} of "

@@ -156,7 +156,8 @@ def margin_rows(design: Design, index: int, system: units.System) -> TextRows:
             values = specified, required - specified or math.nan, required, predicted - assured, predicted
             cells = [label, *(item.value_text(value, system) for value in values)]
             rows.append(cells if design.simulated or design.first_trial else [*cells, chance_text(chance)])
-    header = ["Requirement", "Specified", "Plant's scatter", "Required", "Model's error", "Predicted"]
+    allowed = "Model over the curve" if design.first_trial and not design.curve.empty else "Model's error"
+    header = ["Requirement", "Specified", "Plant's scatter", "Required", allowed, "Predicted"]
     return header if design.simulated or design.first_trial else [*header, "Chance"], rows
 
 

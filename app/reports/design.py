@@ -80,7 +80,7 @@ def design_report(design: Design, system: units.System = "SI", chosen: int | Non
         legend = f"Brackets give the change from the current mix. {legend}"
     blocks: list[Block] = [
         Paragraph(" ".join(design.cautions), warning=True),
-        Heading(f"{name}: {headline(design, system)}"),
+        Heading(f"{name}{', a first trial mix' * design.first_trial}: {headline(design, system)}"),
         Paragraph(f"{text.conditions_text(design, chosen, system)}."),
         TableBlock(*proportion_rows(design, chosen, system)),
         *map(Paragraph, reasons(design, chosen, system)),

@@ -82,6 +82,8 @@ def unchecked(exposures: Sequence[str]) -> list[str]:
     ]
     if any(name.startswith("XF") for name in exposures):
         found.append("the frost resistance of the aggregates")
+    if {"XF2", "XF4"} & set(exposures):
+        found.append("scaling by de-icing salt, for which national rules limit slag and fly ash")
     if {"XA2", "XA3"} & set(exposures):
         found.append("the sulfate resistance of the cement")
     return found

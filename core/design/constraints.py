@@ -188,12 +188,13 @@ def _shortfall_text(
     if requirement.required != specified:
         parts.append(f"{unit.difference(requirement.required - specified)} for the plant's scatter")
     if margin:
-        parts.append(f"{unit.difference(margin)} for the model's error")
+        reason = "for the model's error" if requirement.needs_margin else "to be well inside its class"
+        parts.append(f"{unit.difference(margin)} {reason}")
     text = (
         f"{item.name(system)} is {unit.difference(gap)} too {'low' if requirement.least else 'high'}: "
         f"it is {unit.text(value)}, and needs {', plus '.join(parts)}."
     )
-    if gap < margin and not evaluator.first_trial:
+    if gap < margin and requirement.needs_margin and not evaluator.first_trial:
         chance = math.floor(evaluator.chances(requirement, closest)[0])
         advice = "Trial mixes of your own materials would narrow the interval."
         if chance >= CHANCE.low:

@@ -33,6 +33,10 @@ from core.prediction.predictor import Predictor
 _MIN_WORKABILITY_R2 = (
     0.5  # the R² from which a model of workability replaces the constraint on water and admixture
 )
+_SLUMP_INSIDE, _SLUMP_CLASS = (
+    0.35,
+    50,
+)  # a mix aims this share inside its slump class, which is about so wide in mm
 _SAMPLED_MIXES = 40
 _COARSE_AGES = 6  # ages at which a strength curve is evaluated before bisection
 
@@ -177,7 +181,9 @@ class MixEvaluator:
     def margin(self, requirement: Requirement, evaluated: Columns) -> np.ndarray:
         """The margin for the model's error by which each prediction must pass, in the result's unit."""
         if not requirement.needs_margin:
-            return np.zeros(len(evaluated[requirement.key]))
+            ends = self.problem.code.slump if requirement.key == SLUMP else None
+            inside = _SLUMP_INSIDE * ((ends[1] or ends[0] + _SLUMP_CLASS) - ends[0]) if ends else 0.0
+            return np.full(len(evaluated[requirement.key]), inside)
         z = self._z(self.problem.quantities[requirement.key].output)
         for_error = z * np.asarray(evaluated[f"{requirement.key}#sd"], float) if z else 0
         return np.asarray(np.maximum(self._excess_over_law(requirement, evaluated) + for_error, 0))

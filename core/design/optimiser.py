@@ -75,13 +75,20 @@ class Designer:
             smooth=self.evaluator.is_smooth,
         )
         points = outcome.front if len(outcome.front) else outcome.closest
-        points = np.unique(np.vstack([points, polished(points, self.evaluator, self.repairer)]), axis=0)
-        evaluated = self.evaluator.evaluate(self.repairer.rows(points))
+        better = polished(points, self.evaluator, self.repairer)
+        evaluated = self.evaluator.evaluate(self.repairer.rows(np.vstack([better, points])))
         violation = self.evaluator.violation(evaluated)
+        if self.evaluator.is_smooth and (violation[: len(better)] <= 0).any():
+            # A mix of the search that beats every polished one owes that to a step in the model.
+            values = self.evaluator.objectives(evaluated)
+            lucky = (values < values[: len(better)][violation[: len(better)] <= 0].min(axis=0)) & [
+                not self.problem.quantities[key].output for key in self.problem.goals
+            ]
+            violation += lucky.any(axis=1)
         if not (violation <= 0).any():
             closest = evaluated.iloc[[violation.argmin()]]
             raise explain_infeasibility(self.problem, self.evaluator.constraints, closest, system)
-        evaluated = evaluated[violation <= 0]
+        evaluated = evaluated[violation <= 0].drop_duplicates([it.key for it in self.problem.variables])
         values = self.evaluator.objectives(evaluated)
         front = values.argmin(axis=0) if count == 1 else np.flatnonzero(moocore.is_nondominated(values))
         found = result(evaluated.iloc[front[thinned(values[front])]], outcome)
@@ -132,7 +139,7 @@ class Designer:
         problem, proportioning = self.problem, self.problem.proportioning
         masses = pd.DataFrame() if proportioning.why_no_masses else proportioning.masses(evaluated)
         masses = masses.loc[:, (masses > 0).any()]
-        curve = self.evaluator.curve
+        curve, shares = self.evaluator.curve, proportioning.rules.shares
         requested = {item.key: item for item in self.evaluator.requested}
         others = {key: item for key, item in problem.quantities.items() if item.kind != "time"}
         return Design(
@@ -154,7 +161,10 @@ class Designer:
             specimen_assumed=bool(problem.basis.converts_to and not problem.basis.specimen),
             first_trial=self.evaluator.first_trial,
             curve=self._curve(evaluated),
-            k_values={proportioning.ingredients[key].label: k for key, k in curve.k_values.items()}
+            k_values={
+                proportioning.ingredients[key].label: curve.k_value(key, sum(shares[kind]) / 200)
+                for key, kind in curve.additions.items()
+            }
             if curve
             else {},
             air_entrained=problem.air.entrained,

@@ -14,7 +14,7 @@ from core.design.constraint import Columns
 from core.design.evaluator import MixEvaluator
 from core.design.repair import MixRepair
 
-_REACHES = (0.25, 0.25, 0.12, 0.06, 0.03, 0.012, 0.005)  # in the unit cube
+_REACHES = (0.4, 0.25, 0.12, 0.06, 0.03, 0.012, 0.005)  # in the unit cube
 _DIFFERENCE = 0.004
 _MOST_RECIPES = 4  # different sets of ingredients
 _SPARE = 0.001  # of each bound, for rounding
@@ -43,6 +43,8 @@ def polished(points: np.ndarray, evaluator: MixEvaluator, repairer: MixRepair) -
         starts, aims = [*starts, *points[best]], [*aims, *[aim] * len(best)]
     here = np.array(starts)
     free = ((here > 0) | (repairer.least_used == 0)) & [not it.choices for it in evaluator.problem.variables]
+    if evaluator.is_smooth:  # the end does not depend on the start, but for the steps of the model's check
+        here = repairer.repair(np.where(free, 0.4, 0.0))
     for reach in _REACHES:
         here = here + _step(here, np.array(aims), free * reach, evaluator, repairer)
     # Between two mixes of the same ingredients on the same limits, the front is nearly straight.

@@ -16,7 +16,6 @@ from core.design.result import EFFECTIVE_RATIO, Design
 from core.design.specification import STRENGTH
 from core.figures import palette
 from core.figures.style import Chart
-from core.materials.schema import in_sentence
 
 _BY_CLOSENESS = LinearSegmentedColormap.from_list("closeness", ["#DCECF7", palette.SKY, "#003F63"])
 _MOST_AXES = 13
@@ -144,8 +143,8 @@ def curve_chart(design: Design, chosen: int, system: units.System) -> Chart:
     tests = design.tested[[EFFECTIVE_RATIO, STRENGTH]].dropna()
     tests = tests[tests[EFFECTIVE_RATIO].between(*design.curve[EFFECTIVE_RATIO].agg(["min", "max"]))]
     required = [it.required for it in design.requirements if it.key == STRENGTH and it.least]
-    counted = ", ".join(f"{in_sentence(label)} {k:.2f}" for label, k in design.k_values.items())
-    x_label = f"Water / effective binder (k of a small amount: {counted})" if counted else "Water / cement"
+    x_label = "Water / (cement + k × additions)" if design.k_values else "Water / cement"
+    at_air = f" at {units.plain(mix['#air'])} % air" if design.air_entrained else ""
 
     def draw(figure: Figure) -> None:
         axes = figure.subplots()
@@ -156,7 +155,7 @@ def curve_chart(design: Design, chosen: int, system: units.System) -> Chart:
             design.curve[EFFECTIVE_RATIO],
             unit.from_si(design.curve[STRENGTH]),
             color=palette.BLUE,
-            label="Strength curve",
+            label=f"Strength curve{at_air}",
         )
         for level in required:
             axes.axhline(unit.from_si(level), color=palette.INK, ls="--", lw=1, label="Required mean")
@@ -166,7 +165,7 @@ def curve_chart(design: Design, chosen: int, system: units.System) -> Chart:
                 unit.from_si(mix[STRENGTH]),
                 "D",
                 color=palette.VERMILION,
-                label="This mix",
+                label="This mix, by the model",
             )
         axes.set(xlabel=x_label, ylabel=unit.titled("Compressive strength"), ylim=(0, None))
         axes.legend(loc="upper right")

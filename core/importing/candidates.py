@@ -24,6 +24,7 @@ from core.materials.categories import ADDITION_KINDS, ADMIXTURE, CATEGORIES
 from core.materials.schema import Field
 
 _LIKE_A_UNIT = re.compile(r"/|^(t|oz|m|ft|n|bags?|sacks?|tons?|tonnes?|months?|x ?10+)$|[x×] ?10")
+_BULK = 100  # kg/m³: so much is missed in a cubic metre
 _MAIN = ("cement", "water", "fine_aggregate", "coarse_aggregate")
 
 
@@ -67,7 +68,7 @@ def subjects_of(sample: Sample) -> list[Subject]:
     for column in sample.table.columns:
         use = sample.use(column)
         may_be_in_mix = (
-            use.role == "id" and not use.key and sample.is_open(column) and column.cells.typical >= 100
+            use.role == "id" and not use.key and sample.is_open(column) and column.cells.typical >= _BULK
         )
         if column.cells.filled and (use.key in sample.fields or use.why is Why.UNKNOWN or may_be_in_mix):
             groups.setdefault((use.key, column.unit) if use.role == "result" else column, []).append(column)
@@ -187,6 +188,8 @@ def _as_unknown(sample: Sample, column: Column, item: Field | None) -> Iterator[
     weighed = amount and column.unit != "%" and (sample.lacks_category(column) or by_mass(sample.base))
     if weighed:
         yield from _as_any_amount(sample, column, item)
+    elif item is None and by_mass(sample.base) and column.cells.typical >= _BULK:  # whatever its header says
+        yield from (replace(it, cost=it.cost + cost("words")) for it in _as_any_amount(sample, column, item))
     if item is None or role == "result":
         if amount and not weighed:
             yield Candidate(role="ingredient", choice="ingredient", cost=cost("unknown") - sample.is_custom)

@@ -28,7 +28,9 @@ _SPECIMEN = re.compile(
 _NUMBERED = re.compile(r"(.*?)(?: ?(\d+)|(?:^| )([a-f]))")
 _SIZED = re.compile(r"(\D+) (\d[\d ]{0,9}?) ?mm")
 _AMOUNT_UNITS = {"", "%", "L", "L/m3", "mL/m3", "cm3", "fl oz/yd3", *BULK_UNITS, *SHARES}
-_NO_AMOUNT_UNIT = re.compile(r"[(\[](s|sec|M|mol.*|m/s|km/s|kJ.*|µm|με|ohm.*|kΩ.*)[)\]]|^\w{1,3}/\w{1,3}$|:")
+_NO_AMOUNT_UNIT = re.compile(
+    r"[(\[](s|sec|M|mol.*|m/s|km/s|kJ.*|µm|με|ohm.*|kΩ.*)[)\]]|^\(?[^\W\d]{1,3}/[^\W\d]{1,3}(\).*)?$|:"
+)
 
 
 def looks_measured(column: Column) -> bool:

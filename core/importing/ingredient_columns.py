@@ -12,6 +12,7 @@ from core.importing.draft import MappingDraft
 from core.importing.headers import names_of, normalised_name
 from core.importing.mapping import ColumnUse
 from core.importing.reasons import Why
+from core.importing.relations import correlation
 from core.importing.table import Column
 from core.importing.unit_names import SHARES
 from core.materials.categories import AGGREGATE, CATEGORIES
@@ -93,12 +94,17 @@ def _take_percentages(draft: MappingDraft) -> None:
 
 def _has_mass_column(draft: MappingDraft, index: int) -> bool:
     """Whether another column gives the mass of the ingredient that this one gives as a percentage."""
-    use, used = draft.uses[index], draft.columns[index].cells.amounts > 0
+    use, amounts = draft.uses[index], draft.columns[index].cells.amounts
+    used = amounts > 0
     return bool(draft.category(index)) and any(
         (other.key, other.resembles) == (use.key, use.resembles)
         and draft.columns[place].unit != "%"
         and draft.columns[place].cells.count > 0
-        and (bool(use.key) or np.array_equal(draft.columns[place].cells.amounts > 0, used))
+        and np.array_equal(draft.columns[place].cells.amounts > 0, used)
+        and (
+            len(set(amounts[used])) < 2
+            or correlation(draft.columns[place].cells.amounts[used], amounts[used]) > 0.5
+        )
         for place, other in draft.uses.items()
         if not other.unit
     )

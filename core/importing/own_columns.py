@@ -128,9 +128,11 @@ def propose_conditions(draft: MappingDraft, is_lab_table: bool) -> None:
         )
         if described:
             draft.uses[column.index] = ColumnUse("condition", describes=described[0].index, why=Why.DESCRIBES)
-        elif (of_ingredient or vocabulary.has("condition", words)) and 2 * column.cells.filled > len(
-            column.cells.raw
-        ):
+        elif (
+            of_ingredient
+            or vocabulary.has("condition", words)
+            or (is_lab_table and column.unit in ("C", "F"))
+        ) and 2 * column.cells.filled > len(column.cells.raw):
             draft.uses[column.index] = ColumnUse("condition", why=Why.DESCRIBES)
 
 

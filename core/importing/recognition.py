@@ -40,7 +40,13 @@ def _first_use(draft: MappingDraft, column: Column, found: list[ColumnUse]) -> C
         return ColumnUse("id")  # the table's own note says what it does
     if labels.is_time_of_day(column):
         return ColumnUse("id", why=Why.TIME_OF_DAY)
-    if found and label != "mix" and not (label and found[0].number is not None and not column.cells.numeric):
+    counts = label == "id" and labels.is_running_number(column)
+    if (
+        found
+        and label != "mix"
+        and not counts
+        and not (label and found[0].number is not None and not column.cells.numeric)
+    ):
         return found[0]
     if label in ("date", "test_date") and not labels.holds_casting_or_testing_dates(column):
         return ColumnUse("date")

@@ -13,13 +13,13 @@ from core.mixes.ingredients import defaults
 
 _SPELLINGS = {
     "kg/m3": "kgm-3 kgperm3 kg/cum kgcum kginam3mixture kgpercubicmetre g/l 千克/立方米",
-    "lb/yd3": "lbs/yd3 lb/cy lbs/cy lb/cuyd lbs/cuyd pcy lbperyd3",
+    "lb/yd3": "lbs/yd3 lb/yd lbs/yd lb/cy lbs/cy lb/cuyd lbs/cuyd pcy lbperyd3",
     "lb/ft3": "pcf",
     "L/m3": "lit/m3 litre/m3 liter/m3 litres/m3 liters/m3 ltr/m3 lt/m3",
     "L": "litre litres liter liters ltr lit 升",
     "mL/m3": "",
     "g/m3": "",
-    "gal/yd3": "gal/cy gal gals gallons",
+    "gal/yd3": "gal/cy gal/yd gal gals gallons",
     "fl oz/yd3": "oz/yd3 oz/cy floz/cy floz",
     "fl oz/cwt": "oz/cwt oz/cwtbinder floz/100lb oz/100lb floz/100lbs",
     "mL/100 kg": "",

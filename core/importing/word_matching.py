@@ -94,7 +94,11 @@ def amount_by_words(column: Column, material: Material) -> ColumnUse | None:
     if not fits_unit:
         return None
     share = re.search(r"(?i)(?:/ ?|\b(?:of|to) )(cement|binder)", column.header)
-    if "/" in words and not share and not column.unit and vocabulary.is_ratio(words):
+    if (
+        not share
+        and not column.unit
+        and (vocabulary.is_ratio(words) or re.fullmatch(r"[^\W\d]{1,2}/[^\W\d]{1,2}", words))
+    ):
         return None
     unit = f"{'% of' if column.unit == '%' else 'ratio to'} {share[1].lower()}" if share else ""
     unit = unit if unit in units_for(item) and column.unit in ("", "%") else ""

@@ -68,10 +68,10 @@ class StrengthCurve:
             {kind: it["decay"] for kind, it in table["k"].items()},
         )
 
-    @property
-    def k_values(self) -> dict[str, float]:
-        """Of a small amount of each addition."""
-        return dict(zip(self.additions, self.figures[len(SHAPE) :].tolist(), strict=False))
+    def k_value(self, key: str, share: float) -> float:
+        """Of an addition that is this share of the binder."""
+        k = self.figures[len(SHAPE) + list(self.additions).index(key)]
+        return float(k * np.exp(-self.decays[self.additions[key]] * share))
 
     def ratio(self, rows: Columns) -> np.ndarray:
         """Water over effective binder; NaN without cement or water."""

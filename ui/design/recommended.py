@@ -31,7 +31,8 @@ class MixSummary:
     def of(cls, design: Design, index: int, system: units.System) -> MixSummary:
         from app.design import limits, recommendation, text
 
-        name = "Recommended mix" if design.rank(index) == 1 else f"Mix {design.rank(index)}"
+        best = "First trial mix" if design.first_trial else "Recommended mix"
+        name = best if design.rank(index) == 1 else f"Mix {design.rank(index)}"
         return cls(
             f"{name} for {recommendation.headline(design, system)}",
             text.conditions_text(design, index, system),

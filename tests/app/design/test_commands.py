@@ -80,7 +80,7 @@ def test_the_table_the_report_and_predict_give_the_same_figures(quick, tmp_path,
         assert f"Compressive strength (MPa) {best[predicted[0]]:.1f}" in text
         assert f"Cement (kg/m³) {best['cement']:.0f}" in text
         assert f"Score (TOPSIS) {best['closeness']:.3f}" in text
-    assert "Workability is unchecked" in printed.err and "Workability is unchecked" in report
+    assert "The water is what ACI" in printed.err and "The water is what ACI" in report
     assert "Yeh" in report and "University of Bath" in report
 
 
