@@ -95,9 +95,13 @@ class MixEvaluator:
 
     @cached_property
     def is_smooth(self) -> bool:
-        """Whether the search needs no model, because the curve gives all that it asks for."""
-        return bool(self.curve) and all(
-            (it.output, it.kind) == (STRENGTH, "output") for it in self.requested if it.output
+        """Whether the search needs neither a model nor similar tested mixes: the curve gives all that it
+        asks.
+        """
+        return (
+            bool(self.curve)
+            and not self.constrains_liquids
+            and all((it.output, it.kind) == (STRENGTH, "output") for it in self.requested if it.output)
         )
 
     def _has_own_tests(self, target: str) -> bool:
@@ -250,8 +254,12 @@ class MixEvaluator:
             return found, law, sd
         if self.curve:
             law = self.curve.strength(rows)
-            sd = sd if model.trial_mixes or self.first_trial else law * self.curve.sd(rows)
-            law = np.where(found.value < law - typical_error(model), found.value, law)
+            lower = found.value < law - typical_error(model)
+            if not (model.trial_mixes or self.first_trial):
+                own = law * self.curve.sd(rows)
+                lower |= (sd < own) & (found.value < law)  # the model's smaller error is about its own figure
+                sd = np.fmin(sd, own)
+            law = np.where(lower, found.value, law)
         scaled = {name: share * getattr(found, name) for name in ("value", "low", "high", "sd")}
         return replace(found, **scaled), share * law, share * sd
 

@@ -29,6 +29,7 @@ from core.prediction.extrapolation import extrapolation_warnings
 from core.prediction.predictor import Predictor
 
 MAX_INITIAL_POINTS = 600
+_BY_CHANCE = 0.05
 MAX_TESTED = 3000  # mixes to compare with and to draw
 
 
@@ -78,13 +79,14 @@ class Designer:
         better = polished(points, self.evaluator, self.repairer)
         evaluated = self.evaluator.evaluate(self.repairer.rows(np.vstack([better, points])))
         violation = self.evaluator.violation(evaluated)
-        if self.evaluator.is_smooth and (violation[: len(better)] <= 0).any():
-            # A mix of the search that beats every polished one owes that to a step in the model.
-            values = self.evaluator.objectives(evaluated)
-            lucky = (values < values[: len(better)][violation[: len(better)] <= 0].min(axis=0)) & [
-                not self.problem.quantities[key].output for key in self.problem.goals
-            ]
-            violation += lucky.any(axis=1)
+        if self.evaluator.is_smooth and (passes := np.flatnonzero(violation[: len(better)] <= 0)).size:
+            # A mix that beats every polished one by a little owes that to a step in the model, and to the
+            # seed.
+            totals = [not self.problem.quantities[key].output for key in self.problem.goals]
+            values = self.evaluator.objectives(evaluated)[:, totals]
+            gains = (values[passes].min(axis=0) - values) / np.abs(values[passes].min(axis=0)).clip(1e-30)
+            if gains[violation <= 0].max(initial=0) < _BY_CHANCE:
+                violation += (gains > 0).any(axis=1)
         if not (violation <= 0).any():
             closest = evaluated.iloc[[violation.argmin()]]
             raise explain_infeasibility(self.problem, self.evaluator.constraints, closest, system)

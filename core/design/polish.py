@@ -17,11 +17,11 @@ from core.design.repair import MixRepair
 _REACHES = (0.4, 0.25, 0.12, 0.06, 0.03, 0.012, 0.005)  # in the unit cube
 _DIFFERENCE = 0.004
 _MOST_RECIPES = 4  # different sets of ingredients
-_SPARE = 0.001  # of each bound, for rounding
+_SPARE, _SAFE = 0.001, 0.04  # of each bound: for rounding, and for a step in the model
 _PENALTY = 20  # on a shortfall, against the weighted objectives
 _TIE = 0.02
-_BETWEEN = np.linspace(0, 1, 6)[1:-1]
-_ROUNDINGS = 10  # ways of rounding each polished mix
+_BETWEEN = np.linspace(0, 1, 5)[1:-1]
+_ROUNDINGS = 4  # ways of rounding each polished mix
 
 
 def polished(points: np.ndarray, evaluator: MixEvaluator, repairer: MixRepair) -> np.ndarray:
@@ -43,10 +43,16 @@ def polished(points: np.ndarray, evaluator: MixEvaluator, repairer: MixRepair) -
         starts, aims = [*starts, *points[best]], [*aims, *[aim] * len(best)]
     here = np.array(starts)
     free = ((here > 0) | (repairer.least_used == 0)) & [not it.choices for it in evaluator.problem.variables]
-    if evaluator.is_smooth:  # the end does not depend on the start, but for the steps of the model's check
-        here = repairer.repair(np.where(free, 0.4, 0.0))
+    if evaluator.is_smooth:  # each also from a start that is the same for every seed
+        here, free, aims = (
+            np.vstack([here, repairer.repair(np.where(free, 0.4, 0.0))]),
+            np.vstack([free, free]),
+            aims * 2,
+        )
     for reach in _REACHES:
-        here = here + _step(here, np.array(aims), free * reach, evaluator, repairer)
+        here = here + _step(here, np.array(aims), free * reach, _SPARE, evaluator, repairer)
+    safer = here + _step(here, np.array(aims), free * _REACHES[3], _SAFE, evaluator, repairer)
+    safer = np.vstack([here + share * (safer - here) for share in (0.2, 0.5, 1)])
     # Between two mixes of the same ingredients on the same limits, the front is nearly straight.
     first, second = np.nonzero(np.triu((free[:, None] == free).all(axis=2), 1))
     cheap = (np.array(aims) * scale)[:, [bool(names[key].output) for key in goals]].sum(axis=1) < 0.5
@@ -57,11 +63,16 @@ def polished(points: np.ndarray, evaluator: MixEvaluator, repairer: MixRepair) -
     here, free = np.vstack([here, between]), np.vstack([free, np.tile(free[first], (len(_BETWEEN), 1))])
     moves = np.random.default_rng(0).integers(-1, 2, (_ROUNDINGS, 1, here.shape[1]))
     moves[0] = 0
-    return repairer.repair((here + moves * repairer.steps * free).reshape(-1, here.shape[1]))
+    return np.unique(repairer.repair(np.vstack([safer, *(here + moves * repairer.steps * free)])), axis=0)
 
 
 def _step(
-    here: np.ndarray, aims: np.ndarray, reach: np.ndarray, evaluator: MixEvaluator, repairer: MixRepair
+    here: np.ndarray,
+    aims: np.ndarray,
+    reach: np.ndarray,
+    spare: float,
+    evaluator: MixEvaluator,
+    repairer: MixRepair,
 ) -> np.ndarray:
     def shortfalls(evaluated: Columns) -> np.ndarray:
         return np.column_stack([it.shortfall(evaluated) for it in evaluator.constraints])
@@ -82,7 +93,9 @@ def _step(
     found = linprog(
         np.append(gains, np.full(now.size, _PENALTY)),
         A_ub=hstack([block_diag(list(slopes)), -eye(now.size)]),
-        b_ub=-np.nan_to_num(now).ravel() - _SPARE,
+        b_ub=(
+            -np.nan_to_num(now) - [spare if it.predicted else _SPARE for it in evaluator.constraints]
+        ).ravel(),
         bounds=[
             *zip(low.ravel(), np.minimum(1 - here, reach).clip(0).ravel(), strict=True),
             *[(0, None)] * now.size,

@@ -24,8 +24,10 @@ def default_specification(proportioning: DatasetProportioning) -> Specification:
         outputs = [it for it in known.values() if it.kind == "output" and _trainable(proportioning, it.key)]
         outputs = [it for it in outputs if it.key not in rules.workability] or outputs
         totals = {key: Objective(False, 0.45) for key, item in known.items() if item.kind == "total"}
-        # Nobody pays for ordinary concrete that is stronger than its class.
-        weight = 0.0 if rules.ordinary and totals and outputs and outputs[0].key == STRENGTH else 0.1
+        weight = 0.1
+        if rules.ordinary and {"cost", "gwp"} <= totals.keys() and outputs and outputs[0].key == STRENGTH:
+            # A plant goes by cost first, and nobody pays for concrete that is stronger than its class.
+            weight, totals = 0.0, {"cost": Objective(False, 0.6), "gwp": Objective(False, 0.3)}
         goals = {it.key: Objective(it.most, weight) for it in outputs[: 1 if totals else 3]} | totals | goals
     goals = {
         key: it for key, it in goals.items() if known[key].kind != "output" or _trainable(proportioning, key)

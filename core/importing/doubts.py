@@ -46,7 +46,7 @@ def questions(search: Search) -> list[Question]:
 def _about_mass_unit(search: Search) -> Question | None:
     best, headed = search.best, search.as_headed.mass_unit
     close = [it for it in search.by_mass_unit if search.cost(it) < search.cost(best) + cost("close")]
-    if [it.mass_unit for it in close] == [headed]:
+    if best.mass_unit == headed and (len(close) == 1 or search.sample.is_for_prediction):
         return None
     columns = [
         it.columns[0] for it, pick in zip(search.subjects, best.picks, strict=True) if pick.shares_unit

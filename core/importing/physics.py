@@ -214,6 +214,8 @@ class Physics:
             found.medians |= {"strength_ratio": _median(ratios), STRENGTH: _median(expected.ravel())}
             found.misfit += ranges("mixes")["strength_ratio"].cost(found.medians["strength_ratio"])
             found.scatters["strength"] = _scatter(np.log(ratios), "strength")
+        else:  # a reading gains nothing by escaping the check
+            found.misfit += cost("unchecked")
 
 
 def _median(values: np.ndarray) -> float:

@@ -113,13 +113,12 @@ def test_an_exact_water_binder_ratio_is_met():
     assert (2 * rows["water"] == rows[["cement", "ggbs", "fly_ash"]].sum(axis=1)).all()
 
 
-def test_with_own_tests_the_margin_is_the_curves_and_stays_apart_from_the_plants():
-    search = designer(OWN, specified(OWN, {STRENGTH: Limit(low=30)}, rule=StrengthMargin("aci", 3)))
-    design, curve = search.design(Progress()), search.evaluator.curve
-    mean, sd = curve.strength(design.mixes), curve.strength(design.mixes) * curve.sd(design.mixes)
+def test_with_own_tests_a_margin_for_the_error_stays_apart_from_the_plants():
+    design = designed(OWN, {STRENGTH: Limit(low=30)}, rule=StrengthMargin("aci", 3))
+    figure, sd = design.mixes[f"{STRENGTH}#law"], design.mixes[f"{STRENGTH}#sd"]
     assert design.requirements[0].required == pytest.approx(34.02) and not design.first_trial
-    assert (mean - norm.ppf(0.8) * sd).min() == pytest.approx(34.02, rel=0.02)
-    assert design.mixes[f"{STRENGTH}#chance"].min() >= 80 - 1e-6
+    assert (figure - norm.ppf(0.8) * sd >= 34.02 - 1e-6).all() and (sd > 2).all()
+    assert design.mixes[f"{STRENGTH}#chance"].tolist() == pytest.approx(100 * norm.cdf((figure - 34.02) / sd))
 
 
 def test_a_confidence_that_no_mix_reaches_is_explained():

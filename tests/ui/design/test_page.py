@@ -81,6 +81,7 @@ def test_from_a_specification_to_a_batch_sheet(window, page, design, type_in, se
         settle(window)
         assert chart.chart is not None
 
+    results.weights.sliders[STRENGTH].setValue(50)
     results.weights.sliders["cost"].setValue(0)
     results.weights.sliders["gwp"].setValue(0)
     settle(window)
