@@ -6,6 +6,7 @@ import math
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
@@ -21,6 +22,7 @@ from core.datasets.dataset import Dataset
 from core.datasets.records import USUAL_AGE
 from core.design.air_plan import STRENGTH_LOSS, plan_air
 from core.design.code_basis import CodeBasis, code_basis
+from core.design.design_curve import design_curve, design_figure
 from core.design.evaluator import sd_of_mean, sd_of_test
 from core.design.neighbours import repeat_scatter
 from core.design.problem import check_masses
@@ -127,9 +129,16 @@ def _strength_lines(
     if not result or math.isnan(value) or math.isnan(sd) or result.outside or dataset.provenance.simulated:
         notes.append("The data cannot show this mix's strength at 28 days, so that limit gets no verdict.")
     else:
-        sd = share * sd_of_mean(result.value, sd, repeat_scatter(dataset, STRENGTH))
-        chance = 100 * float(ndtr((value - required.mean) / max(sd, 1e-12)))
-        met = True if chance >= basis.spec.chance else False if value < required.mean else None
+        figure, sd = result.value, sd_of_mean(result.value, sd, repeat_scatter(dataset, STRENGTH))
+        proportioning = DatasetProportioning.of(dataset, load_ingredient_library(dataset))
+        own = not dataset.provenance.published and not result.model.trial_mixes
+        if own and (curve := design_curve(proportioning, basis, result.model)):  # as Design judges it
+            found = design_figure(
+                curve, result.model, pd.DataFrame([result.mix]), np.array([figure]), np.array([sd]), own
+            )
+            figure, sd = (float(it[0]) for it in found)
+        chance = 100 * float(ndtr((share * figure - required.mean) / max(share * sd, 1e-12)))
+        met = False if value < required.mean else True if chance >= basis.spec.chance else None
         notes.append(
             f"Given the model's error, the chance that the true mean meets {unit.text(required.mean)} is "
             f"{chance_text(chance)}. The limit counts as met from {units.plain(basis.spec.chance)} %."

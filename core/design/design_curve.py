@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from core.codes.specimen_conversion import ASSUMED_SPECIMEN, converted
-from core.design.problem import DesignProblem
+from core.design.code_basis import CodeBasis
+from core.design.proportioning import DatasetProportioning
 from core.design.specification import STRENGTH
 from core.mixes.strength_curve import StrengthCurve
 from core.models.model import CHUNK_ROWS, Model
@@ -16,15 +17,15 @@ _USUAL_STRENGTH = 35.0  # MPa, at which specimens are compared
 _MOST_MISFIT = 2  # times the model's held-out error: a curve that misses the tests by more is not used
 
 
-def design_curve(problem: DesignProblem, model: Model) -> StrengthCurve | None:
+def design_curve(proportioning: DatasetProportioning, basis: CodeBasis, model: Model) -> StrengthCurve | None:
     """None unless the mixes are Portland cement concrete whose strength follows such a curve.
 
     A model that follows a plant's level or trial mixes speaks for the user's materials today, which the tests
     themselves do not. Its predictions of them then stand in their place.
     """
-    dataset, proportioning = problem.dataset, problem.proportioning
+    dataset = proportioning.dataset
     inputs = dataset.inputs_for(STRENGTH)
-    scale = converted(_USUAL_STRENGTH, "cylinder-150", problem.basis.specimen or ASSUMED_SPECIMEN)
+    scale = converted(_USUAL_STRENGTH, "cylinder-150", basis.specimen or ASSUMED_SPECIMEN)
     usual = StrengthCurve.usual(inputs, scale / _USUAL_STRENGTH)
     if not (proportioning.rules.ordinary and usual.cements and usual.waters) or proportioning.why_no_masses:
         return None
@@ -35,4 +36,20 @@ def design_curve(problem: DesignProblem, model: Model) -> StrengthCurve | None:
     )
     curve = usual.updated(tests, strengths, dataset.mixes[tests.index], inputs)
     misfit = np.sqrt((strengths - curve.strength(tests)).pow(2).mean())
-    return None if misfit > _MOST_MISFIT * typical_error(model) and not problem.spec.from_mix else curve
+    return None if misfit > _MOST_MISFIT * typical_error(model) and not basis.spec.from_mix else curve
+
+
+def design_figure(
+    curve: StrengthCurve, model: Model, rows: pd.DataFrame, value: np.ndarray, sd: np.ndarray, own: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """The mean strength that a design goes by and its SD, from the model's `value` and the `sd` of that.
+
+    It is the curve's, unless the model is lower by more than its own error. On the user's `own` tests the
+    smaller SD counts, and the model's is then about the lower of the two figures.
+    """
+    law = curve.strength(rows)
+    lower = value < law - typical_error(model)
+    if own:
+        of_curve = law * curve.sd(rows)
+        lower, sd = lower | ((sd < of_curve) & (value < law)), np.fmin(sd, of_curve)
+    return np.where(lower, value, law), sd

@@ -17,7 +17,7 @@ from core.design.abrams_check import AbramsRegression
 from core.design.castability import Castability
 from core.design.constraint import Columns, Constraint, violation
 from core.design.constraints import constraints_of
-from core.design.design_curve import design_curve
+from core.design.design_curve import design_curve, design_figure
 from core.design.neighbours import Neighbourhood, repeat_scatter
 from core.design.problem import DesignProblem
 from core.design.quantities import Quantity
@@ -70,7 +70,11 @@ class MixEvaluator:
             if self.models[key].validation.scores["r2"] >= _MIN_WORKABILITY_R2
         ]
         self.requested = [problem.quantities[key] for key in dict.fromkeys([*problem.limits, *problem.goals])]
-        self.curve = design_curve(problem, self.models[STRENGTH]) if STRENGTH in problem.targets else None
+        self.curve = (
+            design_curve(problem.proportioning, problem.basis, self.models[STRENGTH])
+            if STRENGTH in problem.targets
+            else None
+        )
         self.castability = Castability(problem, "setting_time" in predicted)
         by_table = self.castability.practice and self.castability.practice.sets_water
         self.constrains_liquids = bool(self.neighbourhood.liquids) and not predicted and not by_table
@@ -242,8 +246,7 @@ class MixEvaluator:
     def estimate(self, target: str, rows: pd.DataFrame) -> tuple[Estimate, np.ndarray, np.ndarray]:
         """The model's estimate, the figure that a design goes by, and the SD of a mix's mean about that.
 
-        All are less the strength that air beyond the data costs. A design goes by the curve, unless the
-        model is lower by more than its own error.
+        All are less the strength that air beyond the data costs.
         """
         rows, share = self.problem.air.as_tested(rows)
         model, regression = self.models[target], self.regressions.get(target)
@@ -253,13 +256,8 @@ class MixEvaluator:
         if target != STRENGTH:
             return found, law, sd
         if self.curve:
-            law = self.curve.strength(rows)
-            lower = found.value < law - typical_error(model)
-            if not (model.trial_mixes or self.first_trial):
-                own = law * self.curve.sd(rows)
-                lower |= (sd < own) & (found.value < law)  # the model's smaller error is about its own figure
-                sd = np.fmin(sd, own)
-            law = np.where(lower, found.value, law)
+            own = not self.problem.dataset.provenance.published and not model.trial_mixes
+            law, sd = design_figure(self.curve, model, rows, found.value, sd, own)
         scaled = {name: share * getattr(found, name) for name in ("value", "low", "high", "sd")}
         return replace(found, **scaled), share * law, share * sd
 
