@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from app.importing.reading import Reading
-from app.importing.summary import mean_totals
+from app.importing.summary import mean_totals, with_results
 from core.common import units
 from core.common.text import counted, listed
 from core.materials.categories import AGGREGATE
@@ -19,7 +19,7 @@ def headline(reading: Reading) -> str:
         return ""
     results = _some([in_sentence(it.label) for it in dataset.outputs])
     mixes = counted(dataset.mixes.nunique(), "mix", "mixes")
-    return f"{reading.base.label}: {counted(len(dataset.included), 'test')} of {mixes}, with {results}."
+    return f"{reading.base.label}: {counted(len(with_results(dataset)), 'test')} of {mixes}, with {results}."
 
 
 def average_mix(reading: Reading, system: units.System) -> str:

@@ -76,13 +76,13 @@ class Reading:
             hint = " If the results are in a second file, join it (--results FILE)." if tickets else ""
             return f"{name} has no column for {', nor for '.join(self.missing)}.{hint}"
         if (
-            self.draft.included.empty
+            (self.draft.included.empty or not self.draft.outputs)
             and not self.mapping.questions
             and not (self.addition and self.appending)
         ):
             faults = {row: why for it in messages.row_faults(self.rows).values() for row, why in it.items()}
             reasons = " ".join(messages.row_notes("Left out", faults, 2))
-            return f"{name} has no row that can be used. {reasons[:600]}"
+            return f"{name} has no row that can be used. {reasons[:600] or 'No row has a result.'}"
         return ""
 
     def problems(self) -> list[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from app.importing.questions import plain_questions
 from app.importing.reading import Reading
@@ -29,7 +30,7 @@ def summary(reading: Reading) -> dict[str, Any]:
         for title, reasons in messages.row_faults(reading.rows).items()
         for line in messages.row_notes(title, reasons)
     ]
-    tests = dataset.included
+    tests = with_results(dataset)
     return {
         "file": sheet.name,
         "material": reading.base.id,
@@ -61,6 +62,11 @@ def summary(reading: Reading) -> dict[str, Any]:
         ],
         "totals": mean_totals(dataset),
     }
+
+
+def with_results(dataset: Dataset) -> pd.DataFrame:
+    """The tests in use. A record also has rows for specimens that are yet to be tested."""
+    return dataset.included.dropna(subset=[it.key for it in dataset.outputs], how="all")
 
 
 def mean_totals(dataset: Dataset) -> dict[str, float] | None:

@@ -6,8 +6,10 @@ import pytest
 from app.cli import run
 from app.datasets.catalogue import add_dataset, open_dataset
 from app.importing import Source, read
+from app.importing.summary import summary
 from core.common.errors import InputError
 from core.importing.mapping import Choices
+from core.materials.registry import get_material
 from core.models.training import why_untrainable
 from core.records.columns import DOUBT
 
@@ -194,3 +196,9 @@ def test_the_user_names_the_column_of_tickets():
     tickets = RESTARTED.format(month="2025-03", cement=330).replace("Ticket", "Bon")
     found = read(Source(tickets, break_log()), None, Choices(columns={"Bon": "sample"}))
     assert found.dataset().rows["cement"].tolist() == [330] * 6
+
+
+def test_a_specimen_without_a_result_is_no_test():
+    register = "Date,Mix,Age,Strength (MPa)\n2025-03-14,C30,28,{}\n2025-03-15,C30,28,\n"
+    assert summary(read(Source(register.format(41)), None))["tests"] == 1
+    assert "No row has a result" in read(Source(register.format("")), get_material("concrete")).obstacle
