@@ -59,7 +59,8 @@ _SPELLINGS = {
     "in3": "",
     "coulombs": "coulomb 库仑",
     "cycles": "cycle 次",
-    "mol/L": "molar",
+    "mol/L": "",
+    "molar": "",  # of a solution or of a ratio
 }
 US = frozenset({"lb/yd3", "lb", "psi", "ksi", "F", "in", "in3", "gal/yd3", "fl oz/cwt", "fl oz/yd3"})
 # An amount that is a share of other ingredients: what it is a share of.
@@ -114,6 +115,7 @@ _SCALES: dict[str, dict[str, float]] = {
     "cm3": {"mm3": 1e-3},
     "%": {"fraction": 100, "% by volume": 1, "% of binder": 1},
     "coulombs": {"C": 1},
+    "mol/L": {"molar": 1},
     "g": {"kg": 1e3, "lb": 1e3 * POUND, "kg/m3": 1e3, "lb/yd3": 1e3 * POUND / CUBIC_YARD},
     "": {"%": 0.01},
 }

@@ -75,3 +75,9 @@ def test_grams_of_admixture_among_the_kilograms_of_a_batch_are_asked_about(readi
     (question,) = reading(table, units=per_batch).mapping.questions
     found = reading(table, units=per_batch | question.answers[0].units).dataset().rows
     assert (found["superplasticiser"] / found["cement"]).tolist() == pytest.approx([0.008, 0.007, 0.009])
+
+
+def test_a_molar_ratio_is_neither_a_concentration_nor_a_ratio_of_masses(reading):
+    table = "M/P (molar),W/B,fc (MPa)\n" + "".join(f"{4 + i},0.1{i},{30 + 7 * i % 11}\n" for i in range(9))
+    assert [it.unit for it in reading(table, "custom").dataset().material.inputs] == ["molar", ""]
+    assert "mgo_phosphate_ratio" not in [it.key for it in reading(table, "mpc").mapping.uses.values()]
