@@ -96,7 +96,7 @@ def _production_cautions(design: Design) -> Iterator[str]:
 
 def _workability_cautions(evaluator: MixEvaluator) -> Iterator[str]:
     problem, limited = evaluator.problem, evaluator.limited_workability
-    if evaluator.castability.practice and evaluator.castability.practice.sets_water:
+    if evaluator.castability.water_by_table:
         slump = "the slump" if problem.code.slump else "a slump of 75 to 100 mm"
         yield f"The water is what ACI 211.1 gives for {slump}, less the admixture's saving."
     elif problem.unpredicted:

@@ -51,9 +51,7 @@ class Reading:
     rows: Rows
     notes: tuple[str, ...]  # all but the rows left out
     draft: Dataset  # what would be stored, once nothing stands in the way; of an append, the new tests
-    tables: tuple[
-        ReadTable, ...
-    ] = ()  # the first is that of `table`; a second has the results that are joined
+    tables: tuple[ReadTable, ...] = ()  # the first is that of `table`; a second has the joined results
     addition: Addition | None = None  # of a plant's record: what it would be afterwards
     appending: bool = False
     paths: tuple[Path, ...] = ()  # of the files that were read

@@ -33,10 +33,6 @@ def standard_age(ages: ArrayLike) -> np.ndarray:
     return found
 
 
-def is_standard_age(ages: ArrayLike) -> np.ndarray:
-    return np.isin(ages, list(_STANDARD_AGES))
-
-
 def casting_dates(dataset: Dataset) -> pd.Series:
     """`Dataset.dates`, with the day of the ticket before it in place of one that cannot be right."""
     dates = dataset.dates.dt.normalize()

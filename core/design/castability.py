@@ -46,8 +46,8 @@ class Castability:
         self._least_reducer: tuple[LeastDose, LeastDose] | None = None
         self._least_retarder = None
         self.practice = usual_practice(problem)
-        by_table = self.practice and self.practice.sets_water
-        if self._reducers and "water_binder" in problem.quantities and not by_table:
+        self.water_by_table = bool(self.practice and self.practice.sets_water)  # that of ACI 211.1
+        if self._reducers and "water_binder" in problem.quantities and not self.water_by_table:
             ratios = proportioning.totals(mixes)["water_binder"].to_numpy()
             amounts = proportioning.amounts(mixes)
             self._least_reducer = (

@@ -33,10 +33,8 @@ from core.prediction.predictor import Predictor
 _MIN_WORKABILITY_R2 = (
     0.5  # the R² from which a model of workability replaces the constraint on water and admixture
 )
-_SLUMP_INSIDE, _SLUMP_CLASS = (
-    0.35,
-    50,
-)  # a mix aims this share inside its slump class, which is about so wide in mm
+_SLUMP_INSIDE = 0.35  # a mix aims this share inside its slump class
+_SLUMP_CLASS = 50  # mm: the width of a class that has no upper end
 _SAMPLED_MIXES = 40
 _COARSE_AGES = 6  # ages at which a strength curve is evaluated before bisection
 
@@ -76,8 +74,9 @@ class MixEvaluator:
             else None
         )
         self.castability = Castability(problem, "setting_time" in predicted)
-        by_table = self.castability.practice and self.castability.practice.sets_water
-        self.constrains_liquids = bool(self.neighbourhood.liquids) and not predicted and not by_table
+        self.constrains_liquids = (
+            bool(self.neighbourhood.liquids) and not predicted and not self.castability.water_by_table
+        )
         self.regressions: dict[str, AbramsRegression] = {}
         for item in self.requested:
             needs_margin = item.kind == "time" or any(

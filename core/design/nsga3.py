@@ -28,10 +28,8 @@ OFFSPRING = 200  # in each generation: a model predicts many mixes at once almos
 MAX_FRONT_SIZE = 150
 _CROSSOVER = 0.6  # a mix halfway between two tested ones is seldom near either, so it is often skipped
 _DIFFERENTIAL = 0.25  # the share of offspring that move along the difference between two other points
-_PATIENCE, _GAIN = (
-    4,
-    1.01,
-)  # generations, and the growth of the hypervolume in them that is worth going on for
+_PATIENCE = 4  # generations
+_GAIN = 1.01  # the growth of the hypervolume in those, for which the search goes on
 _PROBES = 4000  # random points that estimate a gain in hypervolume
 _REFERENCE = 1.1  # of the hypervolume, where 1 is the worst of the first generation
 

@@ -94,11 +94,11 @@ def date_order_of(columns: Sequence[Cells], earlier: str = "") -> str:
     With a casting and a testing column, the order that gives the usual test ages is taken.
     """
     texts = pd.Series(np.concatenate([cells.texts.dropna().unique() for cells in columns]), dtype="str")
-    first, mark, second, _ = _parts(texts)
+    first, mark, second, third = _parts(texts)
     matters = (first <= 31) & (first != second)
     days_first, months_first = (matters & (first > 12)).sum(), (matters & (second > 12)).sum()
     likely = "dmy" if days_first >= months_first else "mdy"
-    if (first <= 31).any() and (_parts(texts)[3][first <= 31] <= 31).all():
+    if (first <= 31).any() and (third[first <= 31] <= 31).all():
         as_usual, year_first = _days_spanned(texts, likely), _days_spanned(texts, "ymd")
         if year_first * _CLEARLY < as_usual or (earlier == "ymd" and year_first <= as_usual):
             return "ymd"

@@ -92,12 +92,12 @@ def _about_subject(search: Search, at: int) -> Question | None:
     if not any(it.role in ("ignore", "id") for it in close):  # it comes last, where the user looks for it
         offered = {key: it for key, it in offered.items() if it.role not in ("ignore", "id")}
         offered["ignore", ""] = Candidate(role="ignore", choice="ignore")
-    answers = {
-        it.label: it for it in (_answer(search, subject, it, of_unit) for it in reversed(offered.values()))
-    }
+    answers: dict[str, Answer] = {}
+    for it in offered.values():
+        answer = _answer(search, subject, it, of_unit)
+        answers.setdefault(answer.label, answer)
     text = _text(search, subject, [pick, *(it for it in close if it is not pick)], of_unit)
-    labels = dict.fromkeys(_answer(search, subject, it, of_unit).label for it in offered.values())
-    return Question(text, tuple(map(answers.__getitem__, labels)), tuple(it.index for it in subject.columns))
+    return Question(text, tuple(answers.values()), tuple(it.index for it in subject.columns))
 
 
 def _takes_key_of(first: Candidate, second: Candidate) -> bool:

@@ -50,9 +50,7 @@ class Choices:
     # Of a plant's record.
     sheets: str = ""  # "all" reads every sheet with these headers, and "plants" each as the plant of its name
     blanks: str = ""  # a blank date, ticket, plant or mix code is the one "above", or "unknown"
-    differing: str = (
-        ""  # results that differ from the stored ones of their test "add" to them, or "replace" them
-    )
+    differing: str = ""  # results that differ from the stored ones "add" to them, or "replace" them
     earlier_specimen: str = ""  # of the dataset that is appended to: it holds where the table names no other
     names: dict[str, str] = field(default_factory=dict)
     # A key, "key@7 d", "ingredient:CATEGORY", or one of LABELS and OWN.

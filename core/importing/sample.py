@@ -180,6 +180,10 @@ class Sample:
         return [it for it in self.table.columns if self.use(it).role in ("ingredient", "condition")]
 
     @cached_property
+    def _numeric(self) -> list[Column]:
+        return [it for it in self.table.columns if it.cells.typical and self.use(it).role != "id"]
+
+    @cached_property
     def _named_results(self) -> list[Column]:
         return [it for it in self.results if not self.use(it).guessed]
 
@@ -214,7 +218,6 @@ class Sample:
             (it for it in results if len(normalised_name(it.words)) > 3), results[-1] if results else None
         )
         place = np.sign(column.index - first.index) if first and not named else 0
-        numeric = [it for it in self.table.columns if it.cells.typical and self.use(it).role != "id"]
         many = distinct > max(5, 0.6 * min(cells.count, 100))
         holds = {
             "named_result": named or looks_measured(column),
@@ -226,7 +229,7 @@ class Sample:
             and column.unit in BULK_UNITS,
             "after_results": place > 0,
             "before_results": place < 0,
-            "last": not results and [column] == numeric[-1:],
+            "last": not results and [column] == self._numeric[-1:],
             "few_values": not named and distinct <= max(3, min(cells.count, 100) / 6),
             "many_values": many,
             "ticks": set(cells.bare) == {1} and cells.count >= 4,
@@ -240,9 +243,8 @@ class Sample:
 
     def explains(self, column: Column) -> bool:
         """Whether the result depends on a column, beyond the inputs and the study."""
-        numeric = [it for it in self.table.columns if it.cells.typical and self.use(it).role != "id"]
         result = max(
-            self.results[:8] or numeric[-1:],
+            self.results[:8] or self._numeric[-1:],
             key=lambda it: (self.use(it).key == STRENGTH, it.cells.count),
             default=column,
         )

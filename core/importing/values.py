@@ -26,6 +26,7 @@ from core.mixes import mpc_ratios
 from core.mixes.air import AIR_KEY
 from core.mixes.batch_weights import MOISTURE
 from core.records.columns import DELIVERY_TEMPERATURE
+from core.records.linking import age_tolerance
 
 Group = list[tuple[Column, ColumnUse]]  # the columns of one input, or of one result at one age
 
@@ -304,7 +305,7 @@ class Values:
         if "age" not in self.inputs:
             self.notes.append("The age is worked out from the dates of casting and testing.")
         ages = self.inputs.get("age", np.full(self.size, np.nan))
-        self.misdated = np.abs(ages - days) > np.maximum(2, 0.2 * ages)
+        self.misdated = np.abs(ages - days) > age_tolerance(ages)
         self._date_faults.add(
             self.misdated, lambda at: f"Its age is {ages[at]:g} d, but its dates are {days[at]:g} d apart."
         )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -39,6 +40,7 @@ class Solution:
         return np.asarray(rows.get(self.given_by, np.nan), float)
 
 
+@cache
 def solution(*keys: str) -> Solution:
     """That of the first of these ingredients that is a listed solution, or else that of any activator."""
     listed = resource_table("ingredients")["solutions"]

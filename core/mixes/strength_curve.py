@@ -100,17 +100,15 @@ class StrengthCurve:
         for _ in range(_STEPS):
             slopes, residuals = curve.slopes(rows), measured - curve.terms(rows)[1]
             variances = curve.misfit**2 * ages + noise
-            weights = 1 / (
-                variances + np.maximum(residuals**2 - 9 * variances, 0)
-            )  # an outlier counts for less
-            weights = weights if curve.figures is not start else 1 / variances
+            # After the first step, an outlier counts for less.
+            excess = 0 if curve.figures is start else np.maximum(residuals**2 - 9 * variances, 0)
+            weights = 1 / (variances + excess)
             covariance = np.linalg.inv(precision + slopes.T @ (weights[:, None] * slopes))
             figures = start + covariance @ (
                 slopes.T @ (weights * (residuals + slopes @ (curve.figures - start)))
             )
-            figures[1 : len(SHAPE) + len(self.additions)] = figures[
-                1 : len(SHAPE) + len(self.additions)
-            ].clip(0)
+            never_negative = slice(1, len(SHAPE) + len(self.additions))
+            figures[never_negative] = figures[never_negative].clip(0)
             curve = replace(curve, figures=figures, covariance=covariance)
             left = (np.square(measured - curve.terms(rows)[1]) - noise) @ (1 / ages)
             spare = max((1 / ages).sum() - len(figures) + np.trace(covariance @ precision), 0)

@@ -85,8 +85,7 @@ class Quality:
     output: Output
     settings: QualitySettings  # with the code that was used, and the mixes as the dataset spells them
     # Of `counted_tests`, with `ratio` and `departure` of Levels, `range`, `variation`, `in_period`, and the
-    # `factor`
-    # by which the code has converted the result.
+    # `factor` by which the code has converted the result.
     tests: pd.DataFrame
     mixes: list[MixQuality]  # most urgent first
     shifts: list[Shift]

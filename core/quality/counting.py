@@ -27,9 +27,8 @@ class Counted:
     dataset: Dataset  # with the tests as the code derives them
     output: Output
     settings: QualitySettings  # with the code that was used
-    tests: (
-        pd.DataFrame
-    )  # of `plant_tests`, one for each load and age, with `specified`, `late`, `bound`, `doubt`
+    # Of `plant_tests`, one for each load and age, with `specified`, `late`, `bound` and `doubt`.
+    tests: pd.DataFrame
     not_judged: pd.DataFrame  # of core/quality/not_judged.py
 
 

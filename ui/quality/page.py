@@ -228,9 +228,8 @@ class QualityPage(QWidget):
     def _remember(self, name: str, settings: QualitySettings, new_code: bool) -> None:
         def done(_: object) -> None:
             dataset = self.workspace.dataset
-            if (
-                new_code and dataset and dataset.record
-            ):  # a code may derive the tests its own way, for every page
+            # A code may derive the tests its own way, for every page.
+            if new_code and dataset and dataset.record:
                 self.workspace.refresh()
 
         self.workspace.worker.submit("edit", lambda _: remember_settings(name, settings), done, keep=True)
