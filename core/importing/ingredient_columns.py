@@ -26,7 +26,8 @@ _FREE_WATER = re.compile(r"\b(free|eff\w*|net)\b|净|有效")
 def settle_ingredients(draft: MappingDraft, keep_apart: bool) -> None:
     """With `keep_apart`, two sands stay two.
 
-    Otherwise those that the material has no key for are added up.
+    Otherwise those that the material has no key for are added up. Two cements always stay two, since the
+    strength depends on which is used.
     """
     _drop_specified_amounts(draft)
     _take_percentages(draft)
@@ -38,7 +39,8 @@ def settle_ingredients(draft: MappingDraft, keep_apart: bool) -> None:
         if isinstance(item, Input) and item.is_mass and item.category != "water" and _is_mass(draft, index):
             by_key[item].append(index)
     for item, indexes in by_key.items():
-        indexes = _without_copies(draft, indexes)
+        # In trials, a usual cement that is 0 throughout shows that the other is a new one.
+        indexes = _without_copies(draft, indexes, keep_zeros=item.category == "cement" and not keep_apart)
         names = {normalised_name(draft.columns[index].words) for index in indexes}
         if len(names) == len(indexes) > 1 and not all(draft.uses[index].chosen for index in indexes):
             _separate(draft, item, _without_total(draft, indexes), keep_apart)
@@ -144,13 +146,13 @@ def _settle_aggregate_ratios(draft: MappingDraft) -> None:
         draft.ignore([index for index in totals if draft.uses[index].unit], Why.DERIVED)
 
 
-def _without_copies(draft: MappingDraft, indexes: list[int]) -> list[int]:
+def _without_copies(draft: MappingDraft, indexes: list[int], keep_zeros: bool) -> list[int]:
     """The columns of one ingredient, less those that repeat another or that hold only 0 beside others."""
     first: dict[tuple[str, bytes], int] = {}
     for index in indexes:
         column = draft.columns[index]
         first.setdefault((normalised_name(column.words), column.cells.amounts.tobytes()), index)
-    kept = [index for index in first.values() if draft.columns[index].cells.typical] or indexes[:1]
+    kept = [it for it in first.values() if keep_zeros or draft.columns[it].cells.typical] or indexes[:1]
     kept = [index for index in indexes if index in kept or draft.uses[index].chosen]
     draft.ignore([index for index in indexes if index not in kept], Why.REPEATED)
     return kept
@@ -170,7 +172,7 @@ def _without_total(draft: MappingDraft, indexes: list[int]) -> list[int]:
 
 def _separate(draft: MappingDraft, item: Input, indexes: list[int], keep_apart: bool) -> None:
     """One column keeps the material's key, and the others become ingredients of their own."""
-    if not keep_apart or len(indexes) == 1:
+    if not (keep_apart or item.category == "cement") or len(indexes) == 1:
         for number, index in enumerate(indexes, 1):
             draft.change(index, number=number)
         return
@@ -180,11 +182,13 @@ def _separate(draft: MappingDraft, item: Input, indexes: list[int], keep_apart: 
             "natural|river|normal|concrete|天然|河", "", normalised_name(draft.columns[index].words)
         )
 
-    def precedence(index: int) -> tuple[bool, bool, int, float]:
+    def precedence(index: int) -> tuple[bool, bool, int, float | str]:
         named = vocabulary.ingredient_named(draft.columns[index].words)
         amounts = draft.columns[index].cells.amounts
         own_name = name(index) in map(normalised_name, (item.key, item.label))
-        return not draft.uses[index].chosen, not own_name, named.rank if named else 0, -amounts.mean()
+        # Every sheet of trials must give the key to the same cement, however much of each it holds.
+        order = -amounts.mean() if keep_apart else name(index)
+        return not draft.uses[index].chosen, not own_name, named.rank if named else 0, order
 
     plain = [index for index in indexes if name(index) in names_of(item) or draft.uses[index].chosen]
     keeper = min(plain if item.category in AGGREGATE else indexes, key=precedence, default=None)

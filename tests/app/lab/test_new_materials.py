@@ -145,6 +145,19 @@ def test_a_new_ingredient_is_the_same_in_trials_in_a_table_and_in_a_typed_mix(he
     assert found[f"{CS}_predicted"][1] == pytest.approx(typed.results[CS].value)
 
 
+@pytest.mark.parametrize(
+    ("usual", "other"), [("CEM I", "CEM II"), ("Type I", "Type IL"), ("Cement A", "Cement B")]
+)
+@pytest.mark.parametrize("controls", [[], [380]])
+def test_a_second_cement_is_learned_as_a_new_ingredient(usual, other, controls):
+    key, weaker = f"{other}:cement", mixes([320, 380, 440], level=0.8)
+    rows = pd.concat([weaker.rename(columns={"cement": key}), mixes(controls)], ignore_index=True).fillna(0)
+    mine = calibrated(read_trials(as_sheet(rows, {"cement": usual, key: other}), predictor().dataset)[0])
+    assert [it.item.key for it in mine.trials.new_inputs] == [key]
+    assert strength(mine, PLAIN | {"cement": 0.0, key: 380.0}) == pytest.approx(weaker[CS][1], rel=0.04)
+    assert not controls or strength(mine, PLAIN) == pytest.approx(mixes([380])[CS][0], rel=0.04)
+
+
 def test_the_effect_of_recycled_aggregate_is_stated_only_beside_a_control_mix():
     mix = PLAIN | {"recycled_aggregate": 450.0, "coarse_aggregate": 520.0}
     trials = mixes([320, 380, 440], level=0.8).assign(recycled_aggregate=450.0, coarse_aggregate=520.0)
