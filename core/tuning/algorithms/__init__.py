@@ -1,1 +1,1 @@
-"""Hyperparameter search algorithms. registry.py lists them, and docs/methods.md describes them."""
+"""Hyperparameter search algorithms. registry.py lists them; docs/methods.md has departures from papers."""

@@ -26,6 +26,7 @@ def grid(task: SearchTask) -> Proposals:
 
 
 def adaptive_grid(task: SearchTask) -> Proposals:
+    """About four grids, each around the best cell so far, dividing the coarsest axes first."""
     centre, width = np.full(task.dimensions, 0.5), np.ones(task.dimensions)
     best, lowest = centre, math.inf
     while True:

@@ -67,6 +67,7 @@ def pso(task: SearchTask) -> Proposals:
 
 
 def gwo(task: SearchTask) -> Proposals:
+    """Grey wolf optimiser: the mean of the pulls of three leaders, with `a` falling linearly from 2 to 0."""
     return _grey_wolf(task, lambda time: 2 * (1 - time), np.ones_like)
 
 
@@ -118,6 +119,7 @@ def dmsoa(task: SearchTask) -> Proposals:
 
 
 def sca(task: SearchTask) -> Proposals:
+    """Sine cosine algorithm: r1 falls from 2 to 0, and a move is kept only if it lowers the loss."""
     swarm = _Swarm(task)
     yield from swarm.start()
     while True:
