@@ -90,6 +90,7 @@ def main() -> None:
     dialog = start_import(window.workspace, window, TABLE)
     settle()
     assert dialog
+    dialog.name.setText("invented example")
     dialog.grab().save(str(FOLDER / "import.png"))
     dialog.reject()
     register = FOLDER.with_name("examples") / "simulated-register.csv"
