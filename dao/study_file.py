@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-import math
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import NoneType
 from typing import Any, Literal
@@ -15,13 +14,13 @@ import pandas as pd
 from core import __version__
 from core.codes.acceptance.registry import ACCEPTANCE_CODES
 from core.common.errors import InputError
-from core.common.typed_values import typed
+from core.common.json_values import from_json, to_json
 from core.datasets.dataset import Dataset
 from core.datasets.provenance import Provenance
 from core.datasets.recording import with_record
 from core.learners.registry import entry_for
 from core.materials.categories import ADDITION_KINDS, CATEGORIES
-from core.materials.registry import get_material
+from core.materials.registry import StoredMaterial, get_material
 from core.materials.schema import Input, Material, Output
 from core.mixes.ingredient_library import BY_MASS, BY_VOLUME, FIELDS, RATE, IngredientLibrary
 from core.mixes.ingredients import Ingredient
@@ -30,7 +29,7 @@ from core.quality.settings import QualitySettings
 from core.records.record import Record
 from core.tuning.algorithms.registry import SEARCHES
 from core.tuning.typed_settings import settings_of
-from dao.store.serialisation import RECORD_TABLES, pack_own_columns
+from dao.store.serialisation import RECORD_TABLES
 from dao.user_files import output_file, read_input
 
 FORMAT, VERSION = "mixwright-study", 2
@@ -90,27 +89,23 @@ class _Content:
 
 def write_study(study: Study, path: Path) -> None:
     dataset = study.dataset
-    own = {
-        name: [{key: it for key, it in entry.items() if it not in (math.inf, -math.inf)} for entry in entries]
-        for name, entries in pack_own_columns(dataset.material).items()
-    }
-    content = {
+    own = StoredMaterial.of(dataset.material)
+    described = {
         "name": dataset.name,
-        "material": dataset.material.id,
-        "own_inputs": own["inputs"],
-        "own_outputs": own["outputs"],
-        "provenance": asdict(replace(dataset.provenance, study_id="", study_model="")),
+        "material": own.id,
+        "own_inputs": own.inputs,
+        "own_outputs": own.outputs,
+        "provenance": replace(dataset.provenance, study_id="", study_model=""),
         "notes": dataset.notes,
-        "model": asdict(study.config),
+        "model": study.config,
         "trials": study.trials,
-        "ingredients": study.library.plain(),
-        **_plain_table(pd.DataFrame() if dataset.record else dataset.rows),
-        "record": {
-            name: _plain_table(getattr(dataset.record, name)) for name in RECORD_TABLES if dataset.record
-        },
+        "ingredients": study.library,
         "tests_by": dataset.tests_by,
-        "quality": asdict(study.quality),
+        "quality": study.quality,
     }
+    record = {name: _plain_table(getattr(dataset.record, name)) for name in RECORD_TABLES if dataset.record}
+    rows = _plain_table(pd.DataFrame() if dataset.record else dataset.rows)
+    content = to_json(described) | rows | {"record": record}
     head = {"format": FORMAT, "version": VERSION, "made_by": f"Mixwright {__version__}"}
     data = json.dumps(head | {"sha256": checksum(content), "study": content}, ensure_ascii=False).encode()
     if len(data) > MAX_MEGABYTES * 2**20:
@@ -148,7 +143,7 @@ def read_study(path: Path) -> Study:
     try:
         if version not in range(1, VERSION + 1) or document.get("sha256") != checksum(document.get("study")):
             raise ValueError("its content does not match its version and checksum")
-        return _study(typed(_Content, document["study"]))
+        return _study(from_json(_Content, document["study"], blanks=False))
     except (
         InputError,
         ValueError,
@@ -235,7 +230,9 @@ def _check_model(config: ModelConfig) -> None:
     members = entry_for(config.model).members
     for params in config.params.values():
         for learner, settings in (params if members else {config.model: params}).items():
-            _check_settings(learner, {name: [it] for name, it in typed(dict[str, float], settings).items()})
+            _check_settings(
+                learner, {name: [it] for name, it in from_json(dict[str, float], settings).items()}
+            )
     for tuning in config.tunings.values():
         _require(
             tuning.search in SEARCHES and tuning.budget > 0 and tuning.optimism > 0, "the model's search"

@@ -16,6 +16,7 @@ from app.cli.include_option import add_include_option
 from app.cli.mix_options import add_model_options, predictor_from
 from app.cli.out_option import check_out
 from core.common.errors import InputError
+from core.common.json_values import to_json
 from core.datasets.provenance import DEMO_MARK
 
 if TYPE_CHECKING:
@@ -152,7 +153,7 @@ def _as_json(design: Design, chosen: int) -> dict[str, Any]:
     return {
         "dataset": design.dataset,
         "simulated": design.simulated,
-        "specification": design.spec.plain(),
+        "specification": to_json(design.spec),
         "specimen": design.specimen or None,
         "mixes": design_table(design).to_dict("records"),
         "limits": [asdict(line) for line in limit_lines(design, chosen)],

@@ -162,10 +162,7 @@ def design_options(dataset: Dataset, system: units.System = "SI") -> DesignOptio
 
 
 def saved_specifications(material_id: str) -> dict[str, Specification]:
-    return {
-        name: Specification.from_plain(plain)
-        for name, plain in _specification_store(material_id).read().items()
-    }
+    return _specification_store(material_id).read()
 
 
 def save_specification(material_id: str, name: str, spec: Specification) -> str:
@@ -173,7 +170,7 @@ def save_specification(material_id: str, name: str, spec: Specification) -> str:
     name = valid_name(name, "specification", LONGEST_NAME)
     if name.casefold() in {preset.name.casefold() for preset in design_rules(material_id).presets}:
         raise InputError(f"'{name}' is the name of a preset. Choose another.", name="reserved_name")
-    _specification_store(material_id).write(name, replace(spec, name=name).plain())
+    _specification_store(material_id).write(name, replace(spec, name=name))
     return name
 
 
@@ -246,5 +243,5 @@ def _sources(predictor: Predictor, targets: list[str]) -> tuple[str, ...]:
     return tuple(found)
 
 
-def _specification_store(material_id: str) -> NamedValues:
-    return NamedValues(f"specifications of {material_id}")
+def _specification_store(material_id: str) -> NamedValues[Specification]:
+    return NamedValues(f"specifications of {material_id}", Specification)

@@ -22,7 +22,7 @@ from core.mixes.ingredient_library import FACTORS, IngredientLibrary
 from core.mixes.ingredients import Factor
 from dao.store.named_values import NamedValues
 
-_STORE = NamedValues("ingredients")
+_STORE = NamedValues("ingredients", IngredientLibrary)
 YIELD_TOLERANCE = 0.02  # of the volume: a smaller error in the yield is within that of typical densities
 
 
@@ -35,12 +35,11 @@ class MixTotals:
 
 def load_ingredient_library(dataset: Dataset | None = None) -> IngredientLibrary:
     """The user's figures, or those that came with the dataset if it is a colleague's study."""
-    stored = _STORE.read().get(_table_name(dataset))
-    return IngredientLibrary.from_plain(stored) if stored else IngredientLibrary()
+    return _STORE.get(_table_name(dataset)) or IngredientLibrary()
 
 
 def save_ingredient_library(library: IngredientLibrary, dataset: Dataset | None = None) -> None:
-    _STORE.write(_table_name(dataset), library.plain())
+    _STORE.write(_table_name(dataset), library)
 
 
 def _table_name(dataset: Dataset | None) -> str:

@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from core.codes.margins import StrengthMargin
 from core.common.errors import InputError
 from core.common.names import valid_name
 from dao.store.named_values import NamedValues
 
 LONGEST_NAME = 40
-_STORE = NamedValues("code variants")
+_STORE = NamedValues("code variants", StrengthMargin)
 
 
 def saved_variants() -> dict[str, StrengthMargin]:
-    return {
-        name: StrengthMargin(it["code"], changed=it["changed"], variant=name)
-        for name, it in _STORE.read().items()
-    }
+    return {name: replace(rule, variant=name) for name, rule in _STORE.read().items()}
 
 
 def find_variant(name: str) -> StrengthMargin:
@@ -42,7 +41,7 @@ def save_variant(rule: StrengthMargin) -> str:
                     name="variant_of_other_code",
                 )
             name = other.variant
-    _STORE.write(name, {"code": rule.code, "changed": rule.changed})
+    _STORE.write(name, StrengthMargin(rule.code, changed=rule.changed))
     return name
 
 

@@ -6,7 +6,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+
+from cattrs import override
 
 from core.common import units
 from core.common.names import valid_name
@@ -66,7 +68,7 @@ class EntrySummary:
     revision: int
     fingerprint: str  # of the dataset's content
     simulated: bool
-    recipe: dict[str, Any]  # the ModelConfig; these field names are stored JSON keys
+    config: Annotated[ModelConfig, override(rename="recipe")]
     model: str  # its label
     audience: str  # what the intervals apply to, such as new mixes from the same lab
     inputs: Sequence[ResultLine]  # of a design, those of the chosen mix
@@ -80,7 +82,7 @@ class HistoryEntry:
     id: int
     name: str
     saved: str
-    summary: EntrySummary
+    summary: Annotated[EntrySummary, override(rename="facts")]
     measured: dict[str, dict[str, Any]] = field(default_factory=dict)  # by output: value, trials, specimen
 
     @property
@@ -102,10 +104,6 @@ class HistoryEntry:
         stated = (found[SPECIMEN_KEY] for found in self.measured.values() if SPECIMEN_KEY in found)
         return next(stated, self.predicted_specimen)
 
-    @property
-    def config(self) -> ModelConfig:
-        return ModelConfig.from_plain(self.summary.recipe)
-
     def matches(self, query: str) -> bool:
         return all(word in self._search_text for word in query.casefold().split())
 
@@ -122,25 +120,26 @@ class HistoryEntry:
         return " ".join([*about, *flags, *used]).casefold()
 
 
+@dataclass(frozen=True)
+class SavedDesign:
+    design: Design
+    chosen: int  # the id of a mix
+
+
 def all_entries() -> list[HistoryEntry]:
     """Newest first."""
-    found = []
-    for row in history.read_all():
-        lines = {name: [ResultLine(**line) for line in row["facts"][name]] for name in ("inputs", "results")}
-        summary = EntrySummary(**row.pop("facts") | lines)
-        found.append(HistoryEntry(**row, summary=summary))
-    return found
+    return history.read_all(HistoryEntry)
 
 
 def content_of(entry: HistoryEntry) -> dict[str, Any]:
-    """The entry's large part, loaded on demand: its curves and methods, or its design."""
-    return history.read(entry.id, "content")
+    """The entry's large part, loaded on demand: a prediction's curves and methods."""
+    return history.read(entry.id, "content", dict)
 
 
 def design_of(entry: HistoryEntry) -> tuple[Design, int]:
     """The saved design, and the id of the mix that was chosen."""
-    content = content_of(entry)
-    return Design.from_plain(content["design"]), content["chosen"]
+    saved = history.read(entry.id, "content", SavedDesign)
+    return saved.design, saved.chosen
 
 
 def rename(entry: HistoryEntry, name: str) -> None:

@@ -49,7 +49,7 @@ def enter_results(entry: HistoryEntry, results: Mapping[str, float], specimen: s
     `specimen` is that of the compressive strength. Without it, the entry's stays.
     """
     specimen = entry.measured_specimen if specimen is None else specimen
-    measured, material = history.read(entry.id, "measured"), material_of(entry)
+    measured, material = history.read(entry.id, "measured", dict), material_of(entry)
     if not measured and all(map(is_blank, results.values())):
         raise InputError("Type at least one measured result.", name="result_needed")
     # The entry's dataset may have been changed or deleted, so the trial is checked against the mix alone.

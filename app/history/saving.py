@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any, get_args
 
-from app.history.entries import LONGEST_NAME, TEST_TIME_KEYS, EntrySummary, ResultLine
+from app.history.entries import LONGEST_NAME, TEST_TIME_KEYS, EntrySummary, ResultLine, SavedDesign
 from app.predict import result_text
 from app.predict.specimen_text import STRENGTH, UNKNOWN, specimen_label
 from app.predict.text import audiences_text
 from app.reports.methods import prediction_methods
 from core.common import units
+from core.common.json_values import to_json
 from core.design.result import Design
 from core.materials.own_ingredients import with_own_ingredients
 from core.materials.schema import Field, Mix, Value, is_blank
@@ -56,7 +57,7 @@ def save_prediction_to_history(prediction: Prediction) -> str:
     }
     content = {
         "curves": {key: _curve(it.curve) for key, it in prediction.results.items() if it.curve},
-        "methods": {system: asdict(prediction_methods(one)) for system, one in by_system.items()},
+        "methods": {system: prediction_methods(one) for system, one in by_system.items()},
     }
     about = {"kind": "prediction", "results": results, "warnings": warnings, "remarks": remarks}
     amounts = [item for item in predictor.dataset.inputs if prediction.mix[item.key]]
@@ -96,10 +97,10 @@ def save_design_to_history(design: Design, predictor: Predictor, chosen: int | N
     }
     title = f"Design {design.spec.name}".strip()
     name = f"{title}, mix {design.rank(chosen)} of {len(design.mixes)}"
-    return _save(name, predictor, design.mix(chosen), about, {"design": design.plain(), "chosen": chosen})
+    return _save(name, predictor, design.mix(chosen), about, SavedDesign(design, chosen))
 
 
-def _save(name: str, predictor: Predictor, mix: Mix, about: dict[str, Any], content: dict[str, Any]) -> str:
+def _save(name: str, predictor: Predictor, mix: Mix, about: dict[str, Any], content: Any) -> str:
     dataset = predictor.dataset
     summary = EntrySummary(
         material=dataset.material.id,
@@ -108,7 +109,7 @@ def _save(name: str, predictor: Predictor, mix: Mix, about: dict[str, Any], cont
         revision=dataset.revision,
         fingerprint=dataset.content_hash,
         simulated=dataset.provenance.simulated,
-        recipe=asdict(predictor.config),
+        config=predictor.config,
         model=predictor.config.label,
         audience=audiences_text(predictor.models.values()),
         inputs=[
@@ -118,7 +119,7 @@ def _save(name: str, predictor: Predictor, mix: Mix, about: dict[str, Any], cont
         ],
         **about,
     )
-    _, new = history.add(name[:LONGEST_NAME], asdict(summary), content)
+    _, new = history.add(name[:LONGEST_NAME], to_json(summary), to_json(content))
     return f"The {summary.kind} is saved in History." if new else f"The {summary.kind} is already in History."
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Callable, Iterable
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from core.datasets.dataset import Dataset
 from core.importing.mapping import OWN, Choices, ColumnUse, Mapping
@@ -14,11 +14,24 @@ from core.materials.schema import Material
 from core.records.columns import CURING
 from dao.store.named_values import NamedValues
 
-SAVED_MAPPINGS = NamedValues("mappings")  # by the signature of a material and a table's headers
 Proposer = Callable[[Choices], Mapping]  # for one table and material
-GivenUnits = dict[
-    str, tuple[str, bool]
-]  # by header in lower case: the unit, and whether it answered a question
+# By header in lower case: the unit, and whether it answered a question.
+GivenUnits = dict[str, tuple[str, bool]]
+
+
+@dataclass(frozen=True)
+class SavedMapping:
+    """What the user chose for a table, as `Choices` has it. Columns go by their header in lower case."""
+
+    columns: dict[str, str] = field(default_factory=dict)
+    units: GivenUnits = field(default_factory=dict)
+    absorption: dict[str, str] = field(default_factory=dict)
+    date_order: str = ""
+    blanks: str = ""
+    sheets: str = ""
+
+
+SAVED_MAPPINGS = NamedValues("mappings", SavedMapping)  # by the signature of a material and a table's headers
 
 
 def remember(table: Table, mapping: Mapping, choices: Choices, units: GivenUnits) -> None:
@@ -33,22 +46,22 @@ def remember(table: Table, mapping: Mapping, choices: Choices, units: GivenUnits
     dates = [it.cells for it in table.columns if mapping.uses[it.index].key in ("date", "test_date")]
     month_names_or_iso = not dates or not dates[0].texts[:50].str.match(r"\d\d?[-/]\d").any()
     date_order = "" if month_names_or_iso else mapping.date_order
-    others = {"absorption": choices.absorption, "date_order": date_order}
-    others |= {"blanks": choices.blanks, "sheets": choices.sheets if table.sheets is not None else ""}
-    if columns or units or any(others.values()):
-        SAVED_MAPPINGS.write(_signature(table, material), {"columns": columns, "units": units, **others})
+    sheets = choices.sheets if table.sheets is not None else ""
+    saved = SavedMapping(columns, units, choices.absorption, date_order, choices.blanks, sheets)
+    if saved != SavedMapping():
+        SAVED_MAPPINGS.write(_signature(table, material), saved)
 
 
 def with_remembered(table: Table, material: Material, choices: Choices, propose: Proposer) -> Choices:
     """The choices, over those last made for these headers."""
-    saved = SAVED_MAPPINGS.read().get(_signature(table, material)) if table.header else {}
+    saved = SAVED_MAPPINGS.get(_signature(table, material)) if table.header else None
     if not saved:
         return choices
     headers = {column.header.casefold(): column.header for column in table.columns}
     chosen = {column.header for name in (*choices.columns, *choices.targets) if (column := table.find(name))}
     columns = {
         headers[header]: choice
-        for header, choice in saved["columns"].items()
+        for header, choice in saved.columns.items()
         if headers[header] not in chosen
         and not _is_declared(headers[header], material, choice)
         and not (choices.targets and choice == "result" and not material.fields)
@@ -56,17 +69,17 @@ def with_remembered(table: Table, material: Material, choices: Choices, propose:
     choices = replace(
         choices,
         columns=columns | choices.columns,
-        absorption=choices.absorption or saved.get("absorption", {}),
-        earlier_date_order=saved.get("date_order") or choices.earlier_date_order,
-        blanks=choices.blanks or saved.get("blanks", ""),
+        absorption=choices.absorption or saved.absorption,
+        earlier_date_order=saved.date_order or choices.earlier_date_order,
+        blanks=choices.blanks or saved.blanks,
     )
-    units = {header: unit for header, unit in saved["units"].items() if headers[header] not in chosen}
+    units = {header: unit for header, unit in saved.units.items() if headers[header] not in chosen}
     return with_earlier_units(table, choices, units, propose)
 
 
 def remembered_sheets(table: Table, material: Material) -> str:
     """Whether all sheets were read of the last workbook with these headers, as `Choices.sheets` has it."""
-    return str(SAVED_MAPPINGS.read().get(_signature(table, material), {}).get("sheets", ""))
+    return (SAVED_MAPPINGS.get(_signature(table, material)) or SavedMapping()).sheets
 
 
 def as_in_dataset(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 from core.common.errors import InputError
 from core.common.names import valid_name
@@ -10,16 +10,14 @@ from core.learners.registry import BASELINE, LEARNERS
 from core.models.config import ModelConfig
 from dao.store.named_values import NamedValues
 
-_SAVED = NamedValues("recipes")  # the name is part of the store's format
+_SAVED = NamedValues("recipes", ModelConfig)
 ALL = "all"  # as in `evaluate --model all`
 LONGEST_NAME = 60
 TAKEN = "taken"  # the key of the InputError for a name that is in use
 
 
 def saved_configs() -> dict[str, ModelConfig]:
-    return {
-        name: ModelConfig.from_plain(one) for name, one in _SAVED.read().items() if one["model"] in LEARNERS
-    }
+    return {name: one for name, one in _SAVED.read().items() if one.model in LEARNERS}
 
 
 def find_config(name: str, comparing: bool = False) -> ModelConfig:
@@ -66,13 +64,13 @@ def save_config(config: ModelConfig, name: str, overwrite: bool = False) -> Mode
     kept = {target: tuning for target, tuning in base.tunings.items() if target not in config.params}
     base = replace(base, tunings=kept)
     saved = replace(base, params=base.params | config.params, tunings=base.tunings | config.tunings)
-    _SAVED.write(name, asdict(saved))
+    _SAVED.write(name, saved)
     return saved
 
 
 def store_config(config: ModelConfig) -> None:
     """Store a named config as it is, with its hold-out and seed."""
-    _SAVED.write(config.name, asdict(config))
+    _SAVED.write(config.name, config)
 
 
 def delete_config(name: str) -> None:

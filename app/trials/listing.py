@@ -6,8 +6,6 @@ from dataclasses import dataclass
 
 from dao.store.named_values import NamedValues
 
-LISTED = NamedValues("trial series, listed")
-
 
 @dataclass(frozen=True)
 class SavedSeries:
@@ -22,6 +20,9 @@ class SavedSeries:
     trials: list[int]  # the ids of the stored trials that hold its results
 
 
+LISTED = NamedValues("trial series, listed", SavedSeries)
+
+
 def saved_series() -> list[SavedSeries]:
     """The latest first."""
-    return sorted((SavedSeries(**it) for it in LISTED.read().values()), key=lambda it: it.saved, reverse=True)
+    return sorted(LISTED.read().values(), key=lambda it: it.saved, reverse=True)

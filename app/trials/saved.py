@@ -12,25 +12,26 @@ from app.trials import text
 from app.trials.listing import LISTED, SavedSeries
 from app.trials.results import measured_rows
 from core.common.errors import InputError
+from core.common.json_values import to_json
 from core.datasets.dataset import Dataset
 from core.trials.series import Series
 from dao.store import trials
 from dao.store.named_values import NamedValues
 
-_SERIES = NamedValues("trial series")
+_SERIES = NamedValues("trial series", Series)
 
 
 def open_series(code: str) -> Series:
-    plain = _SERIES.read().get(code)
-    if plain is None:
+    series = _SERIES.get(code)
+    if series is None:
         raise InputError("That series of trials was deleted.", name="series_deleted")
-    return Series.from_plain(plain, load_ingredient_library(dataset_of(plain["dataset"])))
+    return replace(series, library=load_ingredient_library(dataset_of(series.dataset)))
 
 
 def started(series: Series) -> Series:
     """Saves a new series. One that is saved with the same plan is opened in its place, with its results."""
-    stored, new = _SERIES.read(), series.plain()
-    while (old := stored.get(series.code)) and (old["spec"], old["dataset"]) != (new["spec"], new["dataset"]):
+    plan = to_json([series.spec, series.dataset])
+    while (old := _SERIES.get(series.code)) and to_json([old.spec, old.dataset]) != plan:
         series = replace(series, code=f"{(int(series.code, 16) + 1) % 0x10000:04X}")
     if old:
         return open_series(series.code)
@@ -39,8 +40,9 @@ def started(series: Series) -> Series:
 
 
 def save_series(series: Series) -> None:
-    _SERIES.write(series.code, series.plain())
-    ids, dataset = LISTED.read().get(series.code, {}).get("trials", []), dataset_of(series.dataset)
+    _SERIES.write(series.code, series)
+    earlier, dataset = LISTED.get(series.code), dataset_of(series.dataset)
+    ids = earlier.trials if earlier else []
     listed = SavedSeries(
         series.code,
         text.title(series, "SI"),
@@ -50,14 +52,14 @@ def save_series(series: Series) -> None:
         datetime.now().astimezone().isoformat(),
         ids,
     )
-    LISTED.write(series.code, vars(listed))
+    LISTED.write(series.code, listed)
     if dataset and not series.simulated:
         remove_trials(ids)  # first, or a corrected result would count as a repeat
         before = trials.read(trial_key(dataset))
         if len(rows := measured_rows(series)):
             add_trials(dataset, rows.drop(columns="mix"), is_sheet=False)
         LISTED.write(
-            series.code, vars(replace(listed, trials=list(trials.read(trial_key(dataset)).keys() - before)))
+            series.code, replace(listed, trials=list(trials.read(trial_key(dataset)).keys() - before))
         )
 
 

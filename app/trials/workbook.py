@@ -19,6 +19,7 @@ from app.trials import sheet, text
 from core.common import units
 from core.common.cells import Cell
 from core.common.errors import InputError
+from core.common.json_values import from_json, to_json
 from core.common.progress import Progress
 from core.datasets.dataset import Dataset
 from core.datasets.defaults import completed
@@ -92,7 +93,7 @@ def _add_sheet(
         for column, trial in places:
             about = {"code": series.code, "units": system, "specimen": series.specimen, "air": series.air}
             page.write_string(
-                row, column + 2, json.dumps(about | {"trial": replace(trial, entries={}).plain()})
+                row, column + 2, json.dumps(about | {"trial": to_json(replace(trial, entries={}))})
             )
             put(row + 1, column, column + 2, series.mark(trial), bold)
             for offset, title in enumerate((per_volume, "Weigh out", "Weighed") if weights else ()):
@@ -135,7 +136,7 @@ def with_workbook(series: Series, file: TableFile) -> Series | None:
     ):
         try:
             about = json.loads(plan)
-            trial, code, system = Trial.from_plain(about["trial"]), about["code"], about["units"]
+            trial, code, system = from_json(Trial, about["trial"]), about["code"], about["units"]
             known = next((it for it in series.trials if it.number == trial.number), None)
             if is_new:
                 air = float(about["air"])

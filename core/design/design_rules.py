@@ -8,8 +8,8 @@ from functools import cache
 from typing import Any
 
 import resources
-from core.design.specification import Specification
-from core.materials.schema import frozen
+from core.common.json_values import from_json
+from core.design.specification import Limit, Objective, Specification
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,8 +28,8 @@ class DesignRules:
     retarder: tuple[str, ...] = ()
     liquids: tuple[str, ...] = ()
     essential: tuple[str, ...] = ()
-    goals: dict[str, dict[str, Any]] = field(default_factory=dict)
-    initial_limits: dict[str, dict[str, float]] = field(default_factory=dict)
+    goals: dict[str, Objective] = field(default_factory=dict)
+    initial_limits: dict[str, Limit] = field(default_factory=dict)
     presets: tuple[Specification, ...] = ()
     side_by_side: tuple[tuple[str, ...], ...] = ()  # the names of the presets of each series
 
@@ -39,15 +39,13 @@ def design_rules(material_id: str) -> DesignRules:
     table = _read("common") | _read(material_id)
     series = table.pop("series", [])
     table["presets"] = [
-        Specification.from_plain(
-            shared | entry | {"limits": entry.get("limits", {}) | shared.get("limits", {})}
-        )
+        shared | entry | {"limits": entry.get("limits", {}) | shared.get("limits", {})}
         for one in series
         for shared in [one.get("every_preset", {})]
         for entry in one["presets"]
     ]
     table["side_by_side"] = [tuple(entry["name"] for entry in one["presets"]) for one in series]
-    return DesignRules(**frozen(table))
+    return from_json(DesignRules, table)
 
 
 def _read(name: str) -> dict[str, Any]:

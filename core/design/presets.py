@@ -22,7 +22,7 @@ from core.models.training import why_untrainable
 def default_specification(proportioning: DatasetProportioning) -> Specification:
     """The default objectives, such as low cost, under the usual conditions. No strength is required."""
     known, rules = available_quantities(proportioning), proportioning.rules
-    goals = {key: Objective(**goal) for key, goal in rules.goals.items() if key in known}
+    goals = {key: goal for key, goal in rules.goals.items() if key in known}
     if not any(known[key].output for key in goals):
         outputs = [it for it in known.values() if it.kind == "output" and _trainable(proportioning, it.key)]
         outputs = [it for it in outputs if it.key not in rules.workability] or outputs
@@ -66,9 +66,7 @@ def initial_specification(proportioning: DatasetProportioning, system: units.Sys
             spec = replace(spec, rule=rule, concrete=ConcreteClass((usual or classes[:1])[-1].name))
         elif low := step * (results.quantile(0.3) // step):
             spec = replace(spec, limits={STRENGTH: Limit(low=float(low))} | spec.limits)
-    required = {
-        key: Limit(**limit) for key, limit in proportioning.rules.initial_limits.items() if key in spec.goals
-    }
+    required = {key: limit for key, limit in proportioning.rules.initial_limits.items() if key in spec.goals}
     return replace(spec, limits=spec.limits | required)
 
 

@@ -1,31 +1,47 @@
-"""A finished design. It holds no model, and converts to and from JSON values."""
+"""A finished design. It holds no model, and is stored as JSON."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
+from cattrs import override
 
 from core.codes.checks import MixLimit
-from core.common.json_values import without_nan
+from core.common.json_values import from_json, to_json
 from core.common.text import listed
 from core.common.units import System
 from core.datasets.ranges import mix_of
 from core.design.quantities import Quantity
 from core.design.specification import Specification
 from core.design.topsis import closeness
-from core.materials.schema import Mix, frozen
-from core.mixes.ingredient_library import ingredient_from_plain
+from core.materials.schema import Mix
 from core.mixes.ingredients import Ingredient
 
 DISTANCE, YIELD, LIQUID_DEVIATION, EFFECTIVE_RATIO = "#near", "#yield", "#wetness", "#effective"  # columns
 OTHER_END = "#most"
-_TABLES = ("mixes", "masses", "tested", "current", "history", "curve")
+
+
+def _table(columns: Any, _: Any) -> pd.DataFrame:
+    cells = from_json(dict[str, list[Any]], columns)
+    return pd.DataFrame({key: [np.nan if it is None else it for it in cells[key]] for key in cells})
+
+
+def _as_list(kind: Any) -> Any:
+    """Stores a dict as the list of its items, each of which has its own key."""
+    return override(
+        struct_hook=lambda items, _: {item.key: item for item in from_json(list[kind], items)},
+        unstruct_hook=lambda items: to_json(list(items.values())),
+    )
+
+
+StoredTable = Annotated[
+    pd.DataFrame, override(struct_hook=_table, unstruct_hook=lambda table: table.to_dict("list"))
+]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,7 +50,8 @@ class Requirement:
     least: bool  # a lower limit
     specified: float
     required: float  # with the design code's margin, which is for the plant's scatter
-    needs_margin: bool  # for the model's error, so that it is met with the specified confidence
+    # For the model's error, so that it is met with the specified confidence.
+    needs_margin: Annotated[bool, override(rename="assured")]
     source: str = ""  # the code or the class that sets it; "" for a typed limit
     code_specimen: str = ""  # that `specified` is on, where a code sets it; `required` is on that of the data
     workability: bool = False  # it is on the fresh mix
@@ -52,17 +69,6 @@ class Requirement:
     def column(self, name: str) -> str:
         """The name of its "margin" or "chance" column in `Design.mixes`."""
         return f"{self.key}#{name}" if self.least else f"{self.key}#{name}_below"
-
-    def plain(self) -> dict[str, Any]:
-        """As it is stored, where `needs_margin` has the key "assured"."""
-        stored = asdict(self)
-        stored["assured"] = stored.pop("needs_margin")
-        return stored
-
-    @classmethod
-    def from_plain(cls, plain: Mapping[str, Any]) -> Requirement:
-        stored = dict(plain)
-        return cls(needs_margin=stored.pop("assured"), **stored)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,16 +93,18 @@ class Design:
     simulated: bool
     spec: Specification
     goals: tuple[str, ...]  # the objectives that were not switched off
-    quantities: dict[str, Quantity]
+    quantities: Annotated[dict[str, Quantity], _as_list(Quantity)]
     requirements: tuple[Requirement, ...]
-    mixes: pd.DataFrame  # the front; also `key#low` and `key#high` of each output, `#yield` and `#air`
+    mixes: StoredTable  # the front; also `key#low` and `key#high` of each output, `#yield` and `#air`
     # `mixes` has the share of solids in each solution as `#solids:KEY`.
-    masses: pd.DataFrame  # kg/m3 of each raw material; no columns where the masses are unknown
-    tested: pd.DataFrame  # measured, at equal yield
-    history: pd.DataFrame  # hypervolume and spacing by generation
+    masses: StoredTable  # kg/m3 of each raw material; no columns where the masses are unknown
+    tested: StoredTable  # measured, at equal yield
+    history: StoredTable  # hypervolume and spacing by generation
     evaluations: int
-    current: pd.DataFrame = field(default_factory=pd.DataFrame)  # the user's own mix, if any, in one row
-    ingredients: dict[str, Ingredient] = field(default_factory=dict)  # as they were priced
+    current: StoredTable = field(default_factory=pd.DataFrame)  # the user's own mix, if any, in one row
+    ingredients: Annotated[dict[str, Ingredient], _as_list(Ingredient)] = field(
+        default_factory=dict
+    )  # as priced
     bases: dict[str, str] = field(default_factory=dict)  # what each input that is a ratio means
     cautions: tuple[str, ...] = ()  # to be read before using a mix
     notes: tuple[str, ...] = ()
@@ -114,8 +122,10 @@ class Design:
     first_trial: bool = False  # none of its tests are the user's, so it aims at the required mean itself
     # The strength curve under its conditions: "strength" at each EFFECTIVE_RATIO, which the other tables have
     # too.
-    curve: pd.DataFrame = field(default_factory=pd.DataFrame)
+    curve: StoredTable = field(default_factory=pd.DataFrame)
     k_values: dict[str, float] = field(default_factory=dict)  # of that curve, by the addition's label
+    # Unused: 0.1.0 and 0.2.0 stored it.
+    options: Annotated[Any, override(omit_if_default=True, struct_hook=lambda *_: None)] = None
 
     @property
     def searched(self) -> bool:
@@ -191,39 +201,3 @@ class Design:
 
     def weighted(self, weights: Mapping[str, float]) -> Design:
         return replace(self, spec=self.spec.weighted(weights))
-
-    def plain(self) -> dict[str, Any]:
-        """As strict JSON values, with None for a blank."""
-        found = {item.name: getattr(self, item.name) for item in fields(self)}
-        found |= {name: found[name].to_dict("list") for name in _TABLES}
-        found["spec"] = self.spec.plain()
-        found["requirements"] = [requirement.plain() for requirement in self.requirements]
-        found["mix_limits"] = [asdict(limit) for limit in self.mix_limits]
-        found["production"] = self.production and asdict(self.production)
-        found["ingredients"] = [asdict(item) for item in self.ingredients.values()]
-        found["quantities"] = [
-            {name: value for name, value in asdict(item).items() if value not in (math.inf, -math.inf)}
-            for item in self.quantities.values()
-        ]
-        return without_nan(found)
-
-    @classmethod
-    def from_plain(cls, plain: Mapping[str, Any]) -> Design:
-        found = frozen(plain)
-        found.pop("options", None)  # stored by 0.1.0 and 0.2.0
-        for name in _TABLES:
-            columns = {
-                key: [np.nan if it is None else it for it in cells]
-                for key, cells in plain.get(name, {}).items()
-            }
-            found[name] = pd.DataFrame(columns)
-        found["spec"] = Specification.from_plain(plain["spec"])
-        found["requirements"] = tuple(
-            Requirement.from_plain(requirement) for requirement in plain["requirements"]
-        )
-        found["ingredients"] = {item["key"]: ingredient_from_plain(item) for item in plain["ingredients"]}
-        found["quantities"] = {item["key"]: Quantity(**frozen(item)) for item in plain["quantities"]}
-        found["mix_limits"] = tuple(MixLimit(**limit) for limit in plain.get("mix_limits", ()))
-        if record := plain.get("production"):
-            found["production"] = Production(**record | {"recent": tuple(map(tuple, record["recent"]))})
-        return cls(**found)

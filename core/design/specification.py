@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, field, replace
 
 from core.codes.concrete_class import ConcreteClass
 from core.codes.margins import StrengthMargin
 from core.common.errors import InputError
-from core.materials.schema import Field, Value, frozen
+from core.materials.schema import Field, Value
 from core.mixes.air import USUAL_AIR
 
 MAX_GOALS = 6
@@ -68,16 +67,3 @@ class Specification:
     def weighted(self, weights: Mapping[str, float]) -> Specification:
         goals = {key: replace(it, weight=weights.get(key, it.weight)) for key, it in self.goals.items()}
         return replace(self, goals=goals)
-
-    def plain(self) -> dict[str, Any]:
-        return asdict(self)
-
-    @classmethod
-    def from_plain(cls, plain: Mapping[str, Any]) -> Specification:
-        parts = {
-            "goals": {key: Objective(**goal) for key, goal in plain.get("goals", {}).items()},
-            "limits": {key: Limit(**limit) for key, limit in plain.get("limits", {}).items()},
-            "rule": StrengthMargin(**plain.get("rule", {})),
-            "concrete": ConcreteClass(**frozen(plain.get("concrete", {}))),
-        }
-        return cls(**{**plain, **parts})

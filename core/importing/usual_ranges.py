@@ -8,6 +8,7 @@ from functools import cache
 
 import numpy as np
 
+from core.common.json_values import from_json
 from core.materials.categories import ADMIXTURE
 from core.materials.registry import resource_table
 from core.materials.schema import Field, Input, Material
@@ -60,7 +61,7 @@ def costs(*path: str) -> dict[str, float]:
 
 @cache
 def ranges(section: str = "ranges") -> dict[str, UsualRange]:
-    return {name: UsualRange(**entry) for name, entry in resource_table("usual_ranges")[section].items()}
+    return from_json(dict[str, UsualRange], resource_table("usual_ranges")[section])
 
 
 def usual(name: str, material: Material) -> UsualRange | None:

@@ -3,36 +3,28 @@
 from __future__ import annotations
 
 import tomllib
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
 import resources
 from core.common.errors import InputError
-from core.materials.schema import DerivedFeature, Input, Material, Output, Ratio, frozen
+from core.common.json_values import from_json
+from core.materials.schema import Input, Material, Output
 
 
 def parse_material(material_id: str, text: str) -> Material:
     """An input or output that resources/glossary.toml defines needs only its key and what differs."""
     table = tomllib.loads(text)
-
-    def entries(name: str) -> list[dict[str, Any]]:
-        return [
-            frozen(resource_table("glossary").get(entry["key"], {}) | entry) for entry in table.pop(name, [])
-        ]
-
-    inputs = tuple(_categorised(Input(**entry)) for entry in entries("inputs"))
-    outputs = tuple(Output(**entry) for entry in entries("outputs"))
-    derived = tuple(DerivedFeature(**frozen(entry)) for entry in table.pop("derived", []))
-    ratios = tuple(Ratio(**frozen(entry)) for entry in table.pop("ratios", []))
-    return Material(
-        id=material_id, inputs=inputs, outputs=outputs, derived=derived, ratios=ratios, **frozen(table)
-    )
+    for name in ("inputs", "outputs"):
+        table[name] = [resource_table("glossary").get(it["key"], {}) | it for it in table.get(name, [])]
+    material = from_json(Material, table | {"id": material_id})
+    return replace(material, inputs=tuple(map(_categorised, material.inputs)))
 
 
 def glossary_input(key: str) -> Input:
     """An input that any material may take up, such as the age or the specimen."""
-    return _categorised(Input(**frozen(resource_table("glossary")[key] | {"key": key})))
+    return _categorised(from_json(Input, resource_table("glossary")[key] | {"key": key}))
 
 
 def _categorised(item: Input) -> Input:
@@ -63,3 +55,25 @@ def get_material(material_id: str) -> Material:
             name="unknown_material",
         )
     return all_materials()[material_id]
+
+
+@dataclass(frozen=True)
+class StoredMaterial:
+    """A material as it is stored: its id, and the columns that the user added to it or changed."""
+
+    id: str
+    inputs: tuple[Input, ...]
+    outputs: tuple[Output, ...]
+
+    @classmethod
+    def of(cls, material: Material) -> StoredMaterial:
+        declared = get_material(material.id).fields
+        return cls(
+            material.id,
+            tuple(item for item in material.inputs if item != declared.get(item.key)),
+            tuple(item for item in material.outputs if item != declared.get(item.key)),
+        )
+
+    @property
+    def material(self) -> Material:
+        return get_material(self.id).extended(self.inputs, self.outputs)

@@ -6,7 +6,9 @@ import math
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+
+from cattrs import override
 
 from core.common import units
 from core.common.cells import Blank
@@ -15,6 +17,7 @@ from core.materials.specimens import SPECIMEN_KEY, specimen_text, specimen_volum
 
 Value = float | str  # a number in SI units or a choice; NaN is a blank
 Mix = Mapping[str, Value]
+_RangeEnd = Annotated[float, override(omit_if_default=True)]  # JSON has no infinity
 
 
 def in_sentence(label: str) -> str:
@@ -34,8 +37,8 @@ class Field:
     symbol: str = ""
     aliases: tuple[str, ...] = ()
     help: str = ""
-    low: float = -math.inf  # the possible range, not the tested one
-    high: float = math.inf
+    low: _RangeEnd = -math.inf  # the possible range, not the tested one
+    high: _RangeEnd = math.inf
     positive: bool = False  # 0 itself is impossible
     sieved: bool = False  # the size of an aggregate, which in the US is that of a sieve
     specimens: tuple[str, ...] = ()  # for the volume of a specimen: the shapes and sizes that it is chosen by
@@ -213,8 +216,3 @@ def blank_means_none(item: Input) -> bool:
 def in_categories(inputs: Iterable[Input], *categories: str) -> list[str]:
     """The keys of the ingredients that belong to any of these categories."""
     return [item.key for item in inputs if item.category in categories]
-
-
-def frozen(entry: Mapping[str, Any]) -> dict[str, Any]:
-    """A TOML or JSON table as the arguments of a frozen dataclass."""
-    return {key: tuple(value) if isinstance(value, list) else value for key, value in entry.items()}

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, field, replace
 
 from core.common import units
 from core.common.errors import InputError
 from core.common.names import valid_name
 from core.materials.categories import ACTIVATOR
 from core.materials.schema import Field, Material
-from core.mixes.ingredients import FIGURE_KINDS, Factor, Ingredient, Price, all_ingredients
+from core.mixes.ingredients import Factor, Ingredient, Price, all_ingredients
 from core.mixes.solutions import solution
 
 FACTORS: dict[Factor, str] = {"density": "density", "price": "price", "gwp": "GWP"}
@@ -132,14 +130,6 @@ class IngredientLibrary:
         rates = {name: known for name, known in self.rates.items() if name != code}
         return replace(self, currency=code, rates=rates | ({code: rate} if rate and code != "USD" else {}))
 
-    def plain(self) -> dict[str, Any]:
-        return asdict(self)
-
-    @classmethod
-    def from_plain(cls, plain: Mapping[str, Any]) -> IngredientLibrary:
-        own = {key: ingredient_from_plain(entry) for key, entry in plain["own"].items()}
-        return cls(plain["currency"], plain["rates"], own, plain.get("per", ""))
-
 
 def _mass_of(item: Ingredient, per: str) -> float | None:
     """The kg that a price is for: of dry solids, if the ingredient is a solution."""
@@ -147,9 +137,3 @@ def _mass_of(item: Ingredient, per: str) -> float | None:
         return BY_MASS[per]
     solids = solution(item.key).typical_solids / 100 if item.category == ACTIVATOR else 1
     return BY_VOLUME[per] * item.density.value * solids if item.density else None
-
-
-def ingredient_from_plain(plain: Mapping[str, Any]) -> Ingredient:
-    return Ingredient(
-        **{**plain, **{name: plain[name] and kind(**plain[name]) for name, kind in FIGURE_KINDS.items()}}
-    )

@@ -10,9 +10,10 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
+from core.common.json_values import from_json
 from core.materials.categories import ACTIVATOR, CATEGORIES
 from core.materials.registry import resource_table
-from core.materials.schema import Input, frozen
+from core.materials.schema import Input
 
 Columns: TypeAlias = pd.DataFrame | Mapping[str, Any]  # a number or an array for each input, by key
 
@@ -44,7 +45,7 @@ class Solution:
 def solution(*keys: str) -> Solution:
     """That of the first of these ingredients that is a listed solution, or else that of any activator."""
     listed = resource_table("ingredients")["solutions"]
-    return Solution(**frozen(listed[next((it for it in keys if it in listed), CATEGORIES[ACTIVATOR].usual)]))
+    return from_json(Solution, listed[next((it for it in keys if it in listed), CATEGORIES[ACTIVATOR].usual)])
 
 
 def mixing_water(rows: Columns, inputs: Iterable[Input]) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from core.learners.registry import entry_for
@@ -43,8 +43,3 @@ class ModelConfig:
 
     def optimism(self, target: str) -> float:
         return self.tunings[target].optimism if target in self.tunings else 1.0
-
-    @classmethod
-    def from_plain(cls, values: dict[str, Any]) -> ModelConfig:
-        """The reverse of `dataclasses.asdict`."""
-        return replace(cls(**values), tunings={key: Tuning(**one) for key, one in values["tunings"].items()})

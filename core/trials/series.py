@@ -1,31 +1,35 @@
-"""A series of trial mixes. It needs neither its dataset nor a model, and converts to and from JSON values."""
+"""A series of trial mixes. It needs neither its dataset nor a model, and is stored as JSON."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Annotated
 
 import pandas as pd
+from cattrs import override
 
 from core.codes.class_requirements import ClassRequirements
-from core.common.json_values import without_nan
+from core.common.json_values import from_json, to_json
 from core.datasets.dataset import Dataset
 from core.datasets.provenance import Provenance
 from core.design.proportioning import DatasetProportioning
 from core.design.quantities import Quantity, available_quantities, quantity
-from core.design.result import Requirement
+from core.design.result import Requirement, StoredTable
 from core.design.specification import STRENGTH, Specification
-from core.materials.registry import get_material
-from core.materials.schema import Field, Input, Material, Mix, Output, frozen
-from core.mixes.batch_weights import AggregateMoisture, BatchOrder
+from core.materials.registry import StoredMaterial
+from core.materials.schema import Input, Material, Mix
+from core.mixes.batch_weights import BatchOrder
 from core.mixes.ingredient_library import IngredientLibrary
 from core.trials.bounds import Bounds
 
 USUAL_ORDER = BatchOrder(40, "L", 10)
-_TABLES = ("known", "published", "candidates")
+_AS_STORED_MATERIAL = override(
+    struct_hook=lambda stored, _: from_json(StoredMaterial, stored).material,
+    unstruct_hook=lambda material: to_json(StoredMaterial.of(material)),
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,19 +53,6 @@ class Trial:
         values = self.entries.get(key, ())
         return sum(values) / len(values) if values else math.nan
 
-    def plain(self) -> dict[str, Any]:
-        return without_nan(asdict(self))
-
-    @classmethod
-    def from_plain(cls, plain: Mapping[str, Any]) -> Trial:
-        moistures = {key: AggregateMoisture(**it) for key, it in plain["order"]["moistures"].items()}
-        parts = {
-            "mix": {key: math.nan if it is None else it for key, it in plain["mix"].items()},
-            "order": BatchOrder(**plain["order"] | {"moistures": moistures}),
-            "entries": frozen(plain["entries"]),
-        }
-        return cls(**{**plain, **parts})
-
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Series:
@@ -70,8 +61,9 @@ class Series:
     code: str = ""  # on its specimens and sheets, to tell them from those of another series
     dataset: str  # the name of the one that it started from, or ""
     simulated: bool = False
-    material: Material
-    library: IngredientLibrary  # today's, which is not stored with it
+    material: Annotated[Material, _AS_STORED_MATERIAL]
+    # Today's, which is not stored with it.
+    library: Annotated[IngredientLibrary, override(omit=True)] = field(default_factory=IngredientLibrary)
     keys: tuple[str, ...]  # the inputs of a mix, without those of `stages`
     stages: dict[str, tuple[float, ...]]  # the ages, or the cycles, at which each mix is tested
     outputs: tuple[str, ...]  # the results that the sheet asks for
@@ -82,9 +74,9 @@ class Series:
     air: float  # the target, in per cent
     air_entrained: bool = False
     bounds: Bounds | None = None  # None: the trials differ in their binder alone, and bracket the strength
-    known: pd.DataFrame = field(default_factory=pd.DataFrame)  # the lab's earlier tests
-    published: pd.DataFrame = field(default_factory=pd.DataFrame)  # other labs' tests
-    candidates: pd.DataFrame = field(default_factory=pd.DataFrame)  # the user's list, with `sheet_row`
+    known: StoredTable = field(default_factory=pd.DataFrame)  # the lab's earlier tests
+    published: StoredTable = field(default_factory=pd.DataFrame)  # other labs' tests
+    candidates: StoredTable = field(default_factory=pd.DataFrame)  # the user's list, with `sheet_row`
     trials: tuple[Trial, ...] = ()
 
     @property
@@ -138,37 +130,6 @@ class Series:
         trials = {it.number: it for it in (*self.trials, trial)}
         return replace(self, trials=tuple(trials.values()))
 
-    def plain(self) -> dict[str, Any]:
-        found = {item.name: getattr(self, item.name) for item in fields(self) if item.name != "library"}
-        listed = get_material(self.material.id).fields
-        own = {
-            name: [_plain_field(it) for it in getattr(self.material, name) if it != listed.get(it.key)]
-            for name in ("inputs", "outputs")
-        }
-        found |= {name: found[name].to_dict("list") for name in _TABLES}
-        found |= {name: [it.plain() for it in found[name]] for name in ("requirements", "trials")}
-        found |= {"material": {"id": self.material.id, **own}, "spec": self.spec.plain()}
-        return without_nan(found | {"bounds": self.bounds and asdict(self.bounds)})
-
-    @classmethod
-    def from_plain(cls, plain: Mapping[str, Any], library: IngredientLibrary) -> Series:
-        found, material = frozen(plain), plain["material"]
-        for name in _TABLES:
-            found[name] = pd.DataFrame(
-                {key: [math.nan if it is None else it for it in cells] for key, cells in plain[name].items()}
-            )
-        found["material"] = get_material(material["id"]).extended(
-            (Input(**frozen(it)) for it in material["inputs"]),
-            (Output(**frozen(it)) for it in material["outputs"]),
-        )
-        found["spec"], found["stages"] = Specification.from_plain(plain["spec"]), frozen(plain["stages"])
-        found["requirements"] = tuple(map(Requirement.from_plain, plain["requirements"]))
-        found["trials"] = tuple(map(Trial.from_plain, plain["trials"]))
-        found["bounds"] = plain["bounds"] and Bounds(
-            **{key: frozen(it) for key, it in plain["bounds"].items()}
-        )
-        return cls(**found, library=library)
-
 
 def outline(material: Material, keys: tuple[str, ...] = (), mixes: pd.DataFrame | None = None) -> Dataset:
     """A dataset that only says which inputs and results there are, for writing a specification without tests.
@@ -189,7 +150,3 @@ def outline(material: Material, keys: tuple[str, ...] = (), mixes: pd.DataFrame 
     rows = pd.concat([rows.assign(**dict.fromkeys(stages, it)) for it in (7.0, 28.0)], ignore_index=True)
     rows = rows.assign(**{item.key: 1.0 for item in material.outputs})
     return Dataset(name=material.label, material=material, rows=rows, provenance=Provenance())
-
-
-def _plain_field(item: Field) -> dict[str, Any]:
-    return {name: value for name, value in asdict(item).items() if value not in (math.inf, -math.inf)}

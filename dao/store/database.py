@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect
 from sqlalchemy.exc import DatabaseError
 from sqlalchemy.pool import NullPool
 
 from core.common.errors import InputError
+from core.common.json_values import from_json
 from core.common.messages import msg
 from dao.paths import scratch_file
 from dao.store import snapshots
 
+T = TypeVar("T")
 WAIT_FOR_OTHER_COPY = 30  # seconds
 _MIGRATIONS = Path(__file__).with_name("migrations")
 _ADVICE = {
@@ -55,6 +58,15 @@ class Database:
             if is_damage(error.orig):
                 raise self.damaged(str(error.orig)) from error
             raise unusable(self.path, error.orig) from error
+        except json.JSONDecodeError as error:
+            raise self.damaged("a saved value is not JSON") from error
+
+    def parsed(self, kind: type[T], value: Any, what: str) -> T:
+        """A stored JSON value as its type. `what` names it in the error, if it is damaged."""
+        try:
+            return from_json(kind, value)
+        except ValueError as error:
+            raise self.damaged(f"{what} cannot be read: {error}") from error
 
     def damaged(self, cause: str) -> InputError:
         folder = snapshots.backups_folder(self.path)

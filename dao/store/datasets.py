@@ -7,7 +7,7 @@ import zlib
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar
 from zipfile import BadZipFile
@@ -15,8 +15,10 @@ from zipfile import BadZipFile
 from sqlalchemy import Connection, delete, func, insert, select, update
 
 from core.common.errors import InputError
+from core.common.json_values import to_json
 from core.datasets.dataset import Dataset
-from core.datasets.provenance import DatasetInfo
+from core.datasets.provenance import DatasetInfo, Provenance
+from core.materials.registry import StoredMaterial
 from dao.paths import home
 from dao.store import serialisation
 from dao.store.database import Database
@@ -65,7 +67,12 @@ class Store:
         )
         with self.database.transaction() as connection:
             found = connection.execute(query.order_by(datasets.c.id)).all()
-        return [_info(*row) for row in found]
+        return [
+            DatasetInfo(
+                name=name, material=material, provenance=self._provenance(name, stored), rows=rows, own=True
+            )
+            for name, material, stored, rows in found
+        ]
 
     def add(self, dataset: Dataset, sources: Sequence[Path] = ()) -> Dataset:
         """Store a new dataset, which was read from `sources`. One of the same name is never overwritten."""
@@ -175,9 +182,14 @@ class Store:
             tables = parts.tables()
         except (BadZipFile, zlib.error, KeyError, ValueError) as error:
             raise self.database.damaged(f"the rows of '{name}' cannot be read") from error
-        material = serialisation.unpack_material(row.material, row.own_columns)
-        provenance = serialisation.unpack_provenance(row.provenance)
+        what = f"the columns of '{name}'"
+        own = self.database.parsed(dict, row.own_columns, what)
+        material = self.database.parsed(StoredMaterial, own | {"id": row.material}, what).material
+        provenance = self._provenance(name, row.provenance)
         return row, replace(serialisation.dataset_of(name, material, provenance, tables), revision=row.number)
+
+    def _provenance(self, name: str, stored: Any) -> Provenance:
+        return self.database.parsed(Provenance, stored, f"the origin of '{name}'")
 
 
 def _select_current(*columns: Any) -> Any:
@@ -214,11 +226,6 @@ def _require_unused_name(connection: Connection, name: str) -> None:
         )
 
 
-def _info(name: str, material: str, packed_provenance: dict[str, Any], rows: int) -> DatasetInfo:
-    provenance = serialisation.unpack_provenance(packed_provenance)
-    return DatasetInfo(name=name, material=material, provenance=provenance, rows=rows, own=True)
-
-
 def _insert_revision(
     connection: Connection,
     dataset_id: int,
@@ -227,14 +234,15 @@ def _insert_revision(
     parts: Parts,
     sources: Sequence[Path],
 ) -> None:
+    own = StoredMaterial.of(dataset.material)
     connection.execute(
         insert(revisions).values(
             dataset_id=dataset_id,
             number=dataset.revision,
             change=change,
             row_count=len(dataset.for_verdicts.included),
-            provenance=asdict(dataset.provenance),
-            own_columns=serialisation.pack_own_columns(dataset.material),
+            provenance=to_json(dataset.provenance),
+            own_columns=to_json({"inputs": own.inputs, "outputs": own.outputs}),
             parts=parts.digests,
         )
     )

@@ -6,7 +6,7 @@ import hashlib
 import json
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlalchemy import delete, insert, select, update
 
@@ -14,6 +14,7 @@ from core.common.errors import InputError
 from dao.store.datasets import Store
 from dao.store.schema import history
 
+T = TypeVar("T")
 _LISTED = [column for column in history.c if column.name not in ("content", "fingerprint")]
 _GONE = "That entry is no longer in the history."
 
@@ -31,18 +32,21 @@ def add(name: str, facts: dict[str, Any], content: dict[str, Any]) -> tuple[int,
         return connection.execute(new.returning(history.c.id)).scalar_one(), True
 
 
-def read_all() -> list[dict[str, Any]]:
+def read_all(kind: type[T]) -> list[T]:
     """All entries, newest first, and without their content, which is large."""
-    with Store.instance().database.transaction() as connection:
-        return [dict(row) for row in connection.execute(select(*_LISTED).order_by(-history.c.id)).mappings()]
+    database = Store.instance().database
+    with database.transaction() as connection:
+        rows = connection.execute(select(*_LISTED).order_by(-history.c.id)).mappings().all()
+    return [database.parsed(kind, dict(row), f"'{row['name']}' in History") for row in rows]
 
 
-def read(entry_id: int, column: str) -> Any:
-    with Store.instance().database.transaction() as connection:
+def read(entry_id: int, column: str, kind: type[T]) -> T:
+    database = Store.instance().database
+    with database.transaction() as connection:
         found = connection.scalar(select(history.c[column]).where(history.c.id == entry_id))
     if found is None:
         raise InputError(_GONE, name="entry_gone")
-    return found
+    return database.parsed(kind, found, "an entry in History")
 
 
 def change(entry_id: int, **values: Any) -> None:

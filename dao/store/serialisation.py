@@ -1,12 +1,10 @@
-"""Rows and user-defined columns in plain formats, which every later release can read."""
+"""Rows in plain formats, which every later release can read."""
 
 from __future__ import annotations
 
 import io
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
-from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
@@ -15,8 +13,7 @@ import pandas as pd
 from core.datasets.dataset import Dataset
 from core.datasets.provenance import Provenance
 from core.datasets.recording import with_record
-from core.materials.registry import get_material
-from core.materials.schema import Input, Material, Output, frozen
+from core.materials.schema import Material
 from core.records.record import Record
 
 RECORD_TABLES = ("loads", "specimens", "corrections")
@@ -86,25 +83,3 @@ def unpack_rows(parts: Sequence[bytes]) -> pd.DataFrame:
         for name, kind in layouts[-1]
     }
     return pd.DataFrame(columns, latest.index)
-
-
-def pack_own_columns(material: Material) -> dict[str, Any]:
-    declared = get_material(material.id).fields
-    return {
-        "inputs": [asdict(item) for item in material.inputs if item != declared.get(item.key)],
-        "outputs": [asdict(item) for item in material.outputs if item != declared.get(item.key)],
-    }
-
-
-def unpack_material(material_id: str, own_columns: dict[str, Any]) -> Material:
-    return get_material(material_id).extended(
-        [Input(**frozen(entry)) for entry in own_columns["inputs"]],
-        [Output(**frozen(entry)) for entry in own_columns["outputs"]],
-    )
-
-
-def unpack_provenance(entry: dict[str, Any]) -> Provenance:
-    nested = {
-        name: [tuple(item) for item in entry.get(name, ())] for name in ("caveats", "columns", "constants")
-    }
-    return Provenance(**frozen(entry | nested))

@@ -9,4 +9,4 @@ def forget_study(study_id: str) -> None:
     """Remove its trials and ingredient figures, unless a stored copy of its dataset still uses them."""
     if all(info.provenance.study_id != study_id for info in Store.instance().list_datasets()):
         trials.remove(list(trials.read(study_id)))
-        NamedValues("ingredients").write(study_id, None)
+        NamedValues("ingredients", dict).write(study_id, None)

@@ -42,7 +42,7 @@ def fill():
     saving.save_design_to_history(
         designs.design_mix(designs.checked_problem(dataset, spec), predictor, Progress()), predictor
     )
-    saved_mappings.SAVED_MAPPINGS.write("demo", {"columns": {"m/p": "mgo_phosphate_ratio"}, "units": {}})
+    saved_mappings.SAVED_MAPPINGS.write("demo", saved_mappings.SavedMapping({"m/p": "mgo_phosphate_ratio"}))
 
 
 def command(line):

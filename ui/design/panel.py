@@ -10,6 +10,7 @@ from PyQt5.QtCore import pyqtSignal
 from PyQt5.QtWidgets import QFrame, QInputDialog
 
 from core.common.errors import InputError
+from core.common.json_values import from_json, to_json
 from core.common.progress import Progress
 from core.common.text import listed
 from core.design.specification import Specification
@@ -97,8 +98,8 @@ class SpecificationPanel(QFrame):
     def _opening(self, options: DesignOptions) -> Specification:
         """What was last typed for this dataset, or else its own start with what was asked of the last one."""
         dataset = options.proportioning.dataset
-        with suppress(KeyError, TypeError, AttributeError):  # none, or the settings were damaged
-            return Specification.from_plain(self.workspace.settings.specifications[dataset.name])
+        with suppress(KeyError, ValueError):  # none, or the settings were damaged
+            return from_json(Specification, self.workspace.settings.specifications[dataset.name])
         return options.carried_over(*self._last_typed) if self._last_typed else options.initial
 
     def read(self) -> Specification | None:
@@ -159,7 +160,7 @@ class SpecificationPanel(QFrame):
     def _remember(self) -> None:
         assert self.options
         dataset = self.options.proportioning.dataset
-        self.workspace.settings.specifications[dataset.name] = self._last_valid.plain()
+        self.workspace.settings.specifications[dataset.name] = to_json(self._last_valid)
         self._last_typed = self._last_valid, dataset.material.id
 
     def _edited(self) -> None:

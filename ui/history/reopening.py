@@ -80,8 +80,8 @@ class Reopener(QObject):
 
     def _show(self, entry: HistoryEntry) -> None:
         workspace, summary = self.workspace, entry.summary
-        if entry.config != workspace.config and entry.config.model in LEARNERS:
-            workspace.select_config(entry.config)
+        if entry.summary.config != workspace.config and entry.summary.config.model in LEARNERS:
+            workspace.select_config(entry.summary.config)
         if summary.kind == "design":
             self._view(entry, has_dataset=True)
             return

@@ -17,6 +17,7 @@ from app.design import text as design_text
 from app.design.ingredients import load_ingredient_library, mix_totals, save_ingredient_library
 from app.reports.batch_sheet import batch_sheet, save_batch_sheet
 from app.reports.design import save_design
+from core.common.json_values import from_json, to_json
 from core.datasets.provenance import DEMO_MARK
 from core.design.result import Design
 from core.design.specification import Limit, Objective
@@ -174,8 +175,8 @@ def test_the_batch_sheet_in_pounds():
 
 
 def test_every_export_of_a_demo_is_marked_and_mpc_states_its_bases(tmp_path):
-    design = Design.from_plain(
-        json.loads(json.dumps(plain_mpc().plain()))
+    design = from_json(
+        Design, json.loads(json.dumps(to_json(plain_mpc())))
     )  # as History will, without a model
     sheet = batch_sheet(design, 0, BatchOrder(10, "L", moistures={"sand": AggregateMoisture(1, 0.5)}))
     for suffix in (".pdf", ".xlsx"):

@@ -9,6 +9,7 @@ from app.history import entries, measuring, saving, text
 from app.lab import trials
 from app.models import training
 from app.reports.history import entries_table, save_entries
+from core.common.json_values import to_json
 from core.common.progress import Progress
 from core.models.config import ModelConfig
 from tests import designs
@@ -36,7 +37,11 @@ def test_changing_or_deleting_a_dataset_changes_no_saved_figure(tmp_path):
         prediction
     ) and "already" in saving.save_prediction_to_history(prediction)
     (before,) = entries.all_entries()
-    assert (before.summary.revision, before.config, before.mix) == (2, ModelConfig("ridge", seed=3), MIX)
+    assert (before.summary.revision, before.summary.config, before.mix) == (
+        2,
+        ModelConfig("ridge", seed=3),
+        MIX,
+    )
     editing.edit_row("lab", 1, {CS: 90.0})
     editing.delete_dataset("lab")
     assert entries.all_entries() == [before]
@@ -110,5 +115,5 @@ def test_a_design_comes_back_with_the_mix_that_was_chosen():
     saving.save_design_to_history(design, designs.trained(designs.built_in()), chosen)
     (entry,) = entries.all_entries()
     again, pick = entries.design_of(entry)
-    assert pick == chosen and again.plain() == design.plain() and entry.mix == design.mix(chosen)
+    assert pick == chosen and to_json(again) == to_json(design) and entry.mix == design.mix(chosen)
     assert [item.key for item in measuring.testable_outputs(entry)] == [CS] and "Cost" in rows_of(entry)

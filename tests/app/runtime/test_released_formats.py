@@ -1,4 +1,6 @@
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -15,6 +17,7 @@ from app.quality.assessing import assess_dataset
 from app.quality.remembered import remembered_settings
 from app.reports.history import save_entries
 from app.sharing.studies import import_study
+from core.common.errors import InputError
 from core.common.progress import Progress
 from core.datasets.provenance import DEMO_MARK
 from dao import study_file
@@ -33,10 +36,10 @@ def test_everything_in_a_store_of_each_version_opens(version, tmp_path):
     dataset = catalogue.open_dataset(name)
     assert dataset.provenance.simulated and dataset.revision == 2 and dataset.rows["age"].iloc[0] == 9
     assert catalogue.recent_datasets()[0] == name
-    assert saved_mappings.SAVED_MAPPINGS.read()["demo"]["columns"]
+    assert saved_mappings.SAVED_MAPPINGS.read()["demo"].columns
     assert designs.saved_specifications("mpc")["Demo specification"].limits[CS].low == 30
     *_, design, prediction = entries.all_entries()
-    assert prediction.config == configs.find_config("Demo recipe")
+    assert prediction.summary.config == configs.find_config("Demo recipe")
     assert list(trials.stored_trials(dataset)[CS]) == [prediction.measured[CS]["value"]]
     editing.delete_dataset(name)
     for entry in (design, prediction):
@@ -77,3 +80,25 @@ def test_a_study_file_of_each_version_opens(version):
     opened = import_study(STORES / f"study-{version}.mixwright")
     check_study(opened.dataset)
     assert opened.config.params == {CS: {"alpha": 3}}
+
+
+@pytest.mark.parametrize(
+    ("change", "read"),
+    [
+        ("UPDATE saved SET content = '{\"model\": ' WHERE shelf = 'recipes'", configs.saved_configs),
+        ("UPDATE saved SET content = '{\"model\": 7}' WHERE shelf = 'recipes'", configs.saved_configs),
+        ("UPDATE saved SET content = '[]' WHERE shelf = 'ingredients'", load_ingredient_library),
+        ("UPDATE history SET facts = '{}'", entries.all_entries),
+        ("UPDATE history SET content = '{}'", lambda: entries.design_of(entries.all_entries()[0])),
+        ('UPDATE revisions SET provenance = \'{"ageless": "slump"}\'', catalogue.list_datasets),
+        ("UPDATE revisions SET own_columns = '[7]'", lambda: catalogue.open_dataset("plant")),
+    ],
+)
+def test_damaged_json_is_reported_and_left_as_it_is(change, read):
+    shutil.copyfile(STORES / f"{schema_versions()[0]}.sqlite", store_path())
+    with closing(sqlite3.connect(store_path())) as connection, connection:
+        connection.execute(change)
+    before = store_path().read_bytes()
+    with pytest.raises(InputError) as raised:
+        read()
+    assert raised.value.message.name == "store_damaged" and store_path().read_bytes() == before

@@ -14,6 +14,7 @@ from app.reports.trial_sheet import save_trial_sheet
 from app.trials import results, rounds, saved, sheet, text
 from core.codes.concrete_class import ConcreteClass
 from core.codes.margins import StrengthMargin
+from core.common.json_values import to_json
 from core.design.specification import Limit, Specification
 from core.mixes.batch_weights import AggregateMoisture, BatchOrder
 from core.trials import bracket
@@ -168,7 +169,7 @@ def test_a_saved_series_opens_whole_and_each_result_is_one_of_the_labs_trials():
     for level in (1.1, 1):
         saved.save_series(Lab(level=level).tested(series))
     again = saved.started(planned())
-    assert again.plain() == Lab().tested(series).plain()
+    assert to_json(again) == to_json(Lab().tested(series))
     assert sorted(stored_trials(open_dataset("concrete-yeh"))[CS]) == pytest.approx(
         sorted(results.measured_rows(again)[CS])
     )

@@ -11,6 +11,7 @@ from pypdf import PdfReader
 from app.cli import run
 from app.reports.trial_sheet import save_trial_sheet
 from app.trials import rounds, sheet, text
+from core.common.json_values import from_json, to_json
 from core.design.specification import Limit, Objective, Specification
 from core.materials.registry import get_material
 from core.trials.entries import as_batched, batch_lines, result_key
@@ -51,9 +52,7 @@ def test_rounds_shorten_the_time_to_a_strength_until_little_is_left_to_gain():
         series = with_results(series)
         found = rounds.finding(series)
         times.append((found.design.mixes[key][0], found.gains[key]))
-        series = rounds.with_round(
-            Series.from_plain(json.loads(json.dumps(series.plain())), series.library), found
-        )
+        series = rounds.with_round(from_json(Series, json.loads(json.dumps(to_json(series)))), found)
     assert times[-1][0] == pytest.approx(0.17 * 40 / 70, rel=0.1) and times[-1][1] > times[0][1]
 
 

@@ -8,6 +8,7 @@ import pytest
 from app.design.recommendation import reasons
 from app.reports.batch_sheet import batch_sheet
 from core.codes.concrete_class import ConcreteClass
+from core.common.json_values import from_json, to_json
 from core.datasets.checks import check
 from core.design.result import Design
 from core.design.specification import Infeasible, Limit
@@ -38,7 +39,7 @@ def test_proposals_fill_a_cubic_metre_at_the_tested_ratios(design):
 def test_a_design_says_what_it_assumes_and_leaves_out(design):
     notes = " ".join(design.notes)
     assert notes.count("44 % (assumed)") == 1 and says(notes, "curing_heat_left_out")
-    stored = Design.from_plain(design.plain())
+    stored = from_json(Design, to_json(design))
     assert any("assumed price" in line for line in reasons(stored, 0, "SI"))
     assert any(says(line, "weighed_with_water", "31") for line in batch_sheet(stored, 0, BatchOrder(1)).notes)
 

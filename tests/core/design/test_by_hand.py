@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from core.codes.margins import StrengthMargin
+from core.common.json_values import from_json, to_json
 from core.common.units import UNITS
 from core.design.proportioning import DatasetProportioning
 from core.design.topsis import closeness
@@ -114,7 +115,7 @@ def test_dollars_are_never_shown_as_another_currency():
     )
     assert euros.factors("price")["cement"] == pytest.approx(0.108)
     assert euros.in_currency("USD", None).factors("price")["x"] == pytest.approx(10)
-    assert IngredientLibrary.from_plain(euros.plain()) == euros
+    assert from_json(IngredientLibrary, to_json(euros)) == euros
 
 
 def test_an_added_ingredient_is_matched_to_a_column_by_its_name():

@@ -13,6 +13,7 @@ from app.design.recommendation import adjustment, reasons
 from app.reports.batch_sheet import batch_sheet
 from core.codes.concrete_class import ConcreteClass
 from core.codes.margins import StrengthMargin
+from core.common.json_values import from_json, to_json
 from core.common.progress import Progress
 from core.datasets.provenance import Provenance
 from core.design.presets import presets
@@ -161,7 +162,7 @@ def test_a_mix_with_strength_to_spare_loses_cement_and_still_passes():
         -10_000 * sum(prices[key] * kg for key, kg in found.change.items())
     )
     assert found.chance_of_failing_before < found.chance_of_failing_after < 5
-    restored = Design.from_plain(json.loads(json.dumps(design.plain(), allow_nan=False)))
+    restored = from_json(Design, json.loads(json.dumps(to_json(design), allow_nan=False)))
     assert reasons(restored, 0, "US") == reasons(design, 0, "US")
 
 

@@ -8,6 +8,7 @@ import pytest
 from scipy.stats import norm
 
 from core.codes.margins import StrengthMargin
+from core.common.json_values import from_json, to_json
 from core.common.progress import Progress
 from core.datasets.dataset import Dataset
 from core.datasets.provenance import Provenance
@@ -153,7 +154,7 @@ def test_repeat_scatter_is_measured_and_copies_do_not_count_as_repeats():
 
 def test_the_same_seed_gives_the_same_answer():
     again, other = (designed(YEH, {STRENGTH: Limit(low=35)}, seed=seed) for seed in (0, 1))
-    assert again.plain() == plain_concrete().plain()
+    assert to_json(again) == to_json(plain_concrete())
     assert not other.mixes.equals(again.mixes)
 
 
@@ -166,7 +167,7 @@ def test_weights_rerank_without_a_search():
 
 @pytest.mark.parametrize("make", [plain_concrete, plain_mpc])
 def test_a_design_survives_as_plain_values(make):
-    restored = Design.from_plain(json.loads(json.dumps(make().plain(), allow_nan=False)))
+    restored = from_json(Design, json.loads(json.dumps(to_json(make()), allow_nan=False)))
     pd.testing.assert_frame_equal(restored.ranked, make().ranked, check_dtype=False)
     assert (restored.spec, restored.quantities) == (make().spec, make().quantities)
     assert restored.ingredients == make().ingredients

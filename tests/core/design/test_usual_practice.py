@@ -12,6 +12,7 @@ from app.design.text import conditions_text
 from app.reports.submittal import save_submittal
 from core.codes.concrete_class import ConcreteClass
 from core.codes.margins import StrengthMargin
+from core.common.json_values import from_json, to_json
 from core.common.progress import Progress
 from core.datasets.dataset import Dataset
 from core.datasets.defaults import complete_mix
@@ -82,7 +83,7 @@ def test_its_submittal_is_a_proposal_without_lines_for_approval(tmp_path):
 
 
 def test_the_curve_is_saved_with_the_design():
-    design = Design.from_plain(usual().plain())
+    design = from_json(Design, to_json(usual()))
     assert design.first_trial and design.curve[STRENGTH].is_monotonic_decreasing
     assert len(curve_chart(design, 0, "US").table) == len(design.curve) > 10
 

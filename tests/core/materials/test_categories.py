@@ -3,15 +3,15 @@
 import pandas as pd
 import pytest
 
+from core.common.json_values import from_json, to_json
 from core.datasets.dataset import Dataset
 from core.datasets.defaults import complete_mix
 from core.datasets.provenance import Provenance
 from core.design.proportioning import DatasetProportioning
-from core.materials.registry import all_materials, get_material
+from core.materials.registry import StoredMaterial, all_materials, get_material
 from core.materials.schema import Input
 from core.materials.specimens import parse_specimen, specimen_key
 from core.mixes.ingredient_library import IngredientLibrary
-from dao.store.serialisation import pack_own_columns, unpack_material
 
 
 def own(key, category, resembles, kind=""):
@@ -65,7 +65,9 @@ def test_sand_alone_is_all_the_sand_and_beside_another_is_only_itself():
 
 def test_a_stored_column_of_the_users_own_outlives_a_declared_one_of_the_same_key():
     share = Input(key="metakaolin", label="MK", kind="ingredient", unit="%")
-    material = unpack_material("concrete", pack_own_columns(get_material("concrete").extended([share])))
+    material = from_json(
+        StoredMaterial, to_json(StoredMaterial.of(get_material("concrete").extended([share])))
+    ).material
     assert [item for item in material.inputs if item.key == "metakaolin"] == [share]
 
 

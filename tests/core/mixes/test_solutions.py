@@ -7,13 +7,14 @@ import pandas as pd
 import pytest
 
 from app.design.ingredients import mix_totals
+from core.common.json_values import from_json
 from core.design.proportioning import DatasetProportioning
 from core.design.quantities import available_quantities
 from core.materials.registry import get_material
 from core.materials.schema import Input
 from core.mixes.batch_weights import AggregateMoisture, BatchOrder, batch_weights
-from core.mixes.ingredient_library import IngredientLibrary, ingredient_from_plain
-from core.mixes.ingredients import Price, all_ingredients
+from core.mixes.ingredient_library import IngredientLibrary
+from core.mixes.ingredients import Ingredient, Price, all_ingredients
 from core.mixes.solutions import mixing_water
 from tests.geopolymers import MIX, dataset_of
 from tests.messages import refused
@@ -74,7 +75,7 @@ def test_a_figure_stored_without_the_mark_is_not_assumed():
         "price": None,
         "gwp": None,
     }
-    assert not ingredient_from_plain(stored).density.assumed
+    assert not from_json(Ingredient, stored).density.assumed
 
 
 def test_a_batch_without_extra_water_takes_dry_aggregate_and_refuses_wet():
