@@ -145,9 +145,9 @@ def _parse_options(arguments: argparse.Namespace, dataset: Dataset, target: str)
 
 def _save(each: list[ExplainOptions], figure: str | None, path: Path) -> None:
     from app.explain.figures import find
+    from app.methods.paragraphs import explanation_methods
     from app.reports.explanation import save_explanation
     from app.reports.figure_export import save_chart
-    from app.reports.methods import explanation_methods
     from app.reports.save import REPORT_SUFFIXES
     from core.figures.lettered import lettered
 

@@ -102,11 +102,12 @@ def predictor_from(options: argparse.Namespace, dataset: Dataset, targets: Seque
 
 def _calibrated(options: argparse.Namespace, dataset: Dataset, targets: Sequence[str]) -> Predictor:
     from app.lab.calibrated import with_trials
-    from app.lab.text import assumed_specimen_lines, new_input_lines, specimen_lines, unused_lines
-    from app.lab.trials import read_trials, stored_trials
+    from app.lab.trials import stored_trials
     from app.models.configs import find_config
     from app.models.training import predictor_for
     from app.predict.text import calibration_text
+    from app.predict.trial_text import assumed_specimen_lines, new_input_lines, specimen_lines, unused_lines
+    from app.trials.reading import read_trials
     from core.prediction.trial_screening import STANDS_FOR
 
     if options.trials:

@@ -157,9 +157,9 @@ def _predict_sheet(options: argparse.Namespace, dataset: Dataset) -> None:
 
 
 def _predict_mix(options: argparse.Namespace, dataset: Dataset, checked: Specification | None) -> None:
-    from app.lab.text import trial_summary
     from app.predict import result_text as text
-    from app.predict.early_result import early_forecast
+    from app.predict.trial_text import trial_summary
+    from app.quality.early_result import early_forecast
     from core.prediction.typed_mixes import checked_mix
 
     mix, early = _mix(options, dataset), _early_result(options)
@@ -294,7 +294,7 @@ def _early_result(options: argparse.Namespace) -> tuple[float, float, float] | N
 
 
 def _save(prediction: Prediction, path: Path, choices: CurveChoices, contents: ReportContents) -> None:
-    from app.predict.export import save_prediction, save_row
+    from app.reports.prediction_export import save_prediction, save_row
     from dao.tables.table_output import TABLE_SUFFIXES
 
     if path.suffix.lower() in TABLE_SUFFIXES:

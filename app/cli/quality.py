@@ -79,7 +79,7 @@ def chosen_settings(options: argparse.Namespace, dataset: Dataset) -> QualitySet
 
 
 def remember(options: argparse.Namespace, dataset: Dataset, settings: QualitySettings) -> None:
-    from app.quality.remembered import remember_settings
+    from app.datasets.quality_settings import remember_settings
 
     before = _remembered(options, dataset)
     if before and (chosen := replace(settings, age=before.age)) != before:
@@ -95,7 +95,7 @@ def remember(options: argparse.Namespace, dataset: Dataset, settings: QualitySet
 def _remembered(options: argparse.Namespace, dataset: Dataset) -> QualitySettings | None:
     """None for a file."""
     from app.datasets.catalogue import list_datasets
-    from app.quality.remembered import remembered_settings
+    from app.datasets.quality_settings import remembered_settings
 
     stored = dataset.name == options.data and dataset.name in {info.name for info in list_datasets()}
     return remembered_settings(dataset.name) if stored else None

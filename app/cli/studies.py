@@ -32,9 +32,9 @@ def add_export(actions: Any) -> None:
 
 def _export(options: argparse.Namespace) -> None:
     from app.datasets.catalogue import open_dataset
-    from app.lab.trials import read_trials
     from app.models.configs import find_config
     from app.sharing.studies import export_study, gather_study, study_contents
+    from app.trials.reading import read_trials
 
     check_out(options, (STUDY_SUFFIX,))
     dataset = open_dataset(options.name)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from app.quality.remembered import remembered_settings
+from app.datasets.quality_settings import remembered_settings
 from core.common.errors import InputError
 from core.common.names import valid_name
 from core.common.progress import Progress

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from app.datasets.catalogue import add_dataset, checked_name, open_dataset
-from app.quality.remembered import copy_settings, forget_settings
+from app.datasets.quality_settings import copy_settings, forget_settings
 from core.common.errors import InputError
 from core.common.text import counted
 from core.datasets import edits, record_edits

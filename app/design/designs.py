@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from app.datasets.quality_settings import remembered_settings
 from app.design.ingredients import load_ingredient_library, with_added_ingredients
+from app.design.methods import with_methods
 from app.design.remarks import with_remarks
 from app.design.variants import saved_variants
+from app.methods.paragraphs import data_lines
 from app.predict import text
-from app.quality.remembered import remembered_settings
-from app.reports.blocks import Paragraph, data_blocks
-from app.reports.design_methods import with_methods
 from core.codes.margins import StrengthMargin
 from core.common import units
 from core.common.errors import InputError
@@ -229,7 +229,7 @@ def _is_typical(dataset: Dataset, mix: Mix) -> bool:
 
 
 def _sources(predictor: Predictor, targets: list[str]) -> tuple[str, ...]:
-    found = [block.text for block in data_blocks(predictor.dataset) if isinstance(block, Paragraph)]
+    found = data_lines(predictor.dataset)
     found.append(f"Model: {LEARNERS[predictor.config.model].label} (seed {predictor.config.seed}).")
     for model in (predictor.models[key] for key in targets):
         scores = model.validation.scores

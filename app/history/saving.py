@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import Any, get_args
 
 from app.history.entries import LONGEST_NAME, TEST_TIME_KEYS, EntrySummary, ResultLine, SavedDesign
+from app.methods.paragraphs import prediction_methods
 from app.predict import result_text
 from app.predict.specimen_text import STRENGTH, UNKNOWN, specimen_label
 from app.predict.text import audiences_text
-from app.reports.methods import prediction_methods
 from core.common import units
 from core.common.json_values import to_json
 from core.design.result import Design

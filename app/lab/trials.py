@@ -1,77 +1,26 @@
-"""Trial results of the user's own lab: reading and storing them."""
+"""Trial results of the user's own lab, in the store."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import pandas as pd
 
-from app.importing import Source, read_mixes
 from app.lab.merging import Merge, Trial, merged
-from app.predict.sheet import checked_rows
-from app.trials.workbook import workbook_tests
 from core.common import units
 from core.common.errors import InputError
 from core.common.messages import msg
 from core.common.text import counted
 from core.datasets.dataset import Dataset
-from core.datasets.defaults import completed, defaults_text, missing_ingredient
-from core.datasets.ranges import mix_of
-from core.importing.row_checks import mistyped_results
+from core.datasets.defaults import completed, missing_ingredient
 from core.materials.own_ingredients import portable_keys
 from core.materials.registry import get_material
-from core.materials.schema import Material, Mix, in_sentence, is_blank
+from core.materials.schema import Material, Mix, is_blank
 from core.prediction.trial_screening import STANDS_FOR
 from core.prediction.typed_mixes import checked_mix
 from dao.store import trials
 
 MAX_RESULTS = 500  # more results are better used as a dataset than as a calibration
-
-
-def read_trials(
-    source: Path | str | Source, dataset: Dataset, system: units.System = "SI"
-) -> tuple[pd.DataFrame, list[str]]:
-    """The rows that have a result, and notes.
-
-    A result that looks mistyped is left out by name. Any other bad row refuses the file.
-    """
-    source = Source.of(source)
-    if (batched := workbook_tests(source.file, dataset)) is not None:
-        return batched, []
-    sheet = read_mixes(source, dataset, system=system)
-    name = source.name
-    if sheet.simulated:
-        raise InputError(
-            f"{name} holds simulated data, which cannot calibrate a model.", name="simulated_trials"
-        )
-    results = [item.key for item in dataset.outputs if item.key in sheet.values]
-    tested = sheet.values[results].notna().any(axis=1)
-    rows, filled, problems = checked_rows(dataset, sheet)
-    bad = tested & (problems != "")
-    mistyped = bad & (
-        problems
-        == mistyped_results(sheet.values, dataset.material.extended(sheet.extra_inputs), sheet.system)
-    )
-    for place in problems.index[bad & ~mistyped if (tested & ~bad).any() else bad]:
-        raise InputError(f"{name}, row {sheet.sheet_rows[place]}: {problems[place]}", name="bad_row")
-    if not tested.any():
-        wanted = " or ".join(in_sentence(item.label) for item in dataset.outputs)
-        raise InputError(
-            " ".join([f"{name} has no measured {wanted}.", *sheet.notes[-3:]]), name="no_measured_results"
-        )
-    _check_count(int(tested.sum()))
-    notes = [
-        msg("trial_row_left_out", f"Row {sheet.sheet_rows[at]} is left out. {problems[at]}")
-        for at in problems.index[mistyped]
-    ]
-    notes += sheet.notes
-    if untested := int((~tested).sum()):
-        notes.append(msg("trials_without_result", f"Left out {counted(untested, 'row')} without a result."))
-    first = rows.index[tested][0]
-    absent = tuple(key for key in filled if key not in sheet.values and filled.at[first, key])
-    notes.append(defaults_text(dataset, mix_of(rows.loc[first], dataset.inputs), absent, system))
-    return rows[tested & ~mistyped].assign(sheet_row=sheet.sheet_rows), [text for text in notes if text]
 
 
 def trial_key(dataset: Dataset) -> str:
@@ -104,7 +53,7 @@ def add_trials(
     """Store the results that are new, let a sheet correct those that it repeats, and say what was done."""
     material, stored = dataset.material, _read(dataset, _portable_keys(dataset.material))
     merge = merged(material, stored, plain_trials(dataset, rows), is_sheet)
-    _check_count(len(stored) + len(merge.added))
+    check_count(len(stored) + len(merge.added))
     trials.change(trial_key(dataset), merge.added, merge.changed)
     return _merge_text(material, merge, system)
 
@@ -161,7 +110,7 @@ def _merge_text(material: Material, merge: Merge, system: units.System) -> str:
     return " ".join(sentences) or "Those results are stored already."
 
 
-def _check_count(count: int) -> None:
+def check_count(count: int) -> None:
     if count > MAX_RESULTS:
         raise InputError(
             f"Calibration takes at most {MAX_RESULTS} trial results, not {count:,}. "

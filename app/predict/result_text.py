@@ -7,12 +7,12 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from app.lab.text import trial_summary
 from app.predict import text
 from app.predict.contradictions import ROWS_ON_SCREEN, contradiction_lines
 from app.predict.specimen_text import STRENGTH, named_specimen, specimen_line
 from app.predict.standards import standard_remarks
 from app.predict.text import CURVE_MODEL
+from app.predict.trial_text import trial_summary
 from core.common import units
 from core.common.messages import msg
 from core.common.text import listed

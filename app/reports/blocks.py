@@ -8,13 +8,12 @@ from datetime import date
 
 import pandas as pd
 
-from app.reports.methods import Methods
+from app.methods.paragraphs import Methods, data_lines
 from core import __version__
-from core.common.text import counted
 from core.datasets.dataset import Dataset
 from core.figures.style import Chart
 
-WARNING_FILL, ZEBRA_FILL = "#FDF0D5", "#F3F5F7"
+ZEBRA_FILL = "#F3F5F7"
 
 
 @dataclass(frozen=True)
@@ -82,13 +81,4 @@ def footer() -> str:
 
 
 def data_blocks(dataset: Dataset) -> list[Block]:
-    """The report's Data section: the dataset, its size and its citation."""
-    source = dataset.provenance
-    size = f"{source.rows_text(len(dataset.included))} of {counted(dataset.mixes.nunique(), 'mix', 'mixes')}"
-    origin = f"Imported from {source.source_file}. " if source.source_file else ""
-    lines = [
-        f"{dataset.name} (revision {dataset.revision}, fingerprint {dataset.content_hash[:10]}): "
-        f"{size}. {origin}Specimens: {source.specimen}.",
-        source.credit,
-    ]
-    return [Heading("Data"), *(Paragraph(line) for line in lines if line)]
+    return [Heading("Data"), *map(Paragraph, data_lines(dataset))]

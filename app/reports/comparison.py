@@ -12,14 +12,14 @@ from pathlib import Path
 
 import pandas as pd
 
+from app.methods import model_text
+from app.methods.paragraphs import Methods, data_methods
+from app.methods.references import cited, departures, reference_keys, works_of
 from app.models.baseline_text import baseline_meaning
 from app.models.figures import FIGURES
 from app.models.leaderboard import METRICS, RANKING_TEXT, Leaderboard, Side, wilcoxon_text
-from app.reports import model_text
 from app.reports.blocks import Block, Figures, Heading, Paragraph, Report, TableBlock, data_blocks
 from app.reports.journal import save_for_paper
-from app.reports.methods import Methods, data_methods
-from app.reports.references import cited, departures, reference_keys, works_of
 from app.reports.save import save_report
 from core.common import units
 from core.common.errors import InputError

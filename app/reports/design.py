@@ -12,10 +12,10 @@ from app.design import answer, text
 from app.design.assumptions import assumed_figures
 from app.design.comparison import Comparison
 from app.design.limits import limit_lines, limit_rows, unchecked_text
+from app.design.methods import design_methods
 from app.design.recommendation import proportion_rows, reasons
 from app.predict.sheet import RESULT_SUFFIXES, in_units
 from app.reports.blocks import Answer, Block, Figures, Heading, Paragraph, Report, TableBlock
-from app.reports.design_methods import design_methods
 from app.reports.save import save_report
 from core.common import units
 from core.common.cells import value_of

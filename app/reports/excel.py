@@ -14,7 +14,6 @@ import pandas as pd
 from xlsxwriter.image import Image
 
 from app.reports.blocks import (
-    WARNING_FILL,
     ZEBRA_FILL,
     Answer,
     Block,
@@ -32,7 +31,7 @@ from core.common.progress import Progress
 from core.datasets.provenance import DEMO_MARK
 from core.figures import palette
 from core.figures.style import render
-from dao.tables.workbook_output import add_table, workbook
+from dao.tables.workbook_output import WARNING_FILL, add_table, workbook
 
 _WIDTH = 104  # characters, which is a page's width
 _PIXELS_PER_CHARACTER = 7

@@ -12,10 +12,10 @@ from pathlib import Path
 from app.explain import explanations, figures, mix_text
 from app.explain import text as explain_text
 from app.explain.options import ExplainOptions
+from app.methods.paragraphs import explanation_methods
 from app.predict import result_text
 from app.reports.blocks import Block, Figures, Heading, Paragraph, Report, TableBlock, data_blocks
 from app.reports.journal import save_for_paper
-from app.reports.methods import explanation_methods
 from app.reports.prediction import model_blocks
 from app.reports.save import save_report
 from core.common.errors import InputError

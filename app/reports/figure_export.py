@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from app.methods.paragraphs import Methods
 from app.reports.figure_font import figure_font
 from app.reports.journal import picture, save_for_paper
-from app.reports.methods import Methods
 from core.common.errors import InputError
 from core.common.progress import Progress
 from core.figures.style import Chart

@@ -13,11 +13,11 @@ import pandas as pd
 from app.history import text
 from app.history.entries import HistoryEntry, content_of, design_of
 from app.history.measuring import material_of
+from app.methods.paragraphs import Methods
 from app.predict import text as predict_text
 from app.predict.sheet import SPECIMEN_COLUMN, in_units
 from app.reports.blocks import Block, Figures, Heading, Paragraph, Report, TableBlock
 from app.reports.design import design_report
-from app.reports.methods import Methods
 from app.reports.save import save_report
 from core.common import units
 from core.common.progress import Progress

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from app.methods.paragraphs import Methods
 from app.reports.figure_font import figure_font
-from app.reports.methods import Methods
 from core.common.names import file_name
 from core.common.progress import Progress
 from core.datasets.provenance import DEMO_MARK

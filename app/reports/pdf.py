@@ -14,7 +14,6 @@ from reportlab.lib.styles import ParagraphStyle
 from reportlab.lib.units import inch, mm
 
 from app.reports.blocks import (
-    WARNING_FILL,
     ZEBRA_FILL,
     Answer,
     Block,
@@ -32,6 +31,7 @@ from core.common.progress import Progress
 from core.datasets.provenance import DEMO_MARK
 from core.figures import palette
 from core.figures.style import render
+from dao.tables.workbook_output import WARNING_FILL
 
 _MARGIN = 17 * mm
 _PADDING = 4

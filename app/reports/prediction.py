@@ -12,7 +12,7 @@ import pandas as pd
 from app.design.class_check import check_class
 from app.design.ingredients import mix_totals
 from app.design.limits import limit_rows
-from app.lab.text import learned_lines
+from app.methods.paragraphs import Methods, prediction_methods
 from app.predict import result_text
 from app.predict import text as predict_text
 from app.predict.contradictions import ROWS_IN_REPORTS
@@ -20,9 +20,9 @@ from app.predict.curves import CurveChoices, compared_rows, curve_lines, held_co
 from app.predict.nearest import nearest_rows
 from app.predict.specimen_text import STRENGTH, specimen_label
 from app.predict.time_to_strength import curing_text, hours_notes, hours_rows, time_to_strength_text
+from app.predict.trial_text import learned_lines
 from app.reports.blocks import Answer, Block, Figures, Heading, Paragraph, Report, TableBlock, data_blocks
 from app.reports.contents import FOR_CLIENT, ReportContents
-from app.reports.methods import Methods, prediction_methods
 from core.common import units
 from core.common.progress import Progress
 from core.explanation.shapley import explain_mix

@@ -10,11 +10,11 @@ from pathlib import Path
 
 import pandas as pd
 
+from app.methods.paragraphs import Methods, data_methods
 from app.quality import causes, left_out, text
 from app.quality.attention import MARKS, answer, attention, shift_headline
 from app.quality.plain_values import quality_values
 from app.reports.blocks import Answer, Block, Figures, Heading, Paragraph, Report, TableBlock, data_blocks
-from app.reports.methods import Methods, data_methods
 from app.reports.save import save_report
 from core.common import units
 from core.common.errors import InputError

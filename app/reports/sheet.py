@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
+from app.methods.paragraphs import Methods, model_methods
 from app.predict import text as predict_text
 from app.predict.sheet_results import SheetSummary, SheetTable, verification_rows, verification_warnings
 from app.reports.blocks import Block, Figures, Heading, Paragraph, Report, TableBlock, data_blocks
-from app.reports.methods import Methods, model_methods
 from app.reports.prediction import model_blocks
 from app.reports.save import save_report
 from app.sharing.contents import NOTES, Contents

@@ -6,14 +6,14 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from app.methods import model_text
+from app.methods.paragraphs import Methods, data_methods
+from app.methods.references import departures, reference_keys, works_of
 from app.models.leaderboard import Leaderboard
 from app.models.search_comparison import TABLE_TEXT, SearchComparison
 from app.models.tuning import TunedModel
-from app.reports import model_text
 from app.reports.blocks import Block, Heading, Paragraph, TableBlock
 from app.reports.comparison import in_pairs, model_report, splits_line, warning_blocks
-from app.reports.methods import Methods, data_methods
-from app.reports.references import departures, reference_keys, works_of
 from app.reports.save import save_report
 from core.common import units
 from core.common.text import listed

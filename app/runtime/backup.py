@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from core.common.errors import InputError
-from dao.store import backup
+from dao import backup
 
 SUFFIX = ".sqlite"
 

@@ -81,7 +81,7 @@ def load_libraries() -> None:
 
     load_training_libraries()
     for module in (
-        "app.predict.export",
+        "app.reports.prediction_export",
         "app.reports.figure_export",
         "app.reports.explanation",
         "app.design.designs",

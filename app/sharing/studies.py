@@ -12,10 +12,10 @@ import pandas as pd
 
 from app.datasets import catalogue
 from app.datasets.editing import delete_dataset
+from app.datasets.quality_settings import remember_settings, remembered_settings
 from app.design.ingredients import load_ingredient_library, save_ingredient_library
 from app.lab import trials
 from app.models import configs
-from app.quality.remembered import remember_settings, remembered_settings
 from app.sharing import private
 from app.sharing.contents import NOTES, PRICES, Contents
 from core.common.names import valid_name

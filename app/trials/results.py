@@ -11,7 +11,7 @@ import pandas as pd
 
 from app.datasets.catalogue import add_dataset, list_datasets
 from app.importing import Source
-from app.lab.trials import read_trials
+from app.trials.reading import read_trials
 from app.trials.text import is_awaited
 from app.trials.workbook import with_workbook
 from core.codes.specimen_conversion import converted

@@ -10,8 +10,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from app.datasets.quality_settings import remembered_settings
 from app.design.ingredients import load_ingredient_library
-from app.quality.remembered import remembered_settings
 from app.trials.purposes import purposes
 from app.trials.ranges import default_bounds, own_tests, typed_bounds, with_real_mixes
 from core.common import units

@@ -14,7 +14,6 @@ from typing import Any
 import pandas as pd
 
 from app.design.ingredients import load_ingredient_library
-from app.reports.blocks import WARNING_FILL
 from app.trials import sheet, text
 from core.common import units
 from core.common.cells import Cell
@@ -32,7 +31,7 @@ from core.trials.entries import TRIAL, tests_of
 from core.trials.series import Series, Trial
 from core.trials.starting import on_specimen
 from dao.tables.table_input import TableFile
-from dao.tables.workbook_output import add_table, workbook
+from dao.tables.workbook_output import WARNING_FILL, add_table, workbook
 
 _SHEET, _EARLIER, _PLAN = "Trial sheet", "Earlier rounds", "#plan"
 SIDE_BY_SIDE = 3  # trials

@@ -17,6 +17,8 @@ from core.common.progress import Progress
 from core.common.units import SMALLEST_DECIMAL
 from dao.user_files import output_file
 
+WARNING_FILL = "#FDF0D5"
+
 _WIDEST = 60  # characters
 
 

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from app.cli import run
 from app.datasets import catalogue, editing
+from app.datasets.quality_settings import remember_settings
 from app.design import designs
 from app.design.variants import find_variant
 from app.history import entries, measuring, saving
 from app.importing import saved_mappings
 from app.lab import trials
 from app.models import configs, training
-from app.quality.remembered import remember_settings
 from app.runtime import backup
 from app.sharing import studies
 from core.codes.concrete_class import ConcreteClass

@@ -11,11 +11,11 @@ from PyQt5.QtWidgets import QDialog, QFileDialog, QLayout, QProgressBar, QWidget
 from app.datasets import catalogue
 from core.common.errors import InputError
 from core.common.progress import Progress
-from ui.shell.workspace import Workspace
 from ui.widgets.files import starting_folder
 from ui.widgets.inputs import button
 from ui.widgets.layout import column, row
 from ui.widgets.text import Banner, Text
+from ui.workspace import Workspace
 
 _WIDTH = 640
 

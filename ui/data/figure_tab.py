@@ -11,11 +11,11 @@ from PyQt5.QtWidgets import QFrame, QListWidget, QListWidgetItem, QWidget
 from app.datasets.review import Review
 from core.datasets.columns import varying_columns
 from core.materials.schema import Field, Output
-from ui.shell.workspace import Workspace
 from ui.widgets.chart_view import ChartView
 from ui.widgets.inputs import Chooser, button
 from ui.widgets.layout import column, row
 from ui.widgets.text import tooltip
+from ui.workspace import Workspace
 
 _CHECKED, _UNCHECKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 

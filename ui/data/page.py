@@ -21,18 +21,18 @@ from app.datasets.table_view import TableView
 from core.common.messages import msg
 from core.common.text import counted
 from ui import importing
-from ui.data.dialogs import TextDialog
 from ui.data.figure_tab import FIGURES, FigureTab
 from ui.data.review_tabs import FlaggedRows, StatisticsTab
 from ui.data.rows_tab import RowsTab
 from ui.lab.starting_point import StartingPointOffer
-from ui.shell.workspace import Workspace
+from ui.widgets.change_dialog import TextDialog
 from ui.widgets.details import Details
 from ui.widgets.export_buttons import Export, ExportButtons
 from ui.widgets.files import confirm
 from ui.widgets.inputs import Chooser, button
 from ui.widgets.layout import card, column, container, row
 from ui.widgets.text import Banner, Text
+from ui.workspace import Workspace
 
 
 class DataPage(QWidget):

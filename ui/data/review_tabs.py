@@ -9,12 +9,12 @@ from PyQt5.QtWidgets import QPushButton, QWidget
 
 from app.datasets.review import Review, export_statistics
 from core.datasets.statistics import statistics_text
-from ui.shell.workspace import Workspace
 from ui.widgets.files import export
 from ui.widgets.inputs import button
 from ui.widgets.layout import clear_layout, column, row
 from ui.widgets.text import Text, tooltip
 from ui.widgets.text_table import TextTable
+from ui.workspace import Workspace
 
 
 class StatisticsTab(QWidget):

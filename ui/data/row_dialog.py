@@ -14,11 +14,11 @@ from core.common.errors import InputError
 from core.datasets import edits
 from core.datasets.dataset import Dataset
 from core.materials.schema import Field, Input, Value
-from ui.data.dialogs import ChangeDialog
-from ui.shell.workspace import Workspace
+from ui.widgets.change_dialog import ChangeDialog
 from ui.widgets.inputs import Chooser, NumberEdit
 from ui.widgets.layout import container, scroll_area
 from ui.widgets.text import Text, set_role, tooltip
+from ui.workspace import Workspace
 
 _HELP = "Leave an ingredient blank if the mix has none, and a result blank if it was not tested."
 

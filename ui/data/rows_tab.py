@@ -14,14 +14,14 @@ from app.datasets.review import Review
 from app.datasets.table_view import TableFilter, TableView
 from core.common.errors import InputError
 from core.datasets.recording import is_record
-from ui.data.dialogs import TextDialog
 from ui.data.row_dialog import RowDialog
 from ui.data.table import RowTable
 from ui.quality.specimens_dialog import SpecimensDialog
-from ui.shell.workspace import Workspace
+from ui.widgets.change_dialog import TextDialog
 from ui.widgets.inputs import Chooser, button
 from ui.widgets.layout import column, row
 from ui.widgets.text import Text, set_role, tooltip
+from ui.workspace import Workspace
 
 _READ_ONLY = "This dataset is read-only. To add, edit or exclude rows, choose “Edit a copy”."
 

@@ -8,11 +8,11 @@ from PyQt5.QtCore import QModelIndex, pyqtSignal
 from PyQt5.QtGui import QShowEvent
 from PyQt5.QtWidgets import QAbstractItemView, QStackedWidget, QWidget
 
-from ui.shell.workspace import Workspace
 from ui.widgets.chart_view import ChartView
 from ui.widgets.inputs import Chooser
 from ui.widgets.layout import column, row
 from ui.widgets.text_table import TextTable
+from ui.workspace import Workspace
 
 if TYPE_CHECKING:
     from ui.design.view import DesignView

@@ -14,13 +14,13 @@ from core.mixes.batch_weights import MIXER, VOLUME, VOLUMES, WASTE, BatchOrder
 from ui.design.fields import FieldGrid
 from ui.design.moisture_rows import add_moisture_rows, typed_moistures
 from ui.design.night_fields import NightFields
-from ui.shell.workspace import Workspace
 from ui.widgets.chart_view import ChartView
 from ui.widgets.files import export
 from ui.widgets.inputs import Chooser, button
 from ui.widgets.layout import card, column, container, row, scroll_area
 from ui.widgets.text import Banner, Text
 from ui.widgets.text_table import TextTable
+from ui.workspace import Workspace
 
 if TYPE_CHECKING:
     from app.design.mix_to_batch import MixToBatch

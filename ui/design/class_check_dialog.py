@@ -13,11 +13,11 @@ from core.datasets.provenance import DEMO_MARK
 from core.design.specification import Specification
 from ui.design.class_fields import ClassFields, CodeFields
 from ui.design.requirements import Margins
-from ui.shell.workspace import Workspace
 from ui.widgets.inputs import button
 from ui.widgets.layout import column, container, row, scroll_area
 from ui.widgets.text import Banner, Text
 from ui.widgets.text_table import TextTable
+from ui.workspace import Workspace
 
 if TYPE_CHECKING:
     from app.design.class_check import ClassCheck

@@ -25,7 +25,7 @@ from ui.widgets.layout import clear_layout, container
 from ui.widgets.text import Text, tooltip
 
 if TYPE_CHECKING:
-    from ui.shell.workspace import Workspace
+    from ui.workspace import Workspace
 
 _SPECIMENS = ("cube-150", "cube-100", "cylinder-150", "cylinder-100")
 _VARIANT = "variant:"

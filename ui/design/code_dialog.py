@@ -13,11 +13,11 @@ from core.codes.margins import StrengthMargin
 from core.common import units
 from core.common.errors import InputError
 from core.common.progress import Progress
-from ui.shell.workspace import Workspace
 from ui.widgets.files import confirm
 from ui.widgets.inputs import NumberEdit, button
 from ui.widgets.layout import column, container, row, scroll_area
 from ui.widgets.text import Banner, Text
+from ui.workspace import Workspace
 
 _HINT = (
     "These figures are from secondary sources, so check them against your edition. A blank keeps the grey "

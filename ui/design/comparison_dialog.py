@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 from PyQt5.QtWidgets import QDialog, QWidget
 
 from core.common.progress import Progress
-from ui.shell.workspace import Workspace
 from ui.widgets.files import export
 from ui.widgets.inputs import button
 from ui.widgets.layout import column, container, row, scroll_area
 from ui.widgets.text import Banner, Text
 from ui.widgets.text_table import TextTable
+from ui.workspace import Workspace
 
 if TYPE_CHECKING:
     from app.design.comparison import Comparison

@@ -22,7 +22,7 @@ from ui.widgets.text import Text
 
 if TYPE_CHECKING:
     from app.design.designs import DesignOptions
-    from ui.shell.workspace import Workspace
+    from ui.workspace import Workspace
 
 
 class SpecificationForm(QWidget):

@@ -11,12 +11,12 @@ from PyQt5.QtWidgets import QWidget
 
 from core.common import units
 from core.figures import palette
-from ui.shell.workspace import Workspace
 from ui.widgets.chart_view import MakeChart, add_save_button
 from ui.widgets.inputs import Chooser
 from ui.widgets.layout import column, row
 from ui.widgets.live_plot import LivePlot
 from ui.widgets.text import Text, tooltip
+from ui.workspace import Workspace
 
 if TYPE_CHECKING:
     from core.design.result import Design

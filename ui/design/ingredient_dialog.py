@@ -16,11 +16,11 @@ from core.mixes.ingredient_library import BY_MASS, BY_VOLUME, RATE, IngredientLi
 from core.mixes.ingredients import all_ingredients
 from core.mixes.unusual_figures import unusual_figures
 from ui.design.ingredient_row import IngredientRow
-from ui.shell.workspace import Workspace
 from ui.widgets.files import confirm
 from ui.widgets.inputs import Chooser, NumberEdit, button
 from ui.widgets.layout import column, container, row, scroll_area, tab_after
 from ui.widgets.text import Banner, Text, set_role
+from ui.workspace import Workspace
 
 _PER = {name: f"per {name}" for name in BY_MASS | BY_VOLUME} | {
     "ton": "per ton (US)",

@@ -8,10 +8,10 @@ from PyQt5.QtWidgets import QWidget
 
 from core.common.progress import Progress
 from core.materials.schema import Mix, Value
-from ui.shell.workspace import Workspace
 from ui.widgets.inputs import button
 from ui.widgets.layout import clear_layout, column, container, row
 from ui.widgets.text import Banner, Text, tooltip
+from ui.workspace import Workspace
 
 if TYPE_CHECKING:
     from app.design.ingredients import MixTotals

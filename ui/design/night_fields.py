@@ -11,10 +11,10 @@ from core.common.errors import InputError
 from core.common.progress import Progress
 from core.materials.schema import Field
 from ui.design.fields import FieldGrid
-from ui.shell.workspace import Workspace
 from ui.widgets.files import ask_open
 from ui.widgets.inputs import button
 from ui.widgets.text import Text
+from ui.workspace import Workspace
 
 if TYPE_CHECKING:
     from core.mixes.temperature_history import TemperatureHistory

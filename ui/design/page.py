@@ -20,18 +20,18 @@ from ui.design.comparison_dialog import ComparisonDialog
 from ui.design.ingredient_dialog import MissingFiguresDialog
 from ui.design.panel import SpecificationPanel
 from ui.design.results import DesignResults
-from ui.history.saving import save_design_to_history
-from ui.shell.workspace import TRAINING, Workspace
+from ui.widgets.history_saving import save_design_to_history
 from ui.widgets.inputs import button
 from ui.widgets.layout import card, column, container, row
 from ui.widgets.text import Banner, Text, set_role
+from ui.workspace import TRAINING, Workspace
 
 if TYPE_CHECKING:
     from app.design.comparison import Comparison
     from app.predict.text import TextRows
     from core.design.problem import DesignProblem
     from core.design.result import Design
-    from ui.trials.area import TrialsArea
+    from ui.design.trials.area import TrialsArea
 
 _REDRAW_INTERVAL = 0.25  # seconds between redraws of the front during a search
 _PREDICTED = "These mixes are predicted. For the mix that your trials support, open series {} on Home."
@@ -86,7 +86,7 @@ class DesignPage(QWidget):
 
     @cached_property
     def area(self) -> TrialsArea:
-        from ui.trials.area import TrialsArea
+        from ui.design.trials.area import TrialsArea
 
         area = TrialsArea(self.workspace)
         area.hide()
@@ -123,7 +123,7 @@ class DesignPage(QWidget):
         dataset = self.workspace.dataset
 
         def work(_: Progress) -> bool:
-            import ui.trials.area  # noqa: F401 - loaded here, so that the GUI thread finds it ready
+            import ui.design.trials.area  # noqa: F401 - loaded here, so that the GUI thread finds it ready
             from app.trials.rounds import can_bracket
 
             return bool(dataset and spec and can_bracket(dataset, spec))

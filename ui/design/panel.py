@@ -16,11 +16,11 @@ from core.common.text import listed
 from core.design.specification import Specification
 from ui.design.form import SpecificationForm
 from ui.design.ingredient_dialog import edit_ingredients
-from ui.shell.workspace import Workspace
 from ui.widgets.files import confirm
 from ui.widgets.inputs import Chooser, button
 from ui.widgets.layout import clear_layout, column, row, tab_after
 from ui.widgets.text import Banner, Text
+from ui.workspace import Workspace
 
 if TYPE_CHECKING:
     from app.design.designs import DesignOptions

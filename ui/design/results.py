@@ -16,7 +16,6 @@ from core.common.progress import Progress
 from ui.design.all_mixes import AllMixes
 from ui.design.front_plot import FrontPlot
 from ui.design.weights import Weights
-from ui.shell.workspace import Workspace
 from ui.widgets.chart_view import MakeMethods
 from ui.widgets.export_buttons import Export, ExportButtons
 from ui.widgets.figure_card import FigureCard
@@ -25,6 +24,7 @@ from ui.widgets.inputs import button
 from ui.widgets.layout import column, container, row, scroll_area
 from ui.widgets.text import Banner, Text, set_role, tooltip
 from ui.widgets.text_table import TextTable
+from ui.workspace import Workspace
 
 if TYPE_CHECKING:
     from core.design.result import Design
@@ -123,7 +123,7 @@ class DesignResults(QWidget):
         self.all_mixes.forget()
 
     def methods(self) -> MakeMethods:
-        from app.reports.design_methods import design_methods
+        from app.design.methods import design_methods
 
         view = self.view
         return lambda: design_methods(view.design) if view else None

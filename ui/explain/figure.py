@@ -8,9 +8,9 @@ from PyQt5.QtCore import QEvent, QPoint, Qt, pyqtSignal
 from PyQt5.QtGui import QHelpEvent, QMouseEvent
 from PyQt5.QtWidgets import QToolTip
 
-from ui.shell.workspace import Workspace
 from ui.widgets.chart_view import ChartView
 from ui.widgets.text import tooltip
+from ui.workspace import Workspace
 
 _CLICK_RADIUS = 12  # pixels
 

@@ -17,12 +17,12 @@ from core.common.text import counted
 from ui.explain.controls import FigureControls
 from ui.explain.figure import PointView
 from ui.explain.other_mix import OtherMix
-from ui.shell.workspace import Workspace
 from ui.widgets.details import Details
 from ui.widgets.inputs import button
 from ui.widgets.layout import column, row
 from ui.widgets.text import Banner, Text
 from ui.widgets.text_table import TextTable
+from ui.workspace import Workspace
 
 if TYPE_CHECKING:
     from app.explain.figures import Finding

@@ -10,10 +10,10 @@ from core.common.errors import InputError
 from core.common.progress import Progress
 from core.materials.schema import Mix
 from ui.predict.form import MixForm
-from ui.shell.workspace import Workspace
 from ui.widgets.inputs import button
 from ui.widgets.layout import column, row, scroll_area, tab_after
 from ui.widgets.text import Text
+from ui.workspace import Workspace
 
 
 class OtherMix(QWidget):

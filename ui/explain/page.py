@@ -15,7 +15,6 @@ from app.explain.options import FIGURES, ExplainOptions
 from core.common.progress import Progress
 from core.materials.schema import Mix
 from ui.explain.finding_view import FindingView
-from ui.shell.workspace import TRAINING, Workspace
 from ui.widgets.chart_view import MakeMethods
 from ui.widgets.export_buttons import Export, ExportButtons
 from ui.widgets.figure_list import FigureList
@@ -24,6 +23,7 @@ from ui.widgets.inputs import Chooser, button
 from ui.widgets.layout import card, column, container, row
 from ui.widgets.paper_dialog import PAPER, PaperDialog
 from ui.widgets.text import Text, set_role
+from ui.workspace import TRAINING, Workspace
 
 
 class ExplainPage(QWidget):
@@ -169,7 +169,7 @@ class ExplainPage(QWidget):
             self.workspace.open_mix(self.options.mix)
 
     def methods(self) -> MakeMethods:
-        from app.reports.methods import explanation_methods
+        from app.methods.paragraphs import explanation_methods
 
         options = self.options
         return lambda: explanation_methods(options) if options else None

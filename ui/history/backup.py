@@ -9,8 +9,8 @@ from PyQt5.QtCore import QEvent, QObject
 from PyQt5.QtWidgets import QWidget
 
 from core.common.progress import Progress
-from ui.shell.workspace import Workspace
 from ui.widgets.files import ask_open, confirm, export
+from ui.workspace import Workspace
 
 _QUESTION = (
     "Replace your datasets, trials, tuned models, specifications and history with those in {}?\n\n"

@@ -13,10 +13,10 @@ from core.common import units
 from core.common.errors import InputError
 from core.common.text import listed
 from ui.lab.specimen_chooser import specimen_chooser
-from ui.shell.workspace import Workspace
 from ui.widgets.inputs import NumberEdit, button
 from ui.widgets.layout import column, row
 from ui.widgets.text import Banner, Text
+from ui.workspace import Workspace
 
 
 class MeasuredDialog(QDialog):

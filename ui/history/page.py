@@ -18,13 +18,13 @@ from core.datasets.provenance import DEMO_MARK
 from ui.history.backup import ask_backup, ask_restore
 from ui.history.measured_dialog import MeasuredDialog
 from ui.history.reopening import Reopener
-from ui.shell.workspace import Workspace
 from ui.widgets.export_buttons import Export, ExportButtons
 from ui.widgets.files import confirm
 from ui.widgets.inputs import button
 from ui.widgets.layout import card, column, container, row, scroll_area
 from ui.widgets.text import Banner, Text
 from ui.widgets.text_table import TextTable
+from ui.workspace import Workspace
 
 _EMPTY = msg(
     "nothing_saved",

@@ -13,10 +13,10 @@ from core.datasets.provenance import DEMO_MARK
 from core.design.result import Design
 from core.learners.registry import LEARNERS
 from ui.design.results import DesignResults
-from ui.shell.workspace import Workspace
 from ui.widgets.inputs import button
 from ui.widgets.layout import column, row
 from ui.widgets.text import Banner, Text
+from ui.workspace import Workspace
 
 
 class DesignViewer(QDialog):

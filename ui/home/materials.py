@@ -9,10 +9,10 @@ from core.common.text import counted
 from core.datasets.provenance import DatasetInfo
 from core.materials.registry import all_materials
 from core.materials.schema import Material
-from ui.shell.workspace import Workspace
 from ui.widgets.inputs import button
 from ui.widgets.layout import column, row
 from ui.widgets.text import Banner, Text, set_role, tooltip
+from ui.workspace import Workspace
 
 
 class MaterialList(QFrame):

@@ -8,10 +8,10 @@ from PyQt5.QtWidgets import QFrame, QWidget
 
 from ui.home.materials import MaterialList
 from ui.home.recent import RecentWork
-from ui.shell.workspace import Workspace
 from ui.widgets.inputs import button
 from ui.widgets.layout import card, column, container, row, scroll_area
 from ui.widgets.text import Text
+from ui.workspace import Workspace
 
 _MATERIAL_WITH_CLASSES = "concrete"
 

@@ -11,10 +11,10 @@ from PyQt5.QtGui import QShowEvent
 from PyQt5.QtWidgets import QFrame, QPushButton
 
 from core.common.progress import Progress
-from ui.shell.workspace import Workspace
 from ui.widgets.inputs import button
 from ui.widgets.layout import clear_layout, column, container, row
 from ui.widgets.text import Text, tooltip
+from ui.workspace import Workspace
 
 if TYPE_CHECKING:
     from app.history.entries import HistoryEntry

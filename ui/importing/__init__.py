@@ -12,9 +12,10 @@ from app.sharing.suffix import is_study_file
 from core.common.errors import InputError
 from core.common.progress import Progress
 from core.materials.schema import Material, Mix
-from ui.shell.study_files import open_study
-from ui.shell.workspace import Workspace
-from ui.widgets.files import ask_open, ask_open_several, export
+from ui.importing.study_files import open_study
+from ui.importing.table_files import TABLE_FILTER
+from ui.widgets.files import ask_open, ask_open_several
+from ui.workspace import Workspace
 
 if TYPE_CHECKING:
     from app.importing import Source
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
     from core.datasets.dataset import Dataset
     from ui.importing.dialog import ImportDialog
 
-TABLE_FILTER = "Tables (*.csv *.tsv *.txt *.xlsx *.xlsm *.xls *.ods);;All files (*)"
 TOO_MANY = "Give one table, or a plant's tickets together with its break log."
 
 
@@ -115,24 +115,6 @@ def show_or_settle(
             settle_reading(workspace, parent, source, dataset, retry)
 
     return failed
-
-
-def ask_template(workspace: Workspace, parent: QWidget, material: Material | None = None) -> None:
-    chosen, system = material or workspace.material, workspace.units
-
-    def write(path: Path, _: Progress) -> None:
-        from app.datasets.templates import save_template
-
-        save_template(chosen, path, system)
-
-    export(
-        workspace,
-        parent,
-        f"Save a template: {chosen.label}",
-        f"{chosen.id}-template",
-        (".xlsx", ".csv"),
-        write,
-    )
 
 
 def ask_batch_masses(parent: QWidget, material: Material) -> Mix | None:

@@ -17,17 +17,17 @@ from core.datasets.provenance import DEMO_MARK
 from core.importing.mapping import Answer, Choices
 from core.materials.registry import all_materials, get_material, glossary_input
 from core.materials.specimens import SPECIMEN_KEY, specimen_text
-from ui.importing import TABLE_FILTER, ask_template
 from ui.importing.column_list import ColumnList
 from ui.importing.constants_bar import ConstantsBar
 from ui.importing.layout_bar import LayoutBar
 from ui.importing.question_list import QuestionList
-from ui.shell.workspace import Workspace
+from ui.importing.table_files import TABLE_FILTER, ask_template
 from ui.widgets.files import ask_open
 from ui.widgets.inputs import Chooser, button
 from ui.widgets.layout import card, column, container, row
 from ui.widgets.text import Banner, Text, set_role
 from ui.widgets.text_table import TextTable
+from ui.workspace import Workspace
 
 if TYPE_CHECKING:
     from app.importing import Source

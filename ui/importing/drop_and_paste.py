@@ -10,7 +10,7 @@ from PyQt5.QtWidgets import QApplication, QWidget
 
 from app.sharing.suffix import is_study_file
 from ui.importing import TOO_MANY, import_exports, start_import
-from ui.shell.workspace import Workspace
+from ui.workspace import Workspace
 
 
 class DropAndPaste(QObject):

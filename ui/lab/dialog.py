@@ -7,9 +7,9 @@ from PyQt5.QtWidgets import QDialog, QPushButton, QWidget
 
 from core.datasets.dataset import Dataset
 from ui.lab.trials_tab import TrialsTab
-from ui.shell.workspace import Workspace
 from ui.widgets.inputs import button
 from ui.widgets.layout import column, row
+from ui.workspace import Workspace
 
 
 class LabDialog(QDialog):

@@ -5,9 +5,9 @@ from __future__ import annotations
 from app.lab import starting_point
 from core.datasets.dataset import Dataset
 from core.datasets.provenance import DatasetInfo
-from ui.shell.workspace import Workspace
 from ui.widgets.inputs import button
 from ui.widgets.text import Banner
+from ui.workspace import Workspace
 
 
 class StartingPointOffer(Banner):

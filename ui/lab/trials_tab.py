@@ -9,8 +9,10 @@ from pathlib import Path
 from PyQt5.QtWidgets import QApplication, QCheckBox, QGridLayout, QWidget
 
 from app.importing import Source
-from app.lab import text, trials
+from app.lab import trials
+from app.predict import trial_text
 from app.predict.text import TextRows
+from app.trials.reading import read_trials
 from core.common import units
 from core.common.errors import InputError
 from core.common.text import counted
@@ -18,15 +20,16 @@ from core.datasets.dataset import Dataset
 from core.materials.schema import in_sentence
 from core.materials.specimens import SPECIMEN_KEY
 from core.prediction.trial_screening import FOR_ALL, FOR_INGREDIENT, NewInput
-from ui.importing import TABLE_FILTER, show_or_settle
+from ui.importing import show_or_settle
+from ui.importing.table_files import TABLE_FILTER
 from ui.lab.specimen_chooser import specimen_chooser
 from ui.predict.form import MixForm
-from ui.shell.workspace import Workspace
 from ui.widgets.files import ask_open, confirm
 from ui.widgets.inputs import Chooser, NumberEdit, button
 from ui.widgets.layout import clear_layout, column, container, row, scroll_area
 from ui.widgets.text import Banner, Text
 from ui.widgets.text_table import TextTable
+from ui.workspace import Workspace
 
 _INTRODUCTION = (
     "Much of a model's error in your lab comes from your own materials. Trial results of three or more "
@@ -93,12 +96,12 @@ class TrialsTab(QWidget):
 
         def work(_: object) -> tuple[list[int], TextRows, list[str]]:
             rows = trials.stored_trials(dataset)
-            table = text.trial_table(dataset, rows, predictor.trials if predictor else None, system)
+            table = trial_text.trial_table(dataset, rows, predictor.trials if predictor else None, system)
             if predictor is None:
                 return list(rows.index), table, []
             numbers = {key: number for number, key in enumerate(rows.index, start=1)}
-            lines = text.unused_lines(predictor, numbers, "Trial", system)
-            specimens = [*text.specimen_lines(predictor), *text.assumed_specimen_lines(predictor)]
+            lines = trial_text.unused_lines(predictor, numbers, "Trial", system)
+            specimens = [*trial_text.specimen_lines(predictor), *trial_text.assumed_specimen_lines(predictor)]
             return list(rows.index), table, [*lines[:_MOST_REASONS], *specimens]
 
         def show(found: tuple[list[int], TextRows, list[str]]) -> None:
@@ -119,10 +122,10 @@ class TrialsTab(QWidget):
         self.scopes = {}
         self.form.show_tried(inputs)
         for new in inputs:
-            question, answers = text.scope_question(new)
+            question, answers = trial_text.scope_question(new)
             chooser = self.scopes[new.item.key] = Chooser(answers, FOR_ALL if new.for_all else FOR_INGREDIENT)
             chooser.chosen.connect(partial(self._answer, new))
-            if learned := text.learned_text(new, self.workspace.units):
+            if learned := trial_text.learned_text(new, self.workspace.units):
                 self.learned.addWidget(Text(learned, "heading"))
             self.learned.addWidget(container(row(Text(question, wrap=False), (chooser, 1))))
 
@@ -152,7 +155,7 @@ class TrialsTab(QWidget):
 
     def _import(self, source: Path | str | Source) -> None:
         def work() -> str:
-            rows, notes = trials.read_trials(source, self.dataset, self.workspace.units)
+            rows, notes = read_trials(source, self.dataset, self.workspace.units)
             return "\n".join([trials.add_trials(self.dataset, rows, system=self.workspace.units), *notes])
 
         show = partial(self.message.say, role="error")

@@ -16,7 +16,6 @@ from core.materials.schema import in_sentence
 from ui.models.figure_panel import FigurePanel
 from ui.models.leaderboard_table import LeaderboardTable
 from ui.models.model_list import ModelList
-from ui.shell.workspace import Workspace
 from ui.widgets.chart_view import MakeMethods
 from ui.widgets.details import Details
 from ui.widgets.export_buttons import Export
@@ -25,6 +24,7 @@ from ui.widgets.inputs import Chooser, button
 from ui.widgets.layout import column, container, row
 from ui.widgets.paper_dialog import PaperDialog
 from ui.widgets.text import Banner, Text, tooltip
+from ui.workspace import Workspace
 
 if TYPE_CHECKING:
     from app.models.comparison import Outcome

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 from PyQt5.QtWidgets import QFrame, QStackedWidget
 
 from core.common.progress import Progress
-from ui.shell.workspace import Workspace
 from ui.widgets.chart_view import ChartView
 from ui.widgets.figure_list import FigureList
 from ui.widgets.layout import column, container, row
 from ui.widgets.text import Text
 from ui.widgets.text_table import TextTable
+from ui.workspace import Workspace
 
 if TYPE_CHECKING:
     from app.models.leaderboard import Leaderboard

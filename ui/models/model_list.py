@@ -11,11 +11,11 @@ from core.evaluation.paper_presets import PAPERS
 from core.learners.registry import LEARNERS
 from core.models.config import ModelConfig
 from core.tuning.algorithms.registry import SEARCHES
-from ui.shell.workspace import Workspace
 from ui.widgets.files import confirm
 from ui.widgets.inputs import Chooser, button
 from ui.widgets.layout import column
 from ui.widgets.text import tooltip
+from ui.workspace import Workspace
 
 _KEY = Qt.ItemDataRole.UserRole
 _PRESETS = {

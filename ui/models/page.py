@@ -13,13 +13,13 @@ from core.models.config import ModelConfig
 from ui.models.compare_tab import CompareTab
 from ui.models.split_bar import SplitBar
 from ui.models.tune_tab import TuneTab
-from ui.shell.workspace import Workspace
 from ui.widgets.export_buttons import ExportButtons
 from ui.widgets.files import confirm
 from ui.widgets.inputs import button
 from ui.widgets.layout import card, column, container, row
 from ui.widgets.paper_dialog import PAPER
 from ui.widgets.text import Text
+from ui.workspace import Workspace
 
 
 class ModelsPage(QWidget):

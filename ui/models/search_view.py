@@ -12,7 +12,6 @@ from core.common.progress import Progress
 from core.figures import palette
 from core.learners.registry import LEARNERS, tuned_learners
 from ui.models.split_bar import label_for
-from ui.shell.workspace import Workspace
 from ui.widgets.chart_view import ChartView, MakeChart, add_save_button
 from ui.widgets.figure_list import FigureList
 from ui.widgets.inputs import Chooser
@@ -20,6 +19,7 @@ from ui.widgets.layout import column, container, row
 from ui.widgets.live_plot import LivePlot
 from ui.widgets.text import Text
 from ui.widgets.text_table import TextTable
+from ui.workspace import Workspace
 
 if TYPE_CHECKING:
     from app.models.search_comparison import SearchComparison

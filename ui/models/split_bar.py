@@ -15,12 +15,13 @@ from PyQt5.QtWidgets import QCheckBox, QLabel, QSpinBox, QWidget
 from core.common.errors import InputError
 from core.common.progress import Progress
 from core.evaluation.cv_settings import MAX_SEED, SPLITS, CVSettings
-from ui.importing import TABLE_FILTER, show_or_settle
-from ui.shell.workspace import Workspace
+from ui.importing import show_or_settle
+from ui.importing.table_files import TABLE_FILTER
 from ui.widgets.files import ask_open
 from ui.widgets.inputs import Chooser
 from ui.widgets.layout import column, row
 from ui.widgets.text import Banner, tooltip
+from ui.workspace import Workspace
 
 if TYPE_CHECKING:
     from app.importing import Source

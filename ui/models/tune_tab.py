@@ -18,7 +18,6 @@ from core.materials.schema import in_sentence
 from ui.models.search_form import SearchForm
 from ui.models.search_view import SearchView
 from ui.models.split_bar import label_for
-from ui.shell.workspace import Workspace
 from ui.widgets.chart_view import MakeMethods
 from ui.widgets.details import Details
 from ui.widgets.export_buttons import Export
@@ -27,6 +26,7 @@ from ui.widgets.inputs import button
 from ui.widgets.layout import column, container, row
 from ui.widgets.text import Banner, Text
 from ui.widgets.text_table import TextTable
+from ui.workspace import Workspace
 
 if TYPE_CHECKING:
     from app.models.search_comparison import SearchComparison

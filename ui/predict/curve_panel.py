@@ -13,11 +13,11 @@ from core.common import units
 from core.common.errors import InputError
 from core.materials.schema import Mix
 from ui.predict.curve_plot import CurvePlot
-from ui.shell.workspace import Workspace
 from ui.widgets.chart_view import MakeChart, add_save_button
 from ui.widgets.inputs import Chooser, NumberEdit, button
 from ui.widgets.layout import clear_layout, column, row
 from ui.widgets.text import Text
+from ui.workspace import Workspace
 
 if TYPE_CHECKING:
     from app.predict.curves import CurveChoices

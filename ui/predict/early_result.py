@@ -10,13 +10,13 @@ from PyQt5.QtWidgets import QGridLayout, QWidget
 from core.common import units
 from core.common.errors import InputError
 from core.datasets.record_fields import EARLY_AGE, EARLY_RESULT, SPECIFIED
-from ui.shell.workspace import Workspace
 from ui.widgets.inputs import NumberEdit
 from ui.widgets.layout import column, row
 from ui.widgets.text import Text, set_role
+from ui.workspace import Workspace
 
 if TYPE_CHECKING:
-    from app.predict.early_result import EarlyForecast
+    from app.quality.early_result import EarlyForecast
     from core.prediction.predictor import Prediction
 
 _HELP = "Type an early result of this mix to forecast its strength at the age on the form."
@@ -53,7 +53,7 @@ class EarlyResultTab(QWidget):
         self._forecast()
 
     def _forecast(self) -> None:
-        from app.predict.early_result import early_forecast
+        from app.quality.early_result import early_forecast
 
         prediction = self.prediction
         self.workspace.worker.drop("early-result")

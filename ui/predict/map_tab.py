@@ -10,11 +10,11 @@ from PyQt5.QtWidgets import QLineEdit, QWidget
 from core.common import units
 from core.common.errors import InputError
 from ui.predict.curve_panel import CurvePanel
-from ui.shell.workspace import Workspace
 from ui.widgets.chart_view import ChartView
 from ui.widgets.layout import column, container, row
 from ui.widgets.text import Text
 from ui.widgets.text_table import TextTable
+from ui.workspace import Workspace
 
 if TYPE_CHECKING:
     from core.prediction.predictor import Prediction

@@ -8,9 +8,9 @@ from PyQt5.QtWidgets import QLabel, QWidget
 
 from core.common.progress import Progress
 from core.materials.schema import Mix
-from ui.shell.workspace import Workspace
 from ui.widgets.inputs import Chooser
 from ui.widgets.layout import row
+from ui.workspace import Workspace
 
 if TYPE_CHECKING:
     from core.datasets.dataset import Dataset

@@ -18,17 +18,17 @@ from core.design.design_rules import design_rules
 from core.design.specification import STRENGTH, Specification
 from core.mixes.mpc_ratios import accepts_batch_masses
 from ui.design.mix_totals import MixTotalsPanel
-from ui.history.saving import save_mix_to_history, save_prediction_to_history
 from ui.importing import ask_batch_masses
 from ui.predict.form import MixForm
 from ui.predict.mix_picker import MixPicker
 from ui.predict.results import PredictResults
-from ui.shell.workspace import TRAINING, Workspace
 from ui.widgets.export_buttons import Export, ExportButtons
 from ui.widgets.files import REPORT_KINDS, export
+from ui.widgets.history_saving import save_mix_to_history, save_prediction_to_history
 from ui.widgets.inputs import button
 from ui.widgets.layout import card, column, container, row, scroll_area, tab_after
 from ui.widgets.text import Text, set_role
+from ui.workspace import TRAINING, Workspace
 
 if TYPE_CHECKING:
     from app.design.designs import DesignOptions
@@ -285,7 +285,7 @@ class PredictPage(QWidget):
         save_prediction_to_history(self.workspace, prediction)
 
         def write(path: Path, progress: Progress) -> None:
-            from app.predict.export import save_prediction
+            from app.reports.prediction_export import save_prediction
 
             save_prediction(prediction, path, progress, choices, contents)
 

@@ -12,12 +12,12 @@ from ui.predict.curve_panel import CurvePanel
 from ui.predict.early_result import EarlyResultTab
 from ui.predict.map_tab import MapTab
 from ui.predict.output_card import OutputCard
-from ui.shell.workspace import Workspace
 from ui.widgets.chart_view import ChartView, MakeMethods
 from ui.widgets.details import Details
 from ui.widgets.layout import card, clear_layout, column, container, row, scroll_area
 from ui.widgets.text import Banner, Text, set_role
 from ui.widgets.text_table import TextTable
+from ui.workspace import Workspace
 
 if TYPE_CHECKING:
     from core.figures.style import Chart
@@ -83,7 +83,7 @@ class PredictResults(QWidget):
             self._fading.start(100)
 
     def methods(self) -> MakeMethods:
-        from app.reports.methods import prediction_methods
+        from app.methods.paragraphs import prediction_methods
 
         prediction = self.prediction
         return lambda: prediction_methods(prediction) if prediction else None
@@ -95,7 +95,7 @@ class PredictResults(QWidget):
 
     def show_prediction(self, prediction: Prediction) -> None:
         from app.predict import result_text as text
-        from app.predict.early_result import forecast_result
+        from app.quality.early_result import forecast_result
 
         predictor = prediction.predictor
         shown = [key for key in predictor.outputs if key not in predictor.without_skill] or predictor.outputs

@@ -24,14 +24,15 @@ from core.common.progress import Progress
 from core.common.text import counted
 from core.datasets.dataset import Dataset
 from core.datasets.provenance import DEMO_MARK
-from ui.importing import TABLE_FILTER, ask_template, settle_reading, show_or_settle
+from ui.importing import settle_reading, show_or_settle
+from ui.importing.table_files import TABLE_FILTER, ask_template
 from ui.predict.sheet_results import SheetResults
-from ui.shell.workspace import Workspace
 from ui.widgets.contents_dialog import ContentsDialog
 from ui.widgets.files import ask_open, ask_save, write_file
 from ui.widgets.inputs import button
 from ui.widgets.layout import card, column, row
 from ui.widgets.text import Banner, Text
+from ui.workspace import Workspace
 
 _INSTRUCTIONS = (
     "Open a table with a header and one mix on each row, or copy one in your spreadsheet and paste it.\n\n"

@@ -8,12 +8,12 @@ from app.predict import text
 from app.predict.sheet_results import SheetSummary, SheetTable, verification_rows, verification_warnings
 from app.reports.sheet import sheet_methods
 from core.figures.verification import verification_chart
-from ui.shell.workspace import Workspace
 from ui.widgets.chart_view import ChartView, MakeMethods
 from ui.widgets.inputs import Chooser
 from ui.widgets.layout import column, container, row
 from ui.widgets.text import Banner, Text
 from ui.widgets.text_table import TextTable
+from ui.workspace import Workspace
 
 
 class SheetResults(QTabWidget):

@@ -15,13 +15,13 @@ from app.quality.views import MixView
 from core.common.progress import Progress
 from core.quality.control_charts import CHARTS, ControlChart
 from ui.quality.plot import ControlPlot
-from ui.shell.workspace import Workspace
 from ui.widgets.chart_view import MakeChart, add_save_button
 from ui.widgets.files import export
 from ui.widgets.inputs import Chooser, button
 from ui.widgets.layout import card, column, container, row
 from ui.widgets.text import Text
 from ui.widgets.text_table import TextTable
+from ui.workspace import Workspace
 
 if TYPE_CHECKING:
     from core.figures.style import Chart

@@ -11,10 +11,10 @@ from PyQt5.QtCore import Qt
 from PyQt5.QtGui import QShowEvent
 from PyQt5.QtWidgets import QLabel, QStackedWidget, QTabBar, QWidget
 
+from app.datasets.quality_settings import remember_settings, remembered_settings
 from app.quality import text
 from app.quality.assessing import assess_dataset
 from app.quality.attention import Point, answer, attention
-from app.quality.remembered import remember_settings, remembered_settings
 from app.quality.views import MixView, mix_view
 from core.codes.acceptance.registry import ACCEPTANCE_CODES
 from core.common import units
@@ -34,13 +34,13 @@ from ui.quality.mix_table import MixTable
 from ui.quality.savings_table import SavingsTable
 from ui.quality.specified_dialog import SpecifiedDialog
 from ui.quality.specimens_dialog import SpecimensDialog
-from ui.shell.workspace import Workspace
 from ui.widgets.chart_view import MakeMethods
 from ui.widgets.details import Details
 from ui.widgets.export_buttons import Export, ExportButtons
 from ui.widgets.inputs import Chooser, button
 from ui.widgets.layout import card, column, container, row
 from ui.widgets.text import Text
+from ui.workspace import Workspace
 
 if TYPE_CHECKING:
     from app.quality.savings import SavingsView

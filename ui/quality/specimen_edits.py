@@ -13,11 +13,11 @@ from app.quality.specimens import SpecimenList
 from core.common import units
 from core.materials.schema import Value
 from core.records.columns import ACCELERATED, BOUND, CURING, FIELD, MEASURE, RESULT
-from ui.data.dialogs import ChangeDialog
-from ui.shell.workspace import Workspace
+from ui.widgets.change_dialog import ChangeDialog
 from ui.widgets.inputs import Chooser, NumberEdit
 from ui.widgets.layout import row
 from ui.widgets.text import Text
+from ui.workspace import Workspace
 
 _CURINGS = {"": "Standard", FIELD: "In the field", ACCELERATED: "Accelerated"}
 _HELP = "What was exported stays in the record beside your correction, and no later export takes that back."

@@ -11,13 +11,13 @@ from app.datasets import editing
 from app.quality.specimens import VIEWS, SpecimenList, specimen_list
 from core.common.messages import msg
 from core.common.text import counted
-from ui.data.dialogs import TextDialog
 from ui.quality.specimen_edits import CorrectionDialog, LoadDialog
-from ui.shell.workspace import Workspace
+from ui.widgets.change_dialog import TextDialog
 from ui.widgets.inputs import Chooser, button
 from ui.widgets.layout import column, row
 from ui.widgets.text import Banner, Text
 from ui.widgets.text_table import TextTable
+from ui.workspace import Workspace
 
 _VOID = (
     "Why is it void? A specimen is discarded for a known fault of its making, curing or testing, and never "

@@ -18,8 +18,8 @@ import resources
 from app.runtime.log import log_path, start_log
 from app.runtime.settings import Settings
 from app.runtime.startup import switch_threads_often
+from ui.importing.study_files import open_study
 from ui.shell.screen_fit import fit_new_window, fit_to_screen
-from ui.shell.study_files import open_study
 from ui.shell.window import MainWindow
 
 

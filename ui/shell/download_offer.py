@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from core.datasets.provenance import DatasetInfo
-from ui.shell.workspace import Workspace
 from ui.widgets.inputs import button
 from ui.widgets.text import Banner
+from ui.workspace import Workspace
 
 
 class DownloadOffer(Banner):

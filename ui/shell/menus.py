@@ -9,12 +9,13 @@ from PyQt5.QtWidgets import QAction, QMainWindow, QMenu, QMessageBox
 
 from core import __version__
 from ui.history.backup import ask_backup, ask_restore
-from ui.importing import ask_template, start_import
+from ui.importing import start_import
 from ui.importing.drop_and_paste import DropAndPaste
+from ui.importing.study_files import ask_open_study, ask_save_study
+from ui.importing.table_files import ask_template
 from ui.shell.pages import PAGES
 from ui.shell.report_settings import ReportSettings
-from ui.shell.study_files import ask_open_study, ask_save_study
-from ui.shell.workspace import Workspace
+from ui.workspace import Workspace
 
 
 def add_menus(window: QMainWindow, workspace: Workspace) -> None:

@@ -10,12 +10,12 @@ from PyQt5.QtWidgets import QCheckBox, QDialog, QFormLayout, QLabel, QLineEdit, 
 
 from core.common.progress import Progress
 from core.figures.fonts import MAX_SIZE, MIN_SIZE, Font, font_families
-from ui.shell.workspace import Workspace
 from ui.widgets.files import ask_open
 from ui.widgets.inputs import Chooser, button
 from ui.widgets.layout import column, row
 from ui.widgets.paper_dialog import SYMBOLS
 from ui.widgets.text import Banner, Text
+from ui.workspace import Workspace
 
 _LONGEST = 120
 

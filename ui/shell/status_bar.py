@@ -2,8 +2,8 @@
 
 from PyQt5.QtWidgets import QProgressBar, QPushButton, QStatusBar
 
-from ui.shell.workspace import Workspace
 from ui.widgets.text import Text
+from ui.workspace import Workspace
 
 
 class StatusBar(QStatusBar):

@@ -12,10 +12,10 @@ from core.figures import palette
 from core.learners.registry import LEARNERS
 from core.materials.registry import all_materials
 from ui.shell.pages import UNDER_HOME, WITH_MODEL
-from ui.shell.workspace import Workspace
 from ui.widgets.inputs import Chooser, button
 from ui.widgets.layout import container, row
 from ui.widgets.text import set_role
+from ui.workspace import Workspace
 
 _IMPORT, _HEADING, _NO_DATA = "\0import", "\0heading ", "\0material "  # no dataset can have these names
 

@@ -20,9 +20,9 @@ from ui.shell.pages import PAGES, UNDER_HOME
 from ui.shell.side_bar import SideBar
 from ui.shell.status_bar import StatusBar
 from ui.shell.top_bar import TopBar
-from ui.shell.workspace import Workspace
 from ui.widgets.files import confirm
 from ui.widgets.text import Banner
+from ui.workspace import Workspace
 
 # These use the chosen model, or lead to it. On the others, training would only compete with their own work.
 TRAINING_AHEAD: tuple[str, ...] = ("home", "predict", "explain", "design")

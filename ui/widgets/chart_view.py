@@ -13,12 +13,12 @@ from PyQt5.QtWidgets import QPushButton, QSizePolicy, QVBoxLayout, QWidget
 from core.common.names import file_name
 from core.common.progress import Progress
 from core.figures import palette
-from ui.shell.workspace import Workspace
 from ui.widgets.files import export
 from ui.widgets.inputs import button
+from ui.workspace import Workspace
 
 if TYPE_CHECKING:
-    from app.reports.methods import Methods
+    from app.methods.paragraphs import Methods
     from core.figures.hit_testing import ClickTargets
     from core.figures.style import Chart
 
@@ -62,7 +62,7 @@ def _methods_for(plot: QWidget, workspace: Workspace) -> MakeMethods:
         owner = owner.parentWidget()
 
     def dataset_methods() -> Methods | None:
-        from app.reports.methods import data_methods
+        from app.methods.paragraphs import data_methods
 
         return data_methods(dataset) if dataset else None
 

@@ -13,10 +13,10 @@ from PyQt5.QtGui import QDesktopServices
 from PyQt5.QtWidgets import QWidget
 
 from core.common.progress import Progress
-from ui.shell.workspace import Workspace
 from ui.widgets.files import export, file_name
 from ui.widgets.inputs import button
 from ui.widgets.layout import row
+from ui.workspace import Workspace
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from PyQt5.QtCore import QStandardPaths, Qt
 from PyQt5.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from core.common.progress import Progress
-from ui.shell.workspace import Workspace
+from ui.workspace import Workspace
 
 _KINDS = {
     ".pdf": "PDF document",

@@ -10,11 +10,11 @@ from PyQt5.QtCore import Qt
 from PyQt5.QtWidgets import QCheckBox, QDialog, QWidget
 
 from core.common.progress import Progress
-from ui.shell.workspace import Workspace
 from ui.widgets.files import export
 from ui.widgets.inputs import button
 from ui.widgets.layout import column, row
 from ui.widgets.text import Text
+from ui.workspace import Workspace
 
 PAPER = "Figures for a paper…"
 SYMBOLS = "The papers' symbols and terms (M/P, SHAP value)"

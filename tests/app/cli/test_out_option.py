@@ -75,7 +75,7 @@ def test_only_the_data_folder_is_written_without_the_guard():
         "app/reports/letterhead.py",
         "app/runtime/settings.py",
         "dao/model_cache.py",
-        "dao/store/backup.py",
+        "dao/backup.py",
         "dao/store/snapshots.py",
         "dao/user_files.py",
     }

@@ -11,11 +11,11 @@ from app.design.designs import compare_with
 from app.design.mix_to_batch import typed_mix
 from app.importing import read_mixes
 from app.lab.calibrated import with_trials
-from app.lab.text import trial_summary
-from app.lab.trials import read_trials
 from app.models.training import predictor_for
 from app.predict.curves import CurveChoices, curve_lines
 from app.predict.sheet import predict_sheet
+from app.predict.trial_text import trial_summary
+from app.trials.reading import read_trials
 from core.common.errors import InputError
 from core.common.progress import Progress
 from core.explanation.shapley import explain_mix

@@ -11,6 +11,7 @@ from app.importing import read_dataset
 from app.lab import starting_point, trials
 from app.lab.calibrated import with_trials
 from app.models.training import predictor_for
+from app.trials.reading import read_trials
 from core.codes.specimen_conversion import converted
 from core.common.progress import Progress
 from core.models.config import ModelConfig
@@ -49,7 +50,7 @@ def predict(tmp_path, capsys):
 
 def load(sheet, dataset=None):
     dataset = dataset or open_dataset("concrete-yeh")
-    return trials.add_trials(dataset, trials.read_trials(sheet.to_csv(index=False), dataset)[0])
+    return trials.add_trials(dataset, read_trials(sheet.to_csv(index=False), dataset)[0])
 
 
 def stored():
@@ -176,9 +177,9 @@ def test_the_reference_cases(predict, shared):
     assert found["predicted"] < 45 and "320" in notes
     yeh = open_dataset("concrete-yeh")
     for name in ("trials-one-typo.csv", "trials-corrected.csv"):
-        trials.add_trials(yeh, trials.read_trials(cases / name, yeh)[0])
+        trials.add_trials(yeh, read_trials(cases / name, yeh)[0])
     assert sorted(stored()[CS]) == [19.7, 32, 33.1]
     own = read_dataset(cases / "mpc-lab15.xlsx", "mpc")
     predictor = predictor_for(own, ModelConfig("ridge"), Progress())
-    rows = trials.read_trials(cases / "mpc-lab15.xlsx", own)[0]
+    rows = read_trials(cases / "mpc-lab15.xlsx", own)[0]
     assert with_trials(predictor, rows, Progress()).models == predictor.models

@@ -9,6 +9,7 @@ import pytest
 from app.cli import run
 from app.datasets.catalogue import open_dataset
 from app.lab import trials
+from app.trials.reading import read_trials
 from core.datasets.provenance import DEMO_MARK
 from tests.messages import refused, says
 
@@ -51,13 +52,13 @@ def test_a_calibrated_demo_is_still_a_demo(tmp_path, capsys):
 )
 def test_a_bad_sheet_of_trials_is_refused(text, cause):
     with refused(*cause):
-        trials.read_trials(text, open_dataset("concrete-yeh"))
+        read_trials(text, open_dataset("concrete-yeh"))
 
 
 def test_trials_without_units_are_read_as_a_sheet_of_mixes_is_for_a_user_of_us_units():
     text = f"cement,water,coarse_aggregate,sand,age,{CS}\n"
     text += "506,312,1736,1348,28,2800\n590,312,1686,1315,28,3500\n708,312,1652,1247,28,4500\n"
-    rows, _ = trials.read_trials(text, open_dataset("concrete-yeh"), "US")
+    rows, _ = read_trials(text, open_dataset("concrete-yeh"), "US")
     assert rows["cement"].tolist() == pytest.approx([300, 350, 420], abs=0.5)
     assert rows[CS].tolist() == pytest.approx([19.3, 24.1, 31.0], abs=0.1)
 
@@ -65,7 +66,7 @@ def test_trials_without_units_are_read_as_a_sheet_of_mixes_is_for_a_user_of_us_u
 def test_a_sheet_loaded_again_adds_only_its_new_results():
     yeh = open_dataset("concrete-yeh")
     longer = WEAK + "300,185,1030,800,90,25\n"
-    said = [trials.add_trials(yeh, trials.read_trials(text, yeh)[0]) for text in (WEAK, longer, longer)]
+    said = [trials.add_trials(yeh, read_trials(text, yeh)[0]) for text in (WEAK, longer, longer)]
     assert said == ["Added 3 trial results.", "Added 1 trial result.", "Those results are stored already."]
     stored = trials.stored_trials(yeh)
     trials.remove_trials(stored.index[:1].tolist())

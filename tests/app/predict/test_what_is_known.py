@@ -18,11 +18,11 @@ from app.history.saving import save_prediction_to_history
 from app.history.text import remarks, side_by_side
 from app.models.training import predictor_for
 from app.predict import result_text
-from app.predict.export import save_prediction
 from app.predict.sheet_results import SheetTable, read_sheet, summarise_sheet
 from app.predict.standards import STANDARDS
 from app.predict.text import interval_basis
 from app.predict.time_to_strength import curing_text
+from app.reports.prediction_export import save_prediction
 from core.common.progress import Progress
 from core.explanation.context import ExplanationContext
 from core.materials.registry import all_materials

@@ -12,12 +12,13 @@ from pypdf import PdfReader
 
 from app.cli import run
 from app.datasets.catalogue import add_dataset
+from app.methods import model_text
+from app.methods.references import cited, reference_keys
 from app.models.comparison import score_configs
 from app.models.leaderboard import Leaderboard
-from app.reports import journal, model_text
+from app.reports import journal
 from app.reports.comparison import comparison_methods, paper_figures
 from app.reports.figure_export import save_chart
-from app.reports.references import cited, reference_keys
 from app.runtime.settings import Settings
 from core.common.progress import Progress
 from core.datasets.provenance import DEMO_MARK

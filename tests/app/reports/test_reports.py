@@ -8,11 +8,11 @@ import pytest
 from PIL import Image
 from pypdf import PdfReader
 
-from app.predict.export import save_prediction
+from app.methods.paragraphs import prediction_methods
 from app.reports.blocks import Figures, Paragraph, Report, TableBlock
 from app.reports.figure_export import save_chart
 from app.reports.letterhead import read_logo, save_letterhead
-from app.reports.methods import prediction_methods
+from app.reports.prediction_export import save_prediction
 from app.reports.save import save_report
 from app.runtime.settings import Settings
 from core.common import units

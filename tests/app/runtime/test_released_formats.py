@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from app.datasets import catalogue, editing
+from app.datasets.quality_settings import remembered_settings
 from app.design import designs
 from app.design.ingredients import load_ingredient_library
 from app.design.variants import find_variant
@@ -14,7 +15,6 @@ from app.importing import saved_mappings
 from app.lab import trials
 from app.models import configs
 from app.quality.assessing import assess_dataset
-from app.quality.remembered import remembered_settings
 from app.reports.history import save_entries
 from app.sharing.studies import import_study
 from core.common.errors import InputError

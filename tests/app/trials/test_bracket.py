@@ -8,10 +8,11 @@ import pytest
 
 from app.cli import run
 from app.datasets.catalogue import open_dataset
-from app.lab.trials import read_trials, stored_trials
+from app.lab.trials import stored_trials
 from app.reports.submittal import save_trial_submittal
 from app.reports.trial_sheet import save_trial_sheet
 from app.trials import results, rounds, saved, sheet, text
+from app.trials.reading import read_trials
 from core.codes.concrete_class import ConcreteClass
 from core.codes.margins import StrengthMargin
 from core.common.json_values import to_json

@@ -8,9 +8,9 @@ from scipy.spatial.distance import pdist
 from app.cli import run
 from app.datasets.catalogue import open_dataset
 from app.importing import read_dataset
-from app.lab import trials
 from app.reports.trial_sheet import save_trial_sheet
 from app.trials import rounds
+from app.trials.reading import read_trials
 from core.common import units
 from core.design.specification import Limit, Specification
 from core.materials.registry import get_material
@@ -44,7 +44,7 @@ def test_each_mix_says_what_it_would_settle_and_the_sheet_reads_back(tmp_path):
     assert sheet["Note"].nunique() == 3 and "3 h" in set(sheet.filter(like="Age").iloc[:, 0])
     sheet[sheet.filter(like="Compressive").columns[0]] = 60 + 10 * np.log(AGES * 3)
     sheet.to_csv(tmp_path / "next.csv", index=False)
-    back, _ = trials.read_trials(tmp_path / "next.csv", dataset)
+    back, _ = read_trials(tmp_path / "next.csv", dataset)
     assert back["age"].tolist() == pytest.approx(AGES * 3, rel=1e-9)
 
 
@@ -73,7 +73,7 @@ def test_proposals_fill_a_cubic_metre_within_bounds_and_load_back(tmp_path, syst
     sheet = pd.read_csv(path) if suffix == ".csv" else pd.read_excel(path, engine="calamine")
     sheet[sheet.filter(like="Compressive").columns[0]] = np.arange(20, 28) * (145 if system == "US" else 1)
     sheet.to_csv(tmp_path / "filled.csv", index=False)
-    back, _ = trials.read_trials(tmp_path / "filled.csv", yeh)
+    back, _ = read_trials(tmp_path / "filled.csv", yeh)
     assert back["age"].tolist() == [7, 28] * 4
     assert back["cement"].to_numpy() == pytest.approx(mixes["cement"].repeat(2), rel=1e-3)
     assert back[CS].to_numpy() == pytest.approx(np.arange(20, 28), rel=1e-3)

@@ -6,10 +6,10 @@ from functools import cache
 import numpy as np
 import pytest
 
+from app.datasets.quality_settings import remember_settings
 from app.design.class_check import check_class
 from app.design.designs import checked_problem
 from app.design.recommendation import proportion_rows
-from app.quality.remembered import remember_settings
 from core.codes.class_requirements import code_for
 from core.codes.concrete_class import ConcreteClass
 from core.codes.margins import StrengthMargin

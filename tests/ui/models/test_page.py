@@ -24,7 +24,7 @@ from ui.widgets.paper_dialog import PaperDialog
 @pytest.fixture
 def one_process(monkeypatch):
     """For a test that patches a learner, which the training process would not notice."""
-    monkeypatch.setattr("ui.shell.worker.use_training_process", lambda: None)
+    monkeypatch.setattr("ui.worker.use_training_process", lambda: None)
 
 
 @pytest.fixture

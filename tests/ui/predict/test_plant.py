@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from app.datasets import catalogue
-from app.quality.remembered import remember_settings
+from app.datasets.quality_settings import remember_settings
 from app.runtime.settings import Settings
 from core.datasets.usual_mixes import mixes_by_code
 from core.quality.settings import QualitySettings

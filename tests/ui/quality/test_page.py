@@ -7,8 +7,8 @@ from PyQt5.QtGui import QDropEvent
 from PyQt5.QtWidgets import QLabel, QPushButton
 
 from app.datasets import catalogue
+from app.datasets.quality_settings import remembered_settings
 from app.importing import Source, read, read_dataset
-from app.quality.remembered import remembered_settings
 from app.runtime.settings import Settings
 from core.materials.registry import get_material
 from core.quality.scope import Scope
@@ -17,13 +17,13 @@ from tests.messages import says
 from tests.reports import pdf_text
 from tests.simulated_plant import register, simulated_plant
 from tests.ui.page_checks import visible
-from ui.data.dialogs import TextDialog
 from ui.importing import start_import
 from ui.importing.dialog import ImportDialog
 from ui.importing.drop_and_paste import DropAndPaste
 from ui.quality.specified_dialog import SpecifiedDialog
 from ui.quality.specimen_edits import CorrectionDialog, LoadDialog
 from ui.quality.specimens_dialog import SpecimensDialog
+from ui.widgets.change_dialog import TextDialog
 
 
 @pytest.fixture

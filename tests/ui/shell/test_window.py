@@ -22,14 +22,14 @@ from ui.shell.screen_fit import fit_to_screen
 
 FIRST_PAINT = """
 import os, sys
-import main, ui.shell.workspace
+import main, ui.workspace
 from PyQt5.QtWidgets import QApplication
 def report(workspace):
     heavy = {"pandas", "sklearn", "scipy", "matplotlib", "catboost", "xgboost", "lightgbm"} & set(sys.modules)
     ratio = QApplication.primaryScreen().devicePixelRatio()
     print(QApplication.platformName(), workspace.parent().isVisible(), ratio, *heavy, flush=True)
     os._exit(0)
-ui.shell.workspace.Workspace.start = report
+ui.workspace.Workspace.start = report
 main.main()
 """
 

@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from core.common.errors import InputError
-from ui.shell.worker import Worker
+from ui.worker import Worker
 
 
 @pytest.fixture

@@ -15,10 +15,10 @@ from core.common.progress import Progress
 from core.design.specification import Limit, Specification
 from core.materials.schema import Value
 from ui.design.requirements import Limits, Objectives, QuantityPicker, Requirements
-from ui.shell.workspace import Workspace
 from ui.widgets.inputs import Chooser, button
 from ui.widgets.layout import card, column, container, row, scroll_area
 from ui.widgets.text import Banner, Text
+from ui.workspace import Workspace
 
 _COUNTS = (3, 4, 5, 6, 8, 10, 12, 16, 20, 30)
 _FIRST_SERIES = 6  # mixes

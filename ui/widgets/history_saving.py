@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from core.common.errors import InputError
 from core.common.progress import Progress
 from core.materials.schema import Mix
-from ui.shell.workspace import Workspace
+from ui.workspace import Workspace
 
 if TYPE_CHECKING:
     from core.design.result import Design

@@ -11,9 +11,9 @@ from PyQt5.QtWidgets import QWidget
 from app.sharing.contents import Contents
 from app.sharing.suffix import STUDY_SUFFIX
 from core.common.progress import Progress
-from ui.shell.workspace import Workspace
 from ui.widgets.contents_dialog import ContentsDialog
 from ui.widgets.files import ask_open, ask_save
+from ui.workspace import Workspace
 
 if TYPE_CHECKING:
     from app.sharing.studies import OpenedStudy, Study

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 import pandas as pd
 
-from app.quality.remembered import remembered_settings
+from app.datasets.quality_settings import remembered_settings
 from app.quality.text import chance_text, forecast_basis
 from core.common import units
 from core.common.errors import InputError

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field, replace
 import pandas as pd
 
 from app.explain.options import ExplainOptions
+from app.methods import model_text
+from app.methods.references import cited, reference, reference_keys
 from app.predict import text as predict_text
-from app.reports import model_text
-from app.reports.references import cited, reference, reference_keys
 from core import __version__
 from core.common import units
 from core.common.text import counted, listed
@@ -33,6 +33,18 @@ class Methods:
         """A copy with `text` appended. `works` are keys of resources/references.toml."""
         references = dict.fromkeys([*self.references, *map(reference, works)])
         return replace(self, paragraph=f"{self.paragraph} {text}".strip(), references=list(references))
+
+
+def data_lines(dataset: Dataset) -> list[str]:
+    """The dataset, its size and its citation."""
+    source = dataset.provenance
+    size = f"{source.rows_text(len(dataset.included))} of {counted(dataset.mixes.nunique(), 'mix', 'mixes')}"
+    origin = f"Imported from {source.source_file}. " if source.source_file else ""
+    about = (
+        f"{dataset.name} (revision {dataset.revision}, fingerprint {dataset.content_hash[:10]}): "
+        f"{size}. {origin}Specimens: {source.specimen}."
+    )
+    return [about, source.credit] if source.credit else [about]
 
 
 def data_methods(dataset: Dataset) -> Methods:

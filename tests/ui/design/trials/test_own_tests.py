@@ -7,7 +7,7 @@ from app.runtime.settings import Settings
 from app.trials.listing import saved_series
 from tests.mpc_study import CS, study
 from tests.plant_data import plant_data
-from tests.ui.trials.test_loop import enter, picture
+from tests.ui.design.trials.test_loop import enter, picture
 from ui.lab.dialog import LabDialog
 
 

@@ -7,7 +7,7 @@ import platform
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from app.reports.references import cited, departures, description, works_of
+from app.methods.references import cited, departures, description, works_of
 from core.common import units
 from core.common.text import counted, listed
 from core.datasets.dataset import Dataset

@@ -21,7 +21,7 @@ from core.learners.registry import LEARNERS, problem_with
 from core.materials.registry import all_materials, get_material
 from core.materials.schema import Material, Mix
 from core.models.config import ModelConfig
-from ui.shell.worker import Worker
+from ui.worker import Worker
 
 if TYPE_CHECKING:
     from core.datasets.dataset import Dataset

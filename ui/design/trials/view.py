@@ -26,8 +26,7 @@ from core.trials.limits import Finding
 from core.trials.series import Series
 from core.trials.starting import on_specimen
 from ui.design.batch_dialog import open_batch_sheet
-from ui.shell.workspace import Workspace
-from ui.trials.entries import BatchFields, EntryGrid, Line
+from ui.design.trials.entries import BatchFields, EntryGrid, Line
 from ui.widgets.chart_view import ChartView
 from ui.widgets.details import Details
 from ui.widgets.export_buttons import Export, ExportButtons
@@ -36,6 +35,7 @@ from ui.widgets.inputs import Chooser, button
 from ui.widgets.layout import card, clear_layout, column, container, row, scroll_area
 from ui.widgets.text import Banner, Text, set_role
 from ui.widgets.text_table import TextTable
+from ui.workspace import Workspace
 
 _SPECIMENS = ("cube-150", "cube-100", "cylinder-150", "cylinder-100")
 _TABLES = "Tables (*.xlsx *.xls *.ods *.csv *.tsv *.txt)"

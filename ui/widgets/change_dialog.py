@@ -9,10 +9,10 @@ from PyQt5.QtCore import Qt
 from PyQt5.QtWidgets import QDialog, QLineEdit, QWidget
 
 from core.common.errors import InputError
-from ui.shell.workspace import Workspace
 from ui.widgets.inputs import button
 from ui.widgets.layout import Part, column, row
 from ui.widgets.text import Banner, Text
+from ui.workspace import Workspace
 
 
 class ChangeDialog(QDialog):

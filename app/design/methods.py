@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from app.reports.methods import Methods, model_methods
-from app.reports.references import cited
+from app.methods.paragraphs import Methods, model_methods
+from app.methods.references import cited
 from core.design.problem import DesignProblem
 from core.design.result import Design
 from core.prediction.predictor import Predictor

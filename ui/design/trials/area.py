@@ -11,9 +11,9 @@ from core.common.progress import Progress
 from core.design.result import Design
 from core.design.specification import Specification
 from core.trials.series import Series
-from ui.shell.workspace import Workspace
-from ui.trials.setup import TrialSetup
-from ui.trials.view import TrialsView
+from ui.design.trials.setup import TrialSetup
+from ui.design.trials.view import TrialsView
+from ui.workspace import Workspace
 
 
 class TrialsArea(QStackedWidget):

@@ -1,0 +1,1 @@
+"""The methods paragraph and the references that go with a result."""
