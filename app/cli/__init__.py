@@ -50,7 +50,7 @@ def run(arguments: Sequence[str], check_window: Callable[[], None] | None = None
         description="Without a command, or with a .mixwright file, mixwright opens its window.",
     )
     parser.add_argument("--version", action="version", version=f"Mixwright {__version__}")
-    parser.set_defaults(check_window=check_window)
+    parser.set_defaults(check_window=check_window, run_command=run)
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
     for name in COMMANDS:
         importlib.import_module(f"app.cli.{name}").register(commands)

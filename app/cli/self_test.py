@@ -25,7 +25,6 @@ def register(commands: Any) -> None:
 
 
 def _self_test(options: argparse.Namespace) -> None:
-    from app.cli import run
     from app.runtime.self_test import SelfTest, scratch_home
 
     for model in options.model:
@@ -33,7 +32,7 @@ def _self_test(options: argparse.Namespace) -> None:
     if options.window:
         steps = [("Open the window and every page", options.check_window)]
     else:
-        steps = list(SelfTest(run).steps(list(dict.fromkeys(options.model or LEARNERS))))
+        steps = list(SelfTest(options.run_command).steps(list(dict.fromkeys(options.model or LEARNERS))))
     with scratch_home():
         passed = sum(map(_passes, steps))
     print(f"{passed} of {len(steps)} steps passed.")

@@ -42,7 +42,7 @@ def adjust_mix(designer: Designer, production: ProductionMix, system: units.Syst
     produced = {**production.mix, "age": problem.basis.age} if "age" in production.mix else production.mix
     rows = mix_table(problem, produced, len(steps)).assign(**steps[problem.proportioning.by_mass])
     evaluated = evaluator.evaluate(rows).assign(**steps)
-    constraints = [it for it in evaluator.constraints if not it.for_new_mixes]
+    constraints = [it for it in designer.constraints if not it.for_new_mixes]
     broken = violation(constraints, evaluated) + _outside_limits(problem, evaluated)
     best = cheapest(steps, broken <= 0)
     if best is None:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -14,14 +13,12 @@ from core.codes.checks import MixLimit
 from core.codes.specimen_conversion import converted
 from core.common import units
 from core.design.constraint import Columns, Constraint, column, constant
+from core.design.evaluator import MixEvaluator
 from core.design.quantities import Quantity
 from core.design.result import DISTANCE, LIQUID_DEVIATION, YIELD, Requirement
 from core.design.specification import CHANCE, STRENGTH
 from core.materials.specimens import specimen_text
 from core.prediction.extrapolation import BATCHING_TOLERANCE
-
-if TYPE_CHECKING:
-    from core.design.evaluator import MixEvaluator
 
 YIELD_TOLERANCE = 0.002  # m3. Rounding needs less, and a search would exploit a wider tolerance.
 _AIR_ADVICE = (

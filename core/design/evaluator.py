@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import product
@@ -16,7 +16,6 @@ from core.common.errors import InputError
 from core.design.abrams_check import AbramsRegression
 from core.design.castability import Castability
 from core.design.constraint import Columns, Constraint, violation
-from core.design.constraints import constraints_of
 from core.design.design_curve import design_curve, design_figure
 from core.design.neighbours import Neighbourhood, repeat_scatter
 from core.design.problem import DesignProblem
@@ -108,10 +107,6 @@ class MixEvaluator:
         return float(ndtri(self.chance / 100)) if self._has_own_tests(target) else 0.0
 
     @cached_property
-    def constraints(self) -> list[Constraint]:
-        return constraints_of(self)
-
-    @cached_property
     def mix_limits(self) -> list[MixLimit]:
         """The limits of the class and on castability. An evaluated table has each one's value and bound."""
         return [check.limit for check in self._proportions(self.neighbourhood.mixes[:1])[1]]
@@ -150,10 +145,12 @@ class MixEvaluator:
     def evaluate(self, rows: pd.DataFrame) -> pd.DataFrame:
         return pd.DataFrame(self.columns(rows), rows.index)
 
-    def columns(self, rows: pd.DataFrame, searching: bool = False) -> dict[str, np.ndarray]:
-        """While `searching`, strength is the curve's if there is one, and results are blank for a mix that
-        breaks a limit for which no model is needed."""
-        found = self.proportions(rows)
+    def columns(
+        self, rows: pd.DataFrame, searched_within: Sequence[Constraint] = ()
+    ) -> dict[str, np.ndarray]:
+        """In a search, strength is the curve's if there is one, and results are blank for a mix that breaks
+        one of its constraints for which no model is needed."""
+        found, searching = self.proportions(rows), bool(searched_within)
         if self.constrains_liquids or not (searching and self.curve):
             points = self.neighbourhood.points(self.problem.air.as_tested(rows)[0])
             found[DISTANCE] = self.neighbourhood.distance(points) / self.neighbourhood.radius
@@ -162,7 +159,7 @@ class MixEvaluator:
             found[LIQUID_DEVIATION] = self.neighbourhood.liquid_deviation(points, amounts, self._steps)
         passes = np.ones(len(rows), bool)
         if searching and not self.is_smooth:
-            passes = violation((it for it in self.constraints if not it.predicted), found) <= 0
+            passes = violation((it for it in searched_within if not it.predicted), found) <= 0
             passes |= not passes.any()
             rows = rows[passes]
         for item in (it for it in self.requested if it.output):
@@ -222,11 +219,9 @@ class MixEvaluator:
             surplus / np.maximum(np.asarray(evaluated[f"{requirement.result}#sd"], float), 1e-30)
         )
 
-    def violation(self, evaluated: Columns) -> np.ndarray:
+    def violation(self, constraints: Sequence[Constraint], evaluated: Columns) -> np.ndarray:
         """The weighted sum of each mix's violations; 0 for a feasible mix."""
-        return violation(self.constraints, evaluated) + 1e3 * ~np.isfinite(self.objectives(evaluated)).all(
-            axis=1
-        )
+        return violation(constraints, evaluated) + 1e3 * ~np.isfinite(self.objectives(evaluated)).all(axis=1)
 
     def _requirements(self) -> Iterable[Requirement]:
         rules, basis = self.problem.proportioning.rules, self.problem.basis

@@ -14,6 +14,7 @@ from core.common.errors import InputError
 from core.common.progress import Progress
 from core.datasets.defaults import complete_mix
 from core.design.air_plan import STRENGTH_LOSS
+from core.design.constraints import constraints_of
 from core.design.evaluator import MixEvaluator
 from core.design.infeasibility import explain_infeasibility
 from core.design.neighbours import comparable_mixes
@@ -38,6 +39,7 @@ class Designer:
         problem = with_skilled_outputs(problem, predictor)
         self.problem, self.predictor = problem, predictor
         self.evaluator, self.repairer = MixEvaluator(problem, predictor), MixRepair(problem)
+        self.constraints = constraints_of(self.evaluator)
         tested = comparable_mixes(problem, self.evaluator.proportions)
         self._tested = tested.sample(min(len(tested), MAX_TESTED), random_state=0, ignore_index=True)
 
@@ -76,9 +78,9 @@ class Designer:
             smooth=self.evaluator.is_smooth,
         )
         points = outcome.front if len(outcome.front) else outcome.closest
-        better = polished(points, self.evaluator, self.repairer)
+        better = polished(points, self.evaluator, self.constraints, self.repairer)
         evaluated = self.evaluator.evaluate(self.repairer.rows(np.vstack([better, points])))
-        violation = self.evaluator.violation(evaluated)
+        violation = self.evaluator.violation(self.constraints, evaluated)
         if self.evaluator.is_smooth and (passes := np.flatnonzero(violation[: len(better)] <= 0)).size:
             # A mix that beats every polished one by a little owes that to a step in the model, and to the
             # seed.
@@ -89,7 +91,7 @@ class Designer:
                 violation += (gains > 0).any(axis=1)
         if not (violation <= 0).any():
             closest = evaluated.iloc[[violation.argmin()]]
-            raise explain_infeasibility(self.problem, self.evaluator.constraints, closest, system)
+            raise explain_infeasibility(self.problem, self.constraints, closest, system)
         evaluated = evaluated[violation <= 0].drop_duplicates([it.key for it in self.problem.variables])
         values = self.evaluator.objectives(evaluated)
         front = values.argmin(axis=0) if count == 1 else np.flatnonzero(moocore.is_nondominated(values))
@@ -98,8 +100,8 @@ class Designer:
 
     def score(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The objectives of each repaired point, and by how much it violates the limits."""
-        columns = self.evaluator.columns(self.repairer.rows(points), searching=True)
-        return self.evaluator.objectives(columns), self.evaluator.violation(columns)
+        columns = self.evaluator.columns(self.repairer.rows(points), self.constraints)
+        return self.evaluator.objectives(columns), self.evaluator.violation(self.constraints, columns)
 
     def initial_population(self) -> np.ndarray:
         """Points in the unit cube: the tested mixes that fit the limits best, and variations of them."""

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.optimize import linprog
 from scipy.sparse import block_diag, eye, hstack
 
-from core.design.constraint import Columns
+from core.design.constraint import Columns, Constraint
 from core.design.evaluator import MixEvaluator
 from core.design.repair import MixRepair
 
@@ -24,9 +24,11 @@ _BETWEEN = np.linspace(0, 1, 5)[1:-1]
 _ROUNDINGS = 4  # ways of rounding each polished mix
 
 
-def polished(points: np.ndarray, evaluator: MixEvaluator, repairer: MixRepair) -> np.ndarray:
+def polished(
+    points: np.ndarray, evaluator: MixEvaluator, constraints: list[Constraint], repairer: MixRepair
+) -> np.ndarray:
     """Repaired points near the best of these: by the weights, for each objective, and between those."""
-    values = evaluator.objectives(evaluator.columns(repairer.unrounded_rows(points), searching=True))
+    values = evaluator.objectives(evaluator.columns(repairer.unrounded_rows(points), constraints))
     if not np.isfinite(values).all():
         return points[:0]
     goals, names = evaluator.problem.goals, evaluator.problem.quantities
@@ -50,8 +52,8 @@ def polished(points: np.ndarray, evaluator: MixEvaluator, repairer: MixRepair) -
             aims * 2,
         )
     for reach in _REACHES:
-        here = here + _step(here, np.array(aims), free * reach, _SPARE, evaluator, repairer)
-    safer = here + _step(here, np.array(aims), free * _REACHES[3], _SAFE, evaluator, repairer)
+        here = here + _step(here, np.array(aims), free * reach, _SPARE, evaluator, constraints, repairer)
+    safer = here + _step(here, np.array(aims), free * _REACHES[3], _SAFE, evaluator, constraints, repairer)
     safer = np.vstack([here + share * (safer - here) for share in (0.2, 0.5, 1)])
     # Between two mixes of the same ingredients on the same limits, the front is nearly straight.
     first, second = np.nonzero(np.triu((free[:, None] == free).all(axis=2), 1))
@@ -72,15 +74,16 @@ def _step(
     reach: np.ndarray,
     spare: float,
     evaluator: MixEvaluator,
+    constraints: list[Constraint],
     repairer: MixRepair,
 ) -> np.ndarray:
     def shortfalls(evaluated: Columns) -> np.ndarray:
-        return np.column_stack([it.shortfall(evaluated) for it in evaluator.constraints])
+        return np.column_stack([it.shortfall(evaluated) for it in constraints])
 
     count, size = here.shape
     moved = here + _DIFFERENCE * np.vstack([np.zeros(size), np.eye(size)])[:, None] * (reach > 0)
     smooth = evaluator.columns(
-        repairer.unrounded_rows(moved.reshape(-1, size)), searching=bool(evaluator.curve)
+        repairer.unrounded_rows(moved.reshape(-1, size)), constraints if evaluator.curve else ()
     )
     objectives, slopes = (
         np.nan_to_num(it).reshape(size + 1, count, -1)
@@ -93,9 +96,7 @@ def _step(
     found = linprog(
         np.append(gains, np.full(now.size, _PENALTY)),
         A_ub=hstack([block_diag(list(slopes)), -eye(now.size)]),
-        b_ub=(
-            -np.nan_to_num(now) - [spare if it.predicted else _SPARE for it in evaluator.constraints]
-        ).ravel(),
+        b_ub=(-np.nan_to_num(now) - [spare if it.predicted else _SPARE for it in constraints]).ravel(),
         bounds=[
             *zip(low.ravel(), np.minimum(1 - here, reach).clip(0).ravel(), strict=True),
             *[(0, None)] * now.size,

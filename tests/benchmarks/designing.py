@@ -180,7 +180,10 @@ def stock_front(designer, seed):
     class Mixes(Problem):
         def _evaluate(self, x, out, *_, **__):
             columns = designer.evaluator.columns(designer.repairer.rows(x))
-            out["F"], out["G"] = designer.evaluator.objectives(columns), designer.evaluator.violation(columns)
+            out["F"], out["G"] = (
+                designer.evaluator.objectives(columns),
+                designer.evaluator.violation(designer.constraints, columns),
+            )
             archive.add(x, out["F"], out["G"])
 
     class Rounding(Repair):
@@ -247,7 +250,9 @@ def random(config):
         values, row = {"search": evaluator.objectives(found.mixes)}, {"seed": seed, "evaluations": shape[0]}
         for name, points in (("uniform", draw.random(shape)), ("about tested", about)):
             evaluated = evaluator.evaluate(repairer.rows(repairer.repair(points)))
-            values[name] = evaluator.objectives(evaluated)[evaluator.violation(evaluated) <= 0]
+            values[name] = evaluator.objectives(evaluated)[
+                evaluator.violation(designer.constraints, evaluated) <= 0
+            ]
             row[f"{name}, feasible"] = len(values[name])
         every = np.vstack(list(values.values()))
         rows.append(
