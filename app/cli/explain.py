@@ -231,7 +231,8 @@ def _print_summary(options: ExplainOptions, as_json: bool) -> None:
 
 
 def _json_header(options: ExplainOptions) -> dict[str, Any]:
-    from app.predict.specimen_text import STRENGTH, specimen_id
+    from app.predict.specimen_text import specimen_id
+    from core.materials.schema import STRENGTH
 
     context = options.context
     source = {"dataset": context.dataset.name, "model": context.predictor.config.model}

@@ -307,7 +307,8 @@ def _save(prediction: Prediction, path: Path, choices: CurveChoices, contents: R
 
 def _as_json(prediction: Prediction) -> dict[str, Any]:
     from app.predict import result_text as text
-    from app.predict.specimen_text import STRENGTH, specimen_id
+    from app.predict.specimen_text import specimen_id
+    from core.materials.schema import STRENGTH
     from core.prediction.accuracy import range_of_tests, typical_error
 
     simulated = prediction.dataset.provenance.simulated

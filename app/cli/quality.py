@@ -152,7 +152,7 @@ def _print_load(quality: Quality, row_id: int, system: units.System) -> None:
 
 def _typed(options: argparse.Namespace, dataset: Dataset) -> dict[str, float]:
     from app.quality.assessing import parse_specified
-    from core.datasets.records import plant_tests
+    from core.datasets.plant_tests import plant_tests
     from core.quality.counting import require_strength
     from core.quality.mix_levels import find_mix
 

@@ -39,7 +39,7 @@ def register(commands: Any) -> None:
 
 def _savings(options: argparse.Namespace) -> None:
     from app.quality import savings as text
-    from core.design.specification import STRENGTH
+    from core.materials.schema import STRENGTH
 
     if options.out:
         from app.reports.savings import SAVINGS_SUFFIXES

@@ -15,9 +15,8 @@ from core.datasets import checks, statistics
 from core.datasets.columns import all_columns, title, varying_columns
 from core.datasets.dataset import Dataset
 from core.datasets.provenance import DEMO_MARK
-from core.materials.schema import Field, in_sentence
+from core.materials.schema import STRENGTH, Field, in_sentence
 from core.records.columns import BOUND
-from core.records.deriving import STRENGTH
 from dao.tables.table_output import write_table
 
 

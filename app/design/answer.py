@@ -10,7 +10,7 @@ from core.common import units
 from core.common.text import listed
 from core.design.quantities import Quantity
 from core.design.result import Design
-from core.design.specification import STRENGTH
+from core.materials.schema import STRENGTH
 
 _MOST_FIGURES = 3
 

@@ -20,15 +20,15 @@ from core.common.errors import InputError
 from core.common.messages import msg
 from core.common.text import counted
 from core.datasets.dataset import Dataset
-from core.datasets.records import USUAL_AGE
+from core.datasets.plant_tests import USUAL_AGE
 from core.design.air_plan import STRENGTH_LOSS, plan_air
 from core.design.code_basis import CodeBasis, code_basis
 from core.design.design_curve import design_curve, design_figure
 from core.design.neighbours import repeat_scatter
 from core.design.problem import check_masses
 from core.design.proportioning import DatasetProportioning
-from core.design.specification import SLUMP, STRENGTH, Limit, Specification
-from core.materials.schema import Mix, in_categories
+from core.design.specification import SLUMP, Limit, Specification
+from core.materials.schema import STRENGTH, Mix, in_categories
 from core.materials.specimens import SPECIMEN_KEY, specimen_text
 from core.mixes.air import AIR_KEY
 from core.prediction.margins import sd_of_mean, sd_of_test

@@ -23,7 +23,7 @@ from core.common.progress import Progress
 from core.common.text import listed
 from core.datasets.dataset import Dataset
 from core.datasets.opening_mix import opening_mix
-from core.datasets.records import USUAL_AGE
+from core.datasets.plant_tests import USUAL_AGE
 from core.design.adjustment import adjust_mix
 from core.design.design_rules import design_rules
 from core.design.missing_factors import find_missing_factors

@@ -20,9 +20,9 @@ from core.common.text import listed
 from core.design.proportioning import DatasetProportioning
 from core.design.quantities import available_quantities
 from core.design.result import Design
-from core.design.specification import STRENGTH, Limit
+from core.design.specification import Limit
 from core.materials.categories import AGGREGATE
-from core.materials.schema import Field, Mix, in_sentence
+from core.materials.schema import STRENGTH, Field, Mix, in_sentence
 from core.mixes.air import AIR_KEY
 from core.mixes.ingredients import Ingredient, absolute_volume
 from core.mixes.temperature_history import TemperatureHistory

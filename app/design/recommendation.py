@@ -14,8 +14,8 @@ from core.common import units
 from core.common.cells import Cell, cell
 from core.common.text import counted, listed
 from core.design.result import Design
-from core.design.specification import ANNUAL_VOLUME, STRENGTH
-from core.materials.schema import in_sentence
+from core.design.specification import ANNUAL_VOLUME
+from core.materials.schema import STRENGTH, in_sentence
 from core.materials.specimens import specimen_text
 from core.mixes.ingredient_library import GWP_IN_FULL
 

@@ -15,11 +15,10 @@ from core.codes.registry import NO_CODE
 from core.common.messages import msg
 from core.common.text import counted, listed
 from core.common.units import duration, plain
-from core.datasets.records import USUAL_AGE
+from core.datasets.plant_tests import USUAL_AGE
 from core.design.evaluator import MixEvaluator
 from core.design.result import Design
-from core.design.specification import STRENGTH
-from core.materials.schema import in_sentence, is_blank
+from core.materials.schema import STRENGTH, in_sentence, is_blank
 from core.materials.specimens import SPECIMEN_KEY, specimen_text
 from core.mixes.air import AIR_KEY
 from core.mixes.ingredient_library import GWP_NOTE

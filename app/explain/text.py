@@ -9,7 +9,7 @@ import pandas as pd
 
 from app.predict import text as predict_text
 from app.predict.contradictions import contradiction_lines
-from app.predict.specimen_text import STRENGTH, specimen_line
+from app.predict.specimen_text import specimen_line
 from core.common import units
 from core.common.cells import cell
 from core.common.messages import msg
@@ -22,7 +22,7 @@ from core.explanation.patterns import pattern
 from core.explanation.ranges import range_table
 from core.explanation.shap_summary import ShapSummary
 from core.figures.scale import numbers
-from core.materials.schema import in_sentence
+from core.materials.schema import STRENGTH, in_sentence
 from core.materials.specimens import SPECIMEN_KEY
 from core.prediction.accuracy import has_skill
 

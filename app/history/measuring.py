@@ -9,13 +9,12 @@ import pandas as pd
 from app.datasets.catalogue import list_datasets
 from app.history.entries import HistoryEntry, ResultLine
 from app.lab.trials import add_trial, remove_trials, trial_key
-from app.predict.specimen_text import STRENGTH
 from core.common.errors import InputError
 from core.datasets.dataset import Dataset
 from core.datasets.provenance import Provenance
 from core.materials.own_ingredients import with_own_ingredients
 from core.materials.registry import get_material
-from core.materials.schema import Input, Material, Output, is_blank
+from core.materials.schema import STRENGTH, Input, Material, Output, is_blank
 from core.materials.specimens import SPECIMEN_KEY
 from dao.store import history, trials
 

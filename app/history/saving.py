@@ -8,13 +8,13 @@ from typing import Any, get_args
 from app.history.entries import LONGEST_NAME, TEST_TIME_KEYS, EntrySummary, ResultLine, SavedDesign
 from app.methods.paragraphs import prediction_methods
 from app.predict import result_text
-from app.predict.specimen_text import STRENGTH, UNKNOWN, specimen_label
+from app.predict.specimen_text import UNKNOWN, specimen_label
 from app.predict.text import audiences_text
 from core.common import units
 from core.common.json_values import to_json
 from core.design.result import Design
 from core.materials.own_ingredients import with_own_ingredients
-from core.materials.schema import Field, Mix, Value, is_blank
+from core.materials.schema import STRENGTH, Field, Mix, Value, is_blank
 from core.materials.specimens import specimen_text
 from core.prediction.curves import Curve
 from core.prediction.predictor import Prediction, Predictor

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 
 from app.history.entries import HistoryEntry, ResultLine
-from app.predict.specimen_text import STRENGTH
 from app.predict.text import TextRows
 from core.common import units
 from core.common.cells import cell
 from core.common.messages import msg
 from core.datasets.provenance import DatasetInfo
+from core.materials.schema import STRENGTH
 from core.materials.specimens import specimen_text
 
 MAX_COMPARED = 6

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from app.importing.read_table import ReadTable
+from app.importing.mapped_table import MappedTable
 from core.common.text import counted, listed
 from core.common.units import System, shown
 from core.datasets.addition import Addition
@@ -65,7 +65,7 @@ def choices_for(tables: Sequence[Table], choices: Choices, material: Material) -
 
 
 def as_dates_of_testing(
-    log: ReadTable, exports: Sequence[Export], tickets: Sequence[Export], dataset: Dataset | None
+    log: MappedTable, exports: Sequence[Export], tickets: Sequence[Export], dataset: Dataset | None
 ) -> dict[str, str]:
     """The choice that makes a log's column "Date" the day of testing, if its results then find more loads."""
     uses = log.mapping.uses

@@ -8,8 +8,8 @@ from pathlib import Path
 import pandas as pd
 
 from app.importing import plant_files, saved_mappings
+from app.importing.mapped_table import MappedTable
 from app.importing.questions import UnclearTable, question_texts
-from app.importing.read_table import ReadTable
 from app.importing.source import TEMPLATE_HINT, Source
 from core.common.messages import msg
 from core.common.progress import Progress
@@ -20,7 +20,7 @@ from core.datasets.dataset import Dataset
 from core.datasets.provenance import Provenance
 from core.datasets.recording import is_record, with_specimen
 from core.importing import messages
-from core.importing.appending import append_questions
+from core.importing.append_questions import append_questions
 from core.importing.column_mapping import by_headers
 from core.importing.mapping import Choices, Mapping, Question
 from core.importing.material_choice import likeliest_material
@@ -52,7 +52,7 @@ class Reading:
     rows: Rows
     notes: tuple[str, ...]  # all but the rows left out
     draft: Dataset  # what would be stored, once nothing stands in the way; of an append, the new tests
-    tables: tuple[ReadTable, ...] = ()  # the first is that of `table`; a second has the joined results
+    tables: tuple[MappedTable, ...] = ()  # the first is that of `table`; a second has the joined results
     addition: Addition | None = None  # of a plant's record: what it would be afterwards
     appending: bool = False
     paths: tuple[Path, ...] = ()  # of the files that were read
@@ -143,7 +143,7 @@ def read(
         sheets = [replace(sheet, of_record=True) for sheet in sheets]
         given = given if fresh else _with_earlier_answers(given, sheets, append_to)
     tables = [
-        ReadTable.of(sheet, base, own, fresh, append_to)
+        MappedTable.of(sheet, base, own, fresh, append_to)
         for sheet, own in zip(sheets, plant_files.choices_for(sheets, given, base), strict=True)
     ]
     progress.report(0.85)
@@ -203,15 +203,15 @@ def _with_earlier_answers(given: Choices, sheets: list[Table], dataset: Dataset)
 
 
 def _exports(
-    source: Source, tables: list[ReadTable], fresh: bool, append_to: Dataset | None
-) -> tuple[list[ReadTable], list[Export], list[str]]:
+    source: Source, tables: list[MappedTable], fresh: bool, append_to: Dataset | None
+) -> tuple[list[MappedTable], list[Export], list[str]]:
     """The tables, their exports and notes. A break log is read again if its dates are those of testing."""
     *first, log = tables
     tickets, notes = exports_of(first[0].values, source.name) if first else ([], [])
     name = (source.results or source).name
     exports, own_notes = exports_of(log.values, name)
     if (first or append_to) and (chosen := plant_files.as_dates_of_testing(log, exports, tickets, append_to)):
-        log = ReadTable.of(
+        log = MappedTable.of(
             log.sheet, log.base, replace(log.choices, columns=log.choices.columns | chosen), fresh, append_to
         )
         exports, own_notes = exports_of(log.values, name)
@@ -227,7 +227,7 @@ def _exports(
 
 
 def _draft(
-    source: Source, tables: list[ReadTable], given: Choices, ageless: tuple[str, ...], notes: list[str]
+    source: Source, tables: list[MappedTable], given: Choices, ageless: tuple[str, ...], notes: list[str]
 ) -> Dataset:
     """All of the dataset but its rows."""
     notes = [*(note for table in tables for note in table.notes), *notes]
@@ -273,7 +273,7 @@ def _draft(
     )
 
 
-def _with_plants(dataset: Dataset, tables: list[ReadTable]) -> Dataset:
+def _with_plants(dataset: Dataset, tables: list[MappedTable]) -> Dataset:
     """A dataset without a record has kept the plant's column under its header, which now names the plant."""
     headers = [
         it.header
@@ -289,7 +289,7 @@ def _with_plants(dataset: Dataset, tables: list[ReadTable]) -> Dataset:
 
 
 def _record_rows(
-    tables: list[ReadTable], addition: Addition, draft: Dataset, appending: bool
+    tables: list[MappedTable], addition: Addition, draft: Dataset, appending: bool
 ) -> tuple[Rows, Dataset]:
     tests = addition.after.only(addition.new_tests) if appending else addition.after
     warnings = tuple(volume_notes(tests.included, tests.material))
@@ -301,7 +301,7 @@ def _record_rows(
 
 def _questions(
     source: Source,
-    tables: list[ReadTable],
+    tables: list[MappedTable],
     given: Choices,
     addition: Addition | None,
     append_to: Dataset | None,

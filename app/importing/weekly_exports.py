@@ -11,8 +11,9 @@ from app.importing.source import Source
 from core.common.progress import Progress
 from core.datasets.recording import is_record
 from core.importing.column_mapping import by_headers
-from core.importing.mapping import STRENGTH, Choices
+from core.importing.mapping import Choices
 from core.materials.registry import get_material
+from core.materials.schema import STRENGTH
 
 
 @dataclass(frozen=True)

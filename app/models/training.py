@@ -8,12 +8,11 @@ from functools import partial
 
 import numpy as np
 
-from app.predict.specimen_text import STRENGTH
 from app.runtime.training_process import run_training
 from core.common.errors import InputError
 from core.common.progress import Progress
 from core.datasets.dataset import Dataset
-from core.materials.schema import in_sentence
+from core.materials.schema import STRENGTH, in_sentence
 from core.models.config import ModelConfig
 from core.models.few_mixes import curve_model, needs_curve
 from core.models.model import Audience, Model

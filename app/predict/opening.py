@@ -15,10 +15,10 @@ from core.common.cells import cell
 from core.common.errors import InputError
 from core.common.messages import msg
 from core.common.progress import Progress
-from core.design.specification import STRENGTH
 from core.figures.opening import opening_chart
 from core.figures.style import Chart
 from core.importing.temperature_log import temperature_history
+from core.materials.schema import STRENGTH
 from core.mixes.temperature_history import TemperatureHistory
 from core.prediction.opening import (
     OTHER_NIGHTS,

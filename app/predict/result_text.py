@@ -9,7 +9,7 @@ import pandas as pd
 
 from app.predict import text
 from app.predict.contradictions import ROWS_ON_SCREEN, contradiction_lines
-from app.predict.specimen_text import STRENGTH, named_specimen, specimen_line
+from app.predict.specimen_text import named_specimen, specimen_line
 from app.predict.standards import standard_remarks
 from app.predict.text import CURVE_MODEL
 from app.predict.trial_text import trial_summary
@@ -18,7 +18,7 @@ from core.common.messages import msg
 from core.common.text import listed
 from core.datasets.defaults import defaults_text
 from core.learners.registry import LEARNERS
-from core.materials.schema import Output, in_sentence
+from core.materials.schema import STRENGTH, Output, in_sentence
 from core.models.few_mixes import is_curve
 from core.models.intervals import MIN_MIXES
 from core.prediction.extrapolation import ExtrapolationWarning

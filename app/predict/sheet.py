@@ -12,7 +12,7 @@ import pandas as pd
 from app.importing import MixSheet
 from app.predict.contradictions import contradiction_lines
 from app.predict.result_text import outside_tests_text, reasons_text
-from app.predict.specimen_text import STRENGTH, specimen_id
+from app.predict.specimen_text import specimen_id
 from app.predict.text import calibration_text, no_skill_text
 from core.common import units
 from core.common.messages import msg
@@ -22,7 +22,7 @@ from core.common.text import counted, listed
 from core.datasets.dataset import Dataset
 from core.datasets.defaults import completed, missing_ingredient, usual_value
 from core.datasets.provenance import DEMO_MARK
-from core.materials.schema import Material, in_sentence
+from core.materials.schema import STRENGTH, Material, in_sentence
 from core.materials.specimens import SPECIMEN_KEY
 from core.models.intervals import MIN_MIXES
 from core.models.model import CHUNK_ROWS

@@ -19,7 +19,7 @@ from app.predict.sheet import (
     material_of,
     predict_sheet,
 )
-from app.predict.specimen_text import STRENGTH, specimen_label
+from app.predict.specimen_text import specimen_label
 from app.predict.text import TextRows, error_unit
 from core.common import units
 from core.common.cells import BLANK, cell, cell_or_blank
@@ -28,6 +28,7 @@ from core.common.messages import msg
 from core.common.progress import Progress
 from core.datasets.dataset import Dataset
 from core.importing.grid import written
+from core.materials.schema import STRENGTH
 from core.materials.specimens import SPECIMEN_KEY
 from core.prediction.accuracy import typical_error
 from core.prediction.predictor import Predictor

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from core.common.units import System
 from core.datasets.dataset import Dataset
-from core.materials.schema import Mix, is_blank
+from core.materials.schema import STRENGTH, Mix, is_blank
 from core.materials.specimens import SPECIMEN_KEY, specimen_text
 
-STRENGTH = "compressive_strength"  # the output whose specimen is recorded
 UNKNOWN = "unknown"
 
 

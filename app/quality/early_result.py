@@ -13,7 +13,7 @@ from app.quality.text import chance_text, forecast_basis
 from core.common import units
 from core.common.errors import InputError
 from core.datasets.dataset import Dataset
-from core.datasets.records import plant_tests, standard_age, strength_output
+from core.datasets.plant_tests import plant_tests, standard_age, strength_output
 from core.datasets.usual_mixes import code_of
 from core.models.model import Model
 from core.prediction.forecasts import Forecaster

@@ -18,7 +18,8 @@ from core.common.text import counted, day_text
 from core.datasets.dataset import Dataset
 from core.design.production import FEWEST_TESTS
 from core.design.savings import MixSaving, Outcome, Savings, find_savings
-from core.design.specification import ANNUAL_VOLUME, STRENGTH
+from core.design.specification import ANNUAL_VOLUME
+from core.materials.schema import STRENGTH
 from core.models.config import ModelConfig
 from core.models.model import Model
 from core.quality.settings import QualitySettings

@@ -8,7 +8,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from app.methods.paragraphs import Methods
 from app.reports.figure_font import figure_font
-from core.common.names import file_name
+from core.common.names import figure_stem
 from core.common.progress import Progress
 from core.datasets.provenance import DEMO_MARK
 from core.figures.fonts import Font
@@ -40,9 +40,9 @@ def save_for_paper(charts: Sequence[Chart], methods: Methods | None, path: Path,
             marked = table.assign(note=DEMO_MARK) if simulated else table
             archive.writestr(f"{name}.csv", csv_text(marked).encode("utf-8-sig"))
         for chart, part in progress.each(charts):
-            name, number = file_name(chart.title), 1
+            name, number = figure_stem(chart.title), 1
             while name in captions or name in tables:
-                name = f"{file_name(chart.title)}-{(number := number + 1)}"
+                name = f"{figure_stem(chart.title)}-{(number := number + 1)}"
             archive.writestr(f"{name}.csv", csv_text(chart.numbers).encode("utf-8-sig"))
             for width, _ in part.each(WIDTHS):
                 for kind in ("pdf", "png"):

@@ -18,7 +18,7 @@ from app.predict import text as predict_text
 from app.predict.contradictions import ROWS_IN_REPORTS
 from app.predict.curves import CurveChoices, compared_rows, curve_lines, held_constant_text
 from app.predict.nearest import nearest_rows
-from app.predict.specimen_text import STRENGTH, specimen_label
+from app.predict.specimen_text import specimen_label
 from app.predict.time_to_strength import curing_text, hours_notes, hours_rows, time_to_strength_text
 from app.predict.trial_text import learned_lines
 from app.reports.blocks import Answer, Block, Figures, Heading, Paragraph, Report, TableBlock, data_blocks
@@ -30,7 +30,7 @@ from core.figures.curve import curve_chart
 from core.figures.temperature_map import map_chart
 from core.figures.waterfall import waterfall
 from core.learners.registry import LEARNERS
-from core.materials.schema import in_sentence, is_blank
+from core.materials.schema import STRENGTH, in_sentence, is_blank
 from core.prediction.predictor import Prediction, Predictor
 from core.prediction.temperature_map import TemperatureMap, has_map, temperature_map
 

@@ -10,13 +10,14 @@ import pandas as pd
 from app.predict import result_text
 from app.predict.curves import CurveChoices
 from app.predict.sheet import RESULT_SUFFIXES, SPECIMEN_COLUMN, in_units
-from app.predict.specimen_text import STRENGTH, specimen_id
+from app.predict.specimen_text import specimen_id
 from app.predict.text import calibration_text
 from app.reports.contents import FOR_CLIENT, ReportContents
 from app.reports.prediction import prediction_report
 from app.reports.save import save_report
 from core.common.progress import Progress
 from core.datasets.provenance import DEMO_MARK
+from core.materials.schema import STRENGTH
 from core.prediction.predictor import Prediction
 from dao.tables.table_output import write_table
 

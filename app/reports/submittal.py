@@ -21,8 +21,8 @@ from core.common import units
 from core.common.errors import InputError
 from core.common.text import counted, listed
 from core.design.result import Design
-from core.design.specification import STRENGTH
 from core.figures.trials import trials_chart
+from core.materials.schema import STRENGTH
 from core.materials.specimens import specimen_text
 from core.trials.entries import TRIAL
 from core.trials.limits import Finding

@@ -14,13 +14,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from core.materials.schema import STRENGTH
 from core.tuning.algorithms.registry import SEARCHES
 
 Step = tuple[str, Callable[[], None]]
 
 _ROWS = 60
 _ITERATIONS = 5  # more than the random ones with which a search starts
-_STRENGTH = "compressive_strength"
 _MIX = "--set cement=350 water=180 sand=780 coarse_aggregate=1000 age=28"
 _FILE_STARTS = {".pdf": b"%PDF", ".xlsx": b"PK", ".png": b"\x89PNG", ".svg": b"<?xml"}
 
@@ -96,7 +96,7 @@ class SelfTest:
 
     def _check_model(self, model: str) -> None:
         chosen = f"--data lab --model {model}"
-        result = self._json(f"predict {chosen} {_MIX}", f"{model}.pdf")["results"][_STRENGTH]
+        result = self._json(f"predict {chosen} {_MIX}", f"{model}.pdf")["results"][STRENGTH]
         require(result["low"] < result["predicted"] < result["high"], f"The interval is wrong: {result}")
         explanation = self._json(f"explain {chosen} {_MIX}")
         total = explanation["baseline"] + sum(explanation["contributions"].values())
@@ -104,8 +104,8 @@ class SelfTest:
             math.isclose(total, result["predicted"], abs_tol=0.01),
             f"The explanation adds up to {total:.2f} MPa, not to {result['predicted']:.2f}.",
         )
-        design = self._json(f"design {chosen} --min {_STRENGTH}=20 --generations 5", f"{model}.xlsx")
-        weakest = min(mix[f"{_STRENGTH}_predicted"] for mix in design["mixes"])
+        design = self._json(f"design {chosen} --min {STRENGTH}=20 --generations 5", f"{model}.xlsx")
+        weakest = min(mix[f"{STRENGTH}_predicted"] for mix in design["mixes"])
         require(weakest >= 20, f"A mix designed for 20 MPa has {weakest:.1f}.")
 
     def _draw(self) -> None:

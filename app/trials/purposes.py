@@ -11,8 +11,7 @@ from core.common import units
 from core.common.messages import msg
 from core.common.text import listed
 from core.design.quantities import Quantity
-from core.design.specification import STRENGTH
-from core.materials.schema import Input, in_sentence
+from core.materials.schema import STRENGTH, Input, in_sentence
 from core.trials.bounds import Bounds
 from core.trials.improvement import CHANCE, CHANCE_BETTER
 from core.trials.limits import Finding, checks

@@ -20,9 +20,8 @@ from core.common.errors import InputError
 from core.datasets.dataset import Dataset
 from core.datasets.provenance import Provenance
 from core.datasets.ranges import mix_of
-from core.design.specification import STRENGTH
 from core.materials.own_ingredients import with_own_ingredients
-from core.materials.schema import blank_means_none
+from core.materials.schema import STRENGTH, blank_means_none
 from core.materials.specimens import SPECIMEN_KEY, specimen_key, specimen_text
 from core.mixes.air import AIR_KEY
 from core.trials import entries

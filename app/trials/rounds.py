@@ -18,15 +18,15 @@ from core.common import units
 from core.common.errors import InputError
 from core.common.messages import msg
 from core.datasets.dataset import Dataset
+from core.datasets.plant_tests import USUAL_AGE
 from core.datasets.ranges import mix_of
-from core.datasets.records import USUAL_AGE
 from core.design.code_basis import code_basis
 from core.design.missing_factors import find_missing_factors
 from core.design.presets import takes_classes
 from core.design.proportioning import DatasetProportioning
 from core.design.result import Design
-from core.design.specification import STRENGTH, Limit, Objective, Specification
-from core.materials.schema import Material, in_sentence
+from core.design.specification import Limit, Objective, Specification
+from core.materials.schema import STRENGTH, Material, in_sentence
 from core.materials.specimens import SPECIMEN_KEY, parse_specimen
 from core.mixes.batch_weights import VOLUMES, BatchOrder
 from core.trials import bracket

@@ -17,11 +17,11 @@ from core.common.cells import joined
 from core.common.errors import InputError
 from core.common.messages import msg
 from core.common.text import listed
-from core.design.specification import SLUMP, STRENGTH
+from core.design.specification import SLUMP
 from core.importing.headers import header_of
 from core.materials.categories import ADMIXTURE, AGGREGATE
 from core.materials.parsing import parse_number
-from core.materials.schema import Field, Output, in_sentence
+from core.materials.schema import STRENGTH, Field, Output, in_sentence
 from core.materials.specimens import specimen_text
 from core.mixes.air import AIR_KEY
 from core.mixes.batch_weights import VOLUMES

@@ -14,8 +14,8 @@ from core.common import units
 from core.common.messages import msg
 from core.common.text import counted, listed
 from core.design.quantities import Quantity
-from core.design.specification import SLUMP, STRENGTH
-from core.materials.schema import Value, in_sentence, is_blank
+from core.design.specification import SLUMP
+from core.materials.schema import STRENGTH, Value, in_sentence, is_blank
 from core.materials.specimens import SPECIMEN_KEY, specimen_text
 from core.mixes.air import AIR_KEY
 from core.trials import entries

@@ -20,6 +20,6 @@ def valid_name(name: str, noun: str, longest: int, *, keep_spacing: bool = False
     return name
 
 
-def file_name(title: str) -> str:
+def figure_stem(title: str) -> str:
     """A figure's title in small letters with hyphens, which every system takes as a name."""
     return "-".join(re.findall(r"[^\W_]+", title.lower()))[:70].strip("-") or "figure"

@@ -18,7 +18,15 @@ from core.datasets.provenance import Provenance
 from core.datasets.recording import export_of, is_record, record_of, with_record
 from core.materials.categories import AGGREGATE
 from core.materials.registry import get_material, glossary_input
-from core.materials.schema import Field, Input, Material, blank_means_none, in_categories, in_sentence
+from core.materials.schema import (
+    STRENGTH,
+    Field,
+    Input,
+    Material,
+    blank_means_none,
+    in_categories,
+    in_sentence,
+)
 from core.materials.specimens import SPECIMEN_KEY, specimen_key
 from core.mixes.ingredients import mass_keys
 from core.mixes.mass_balance import FULL_VOLUME, SHORTFALL, ingredient_volumes
@@ -153,7 +161,7 @@ def _dispensable(material: Material, keys: set[str]) -> Material:
 def _with_specimen_columns(material: Material, *tables: tuple[pd.DataFrame, str]) -> Material:
     """Gives each table a column of the specimen that its provenance names, so that none is pooled
     unawares."""
-    if "compressive_strength" not in material.fields and SPECIMEN_KEY not in material.fields:
+    if STRENGTH not in material.fields and SPECIMEN_KEY not in material.fields:
         return material
     for rows, stated in tables:
         if SPECIMEN_KEY not in rows:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import pandas as pd
 
 from core.datasets.dataset import Dataset
-from core.datasets.records import mix_codes, standard_age
+from core.datasets.plant_tests import mix_codes, standard_age
 from core.materials.schema import Field
 
 RESULT_FENCE = 1.5  # interquartile ranges

@@ -11,11 +11,11 @@ import pandas as pd
 from core.codes.acceptance.registry import ACCEPTANCE_CODES
 from core.datasets.dataset import Dataset
 from core.materials.registry import glossary_input
-from core.materials.schema import Material, Output
+from core.materials.schema import STRENGTH, Material, Output
 from core.materials.specimens import SPECIMEN_KEY, specimen_key
 from core.records.adding_loads import with_loads
 from core.records.columns import CONFIRMED, COUNT, LOAD, MEASURE, PINNED, RANGE, REPLACED, RESULT, SD, VOID
-from core.records.deriving import STRENGTH, derived_tests
+from core.records.deriving import derived_tests
 from core.records.export import Export
 from core.records.record import Record
 from core.records.tables import given, next_ids, numbers, texts

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from core.datasets.dataset import Dataset
-from core.datasets.records import USUAL_AGE, casting_dates, mix_codes
+from core.datasets.plant_tests import USUAL_AGE, casting_dates, mix_codes
 from core.materials.schema import Mix
 
 LATEST_LOADS = 30  # loads of a code

@@ -18,8 +18,9 @@ from core.design.problem import DesignProblem
 from core.design.production import PlantRecord, ProductionMix
 from core.design.repair import mix_table
 from core.design.result import EFFECTIVE_RATIO, Design, Production
-from core.design.specification import STRENGTH, Objective
+from core.design.specification import Objective
 from core.materials.categories import AGGREGATE, BINDER
+from core.materials.schema import STRENGTH
 from core.mixes.air import AIR_KEY
 from core.mixes.ingredients import weighted_sum
 from core.mixes.proportions import Proportioning

@@ -10,10 +10,11 @@ from core.codes.specimen_conversion import ASSUMED_SPECIMEN, converted
 from core.common.errors import InputError
 from core.datasets.dataset import Dataset
 from core.datasets.defaults import usual_value
-from core.datasets.records import USUAL_AGE
+from core.datasets.plant_tests import USUAL_AGE
 from core.design.design_rules import design_rules
 from core.design.production import ProductionMix, production_mix, similar_mix
-from core.design.specification import SLUMP, STRENGTH, Limit, Specification
+from core.design.specification import SLUMP, Limit, Specification
+from core.materials.schema import STRENGTH
 from core.materials.specimens import SPECIMEN_KEY
 from core.quality.settings import QualitySettings
 

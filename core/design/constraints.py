@@ -16,7 +16,8 @@ from core.design.constraint import Columns, Constraint, column, constant
 from core.design.evaluator import MixEvaluator
 from core.design.quantities import Quantity
 from core.design.result import DISTANCE, LIQUID_DEVIATION, YIELD, Requirement
-from core.design.specification import CHANCE, STRENGTH
+from core.design.specification import CHANCE
+from core.materials.schema import STRENGTH
 from core.materials.specimens import specimen_text
 from core.prediction.extrapolation import BATCHING_TOLERANCE
 

@@ -8,7 +8,7 @@ import pandas as pd
 from core.codes.specimen_conversion import cylinder_factor
 from core.design.code_basis import CodeBasis
 from core.design.proportioning import DatasetProportioning
-from core.design.specification import STRENGTH
+from core.materials.schema import STRENGTH
 from core.mixes.strength_curve import StrengthCurve
 from core.models.model import CHUNK_ROWS, Model
 from core.prediction.accuracy import typical_error

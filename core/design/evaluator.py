@@ -22,7 +22,8 @@ from core.design.problem import DesignProblem
 from core.design.quantities import Quantity
 from core.design.result import DISTANCE, EFFECTIVE_RATIO, LIQUID_DEVIATION, OTHER_END, YIELD, Requirement
 from core.design.rounding import rounding_step
-from core.design.specification import SLUMP, STRENGTH
+from core.design.specification import SLUMP
+from core.materials.schema import STRENGTH
 from core.models.intervals import Estimate
 from core.prediction.curves import tested_ages, time_to_reach
 from core.prediction.margins import sd_of_mean, sd_of_test

@@ -24,8 +24,8 @@ from core.design.problem import DesignProblem
 from core.design.repair import MixRepair, mix_table
 from core.design.result import EFFECTIVE_RATIO, YIELD, Design
 from core.design.skill import with_skilled_outputs
-from core.design.specification import SLUMP, STRENGTH
-from core.materials.schema import Mix
+from core.design.specification import SLUMP
+from core.materials.schema import STRENGTH, Mix
 from core.prediction.extrapolation import extrapolation_warnings
 from core.prediction.predictor import Predictor
 

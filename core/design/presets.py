@@ -13,8 +13,8 @@ from core.common import units
 from core.datasets.defaults import usual_value
 from core.design.proportioning import DatasetProportioning
 from core.design.quantities import available_quantities
-from core.design.specification import STRENGTH, Limit, Objective, Specification
-from core.materials.schema import Value, is_blank
+from core.design.specification import Limit, Objective, Specification
+from core.materials.schema import STRENGTH, Value, is_blank
 from core.models.few_mixes import needs_curve
 from core.models.training import why_untrainable
 

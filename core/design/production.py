@@ -14,11 +14,10 @@ from core.common.errors import InputError
 from core.common.text import counted
 from core.datasets.dataset import Dataset
 from core.datasets.defaults import usual_value
-from core.datasets.records import NO_CODE
+from core.datasets.plant_tests import NO_CODE
 from core.datasets.usual_mixes import recent_medians
 from core.design.rounding import rounding_step
-from core.design.specification import STRENGTH
-from core.materials.schema import Mix
+from core.materials.schema import STRENGTH, Mix
 from core.models.levels import FEWEST_IN_SERIES
 from core.quality.assessment import RECENT
 from core.quality.counting import counted_tests

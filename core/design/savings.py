@@ -17,8 +17,9 @@ from core.design.adjustment import Adjuster, chance_of_failing, cheapest
 from core.design.code_basis import code_basis
 from core.design.production import FEWEST_TESTS, MixRecord, PlantRecord, plant_record
 from core.design.proportioning import DatasetProportioning
-from core.design.specification import STRENGTH, Specification
+from core.design.specification import Specification
 from core.design.volumes import annual_volumes
+from core.materials.schema import STRENGTH
 from core.mixes.ingredient_library import IngredientLibrary
 from core.models.model import Model
 from core.quality.effects import TEMPERATURE

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from core.common.errors import InputError
 from core.design.problem import DesignProblem
-from core.design.specification import STRENGTH
+from core.materials.schema import STRENGTH
 from core.prediction.predictor import Predictor
 
 

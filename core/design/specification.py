@@ -12,7 +12,7 @@ from core.materials.schema import Field, Value
 from core.mixes.air import USUAL_AIR
 
 MAX_GOALS = 6
-STRENGTH, SLUMP = "compressive_strength", "slump"  # the results that a class sets
+SLUMP = "slump"
 ANNUAL_VOLUME = Field(key="annual_volume", label="Annual volume", unit="m3/year", positive=True, high=1e8)
 CHANCE = Field(key="chance", label="Confidence", unit="%", low=50, high=99)
 AIR = Field(key="air", label="Air content", unit="%", low=0, high=15)

@@ -11,7 +11,7 @@ import pandas as pd
 from core.common.cpu_time import timed
 from core.common.progress import Progress
 from core.common.result_scale import ResultScale
-from core.datasets.records import dated_tests
+from core.datasets.plant_tests import dated_tests
 from core.evaluation.cv_splits import CVSplits, Split
 from core.learners.aw_stacking import AwStacking
 from core.learners.base import Ensemble, fitted_copy, make_learner

@@ -16,7 +16,7 @@ from core.common.result_scale import ResultScale
 from core.common.text import counted
 from core.datasets.dataset import Dataset
 from core.datasets.mix_groups import mix_group_ids
-from core.datasets.records import dated_tests, tested_before
+from core.datasets.plant_tests import dated_tests, tested_before
 from core.evaluation.cv_settings import FOLD_COUNTS, SPLITS, TEST_SHARES, CVSettings
 from core.materials.schema import Output, in_sentence
 from core.models.config import ModelConfig

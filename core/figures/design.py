@@ -13,10 +13,10 @@ from matplotlib.figure import Figure
 from core.common import units
 from core.design.quantities import Quantity
 from core.design.result import EFFECTIVE_RATIO, Design
-from core.design.specification import STRENGTH
 from core.figures import palette
 from core.figures.panels import legend_above, size_of
 from core.figures.style import Chart
+from core.materials.schema import STRENGTH
 
 _BY_CLOSENESS = LinearSegmentedColormap.from_list("closeness", ["#DCECF7", palette.SKY, "#003F63"])
 _MOST_AXES = 13

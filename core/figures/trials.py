@@ -10,9 +10,9 @@ from matplotlib.figure import Figure
 from matplotlib.patheffects import AbstractPathEffect, withStroke
 
 from core.common import units
-from core.design.specification import STRENGTH
 from core.figures import palette
 from core.figures.style import Chart
+from core.materials.schema import STRENGTH
 from core.trials.entries import AIR, TRIAL
 from core.trials.improvement import PASSES
 from core.trials.interpolation import EARLY, MEASURED

@@ -13,7 +13,7 @@ import numpy as np
 
 from core.importing import vocabulary
 from core.importing.headers import normalised_name, parse_header
-from core.importing.mapping import STRENGTH, ColumnUse, by_mass, mass_category, role_of
+from core.importing.mapping import ColumnUse, by_mass, mass_category, role_of
 from core.importing.reasons import Why
 from core.importing.sample import Sample
 from core.importing.table import Column
@@ -21,7 +21,7 @@ from core.importing.unit_names import BULK_UNITS, LOADS, SHARES, US, conversion,
 from core.importing.usual_ranges import UsualRange, cost, costs, ranges
 from core.importing.word_matching import aggregate_by_size, ingredient_input
 from core.materials.categories import ADDITION_KINDS, ADMIXTURE, CATEGORIES
-from core.materials.schema import Field
+from core.materials.schema import STRENGTH, Field
 
 _LIKE_A_UNIT = re.compile(r"/|^(t|oz|m|ft|n|bags?|sacks?|tons?|tonnes?|months?|x ?10+)$|[x×] ?10")
 _BULK = 100  # kg/m³: so much is missed in a cubic metre

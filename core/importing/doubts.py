@@ -12,11 +12,11 @@ from core.common.units import plain, shown
 from core.importing.candidates import Candidate, Finding, Subject
 from core.importing.cheapest import Search
 from core.importing.headers import parse_header
-from core.importing.mapping import STRENGTH, Answer, Question
+from core.importing.mapping import Answer, Question
 from core.importing.unit_names import BULK_UNITS, PER_BATCH, answer_label, unit_label
 from core.importing.usual_ranges import cost, ranges
 from core.materials.categories import category_choices
-from core.materials.schema import Input, in_sentence
+from core.materials.schema import STRENGTH, Input, in_sentence
 
 _SAME = 0.02  # two readings whose figures differ by less than this share store the same
 _ROLES = {

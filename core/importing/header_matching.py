@@ -8,12 +8,12 @@ from dataclasses import replace
 
 from core.importing import vocabulary
 from core.importing.headers import Header, names_of, normalised_name, parse_header, words_of
-from core.importing.mapping import STRENGTH, ColumnUse, axis_of, by_mass, fields_of, is_choice, role_of
+from core.importing.mapping import ColumnUse, axis_of, by_mass, fields_of, is_choice, role_of
 from core.importing.table import Column
 from core.importing.unit_names import BULK_UNITS, LOADS, SHARES, units_for
 from core.importing.word_matching import amount_by_words, result_by_words
 from core.materials.registry import all_materials
-from core.materials.schema import Field, Input, Material, Output
+from core.materials.schema import STRENGTH, Field, Input, Material, Output
 from core.materials.specimens import SPECIMEN_KEY
 
 # A word that makes a header mean something else than the name beside it.

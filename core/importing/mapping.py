@@ -9,11 +9,10 @@ from core.common.units import System
 from core.importing.reasons import Why
 from core.importing.unit_names import US
 from core.materials.registry import glossary_input
-from core.materials.schema import Field, Input, Material
+from core.materials.schema import STRENGTH, Field, Input, Material
 from core.materials.specimens import SPECIMEN_KEY
 from core.mixes.mpc_ratios import BATCH_FIELDS, SOURCES, accepts_batch_masses
 
-STRENGTH = "compressive_strength"
 # The uses of a column that is no input and no result, each with its role.
 LABELS = {
     "id": "id",

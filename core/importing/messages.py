@@ -9,15 +9,7 @@ import numpy as np
 from core.common.messages import msg
 from core.common.text import counted, listed
 from core.importing.grid import rows_text
-from core.importing.mapping import (
-    STRENGTH,
-    ColumnUse,
-    Mapping,
-    axis_of,
-    by_mass,
-    fields_of,
-    is_choice,
-)
+from core.importing.mapping import ColumnUse, Mapping, axis_of, by_mass, fields_of, is_choice
 from core.importing.reasons import Why
 from core.importing.record_columns import possible_amounts
 from core.importing.rows import Rows
@@ -25,7 +17,7 @@ from core.importing.table import Table
 from core.importing.unit_names import PER_BATCH, conversion, unit_label
 from core.materials.categories import category_choices
 from core.materials.registry import get_material
-from core.materials.schema import Input, Output, in_sentence
+from core.materials.schema import STRENGTH, Input, Output, in_sentence
 from core.mixes.air import AIR_KEY
 
 _AN_INPUT = "an input"

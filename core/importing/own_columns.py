@@ -14,14 +14,14 @@ from core.importing import vocabulary
 from core.importing.draft import MappingDraft
 from core.importing.header_matching import candidates, looks_measured, may_be_amount
 from core.importing.headers import is_known, normalised_name, parse_header, words_of
-from core.importing.mapping import LABELS, OWN, STRENGTH, Choices, ColumnUse
+from core.importing.mapping import LABELS, OWN, Choices, ColumnUse
 from core.importing.reasons import Why
 from core.importing.table import Column
 from core.importing.unit_names import LOADS, unit_label, unit_named, units_for
 from core.importing.usual_ranges import ranges
 from core.importing.word_matching import MOST_FIBRE_PERCENT, ingredient_input, ingredient_use
 from core.materials.registry import get_material, glossary_input
-from core.materials.schema import Field, Input, Output
+from core.materials.schema import STRENGTH, Field, Input, Output
 from core.materials.specimens import SPECIMEN_KEY
 
 MOST_CHOICES = 30

@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from core.importing.candidates import Candidate, Subject
-from core.importing.mapping import STRENGTH
 from core.importing.masses import masses_from_shares
 from core.importing.relations import replaced_by
 from core.importing.sample import Sample
@@ -17,7 +16,7 @@ from core.importing.unit_names import PER_BATCH, SHARES, units_for
 from core.importing.usual_ranges import cost, ranges
 from core.materials.categories import AGGREGATE, CATEGORIES, POWDER
 from core.materials.registry import glossary_input
-from core.materials.schema import Input
+from core.materials.schema import STRENGTH, Input
 from core.mixes.ingredients import defaults
 from core.mixes.mass_balance import FULL_VOLUME, ROCK_DENSITY
 from core.mixes.strength_curve import usual_strength

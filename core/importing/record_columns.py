@@ -11,9 +11,10 @@ import pandas as pd
 from core.importing import vocabulary
 from core.importing.draft import MappingDraft
 from core.importing.header_matching import may_be_amount
-from core.importing.mapping import STRENGTH, ColumnUse, by_mass, label_use
+from core.importing.mapping import ColumnUse, by_mass, label_use
 from core.importing.reasons import Why
 from core.importing.table import Column
+from core.materials.schema import STRENGTH
 from core.mixes.air import AIR_KEY
 from core.records.columns import ACCELERATED, CURING, DELIVERY_TEMPERATURE, FIELD, TIME, VOID
 

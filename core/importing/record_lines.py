@@ -10,7 +10,7 @@ import pandas as pd
 from core.datasets.recording import is_of_specimens
 from core.importing import vocabulary
 from core.importing.load_size import load_volumes
-from core.importing.mapping import LABELS, STRENGTH, axis_of
+from core.importing.mapping import LABELS, axis_of
 from core.importing.record_columns import STANDARD, curing_methods
 from core.importing.result_cells import specimen_results
 from core.importing.row_labels import row_labels
@@ -18,6 +18,7 @@ from core.importing.rows import own_ages
 from core.importing.site_water import site_water
 from core.importing.unit_names import LOADS
 from core.importing.values import ResultColumn, Values
+from core.materials.schema import STRENGTH
 from core.materials.specimens import SPECIMEN_KEY
 from core.records.columns import (
     CURING,

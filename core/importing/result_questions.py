@@ -7,13 +7,13 @@ import pandas as pd
 
 from core.common.text import listed
 from core.importing.cells import DASH, EMPTY, UNREPORTED
-from core.importing.mapping import STRENGTH, Answer, Choices, Mapping, Question
+from core.importing.mapping import Answer, Choices, Mapping, Question
 from core.importing.table import Column, Table
 from core.importing.unit_names import LOADS, answer_label, units_for
 from core.importing.values import Values
 from core.materials.categories import AGGREGATE, BINDER
 from core.materials.registry import glossary_input
-from core.materials.schema import blank_means_none, in_categories
+from core.materials.schema import STRENGTH, blank_means_none, in_categories
 from core.materials.specimens import SPECIMEN_KEY, parse_specimen, specimen_text
 from core.mixes.strength_curve import usual_strength
 

@@ -8,11 +8,12 @@ import pandas as pd
 from core.common.messages import msg
 from core.common.units import UNITS
 from core.importing.dates import times_of_day
-from core.importing.mapping import LABELS, STRENGTH
+from core.importing.mapping import LABELS
 from core.importing.table import Column
 from core.importing.unit_names import units_for
 from core.importing.values import Values
 from core.materials.registry import get_material
+from core.materials.schema import STRENGTH
 from core.records.columns import TEST_DATE, TIME, is_internal
 
 _NOT_EXCLUDED = ("no", "n", "false", "0", "nein", "non", "否", "included", "ok")

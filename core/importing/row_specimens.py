@@ -7,9 +7,10 @@ import re
 import numpy as np
 import pandas as pd
 
-from core.importing.mapping import STRENGTH, Mapping
+from core.importing.mapping import Mapping
 from core.importing.strength_columns import specimen_words
 from core.importing.table import Table
+from core.materials.schema import STRENGTH
 from core.materials.specimens import SPECIMEN_KEY, Specimen, parse_specimen, shape_named
 
 

@@ -13,7 +13,7 @@ from core.importing import relations, vocabulary
 from core.importing.dates import ages_between, read_dates
 from core.importing.header_matching import looks_measured, may_be_amount
 from core.importing.headers import normalised_name
-from core.importing.mapping import STRENGTH, ColumnUse, Mapping, is_choice, mass_category
+from core.importing.mapping import ColumnUse, Mapping, is_choice, mass_category
 from core.importing.own_columns import is_category
 from core.importing.reasons import Why
 from core.importing.row_specimens import RowSpecimens
@@ -22,7 +22,7 @@ from core.importing.unit_names import BULK_UNITS, LOADS, US, units_for
 from core.importing.usual_ranges import UsualRange, cost, costs, ranges, usual, usual_amount
 from core.materials.categories import ADMIXTURE, AGGREGATE, BINDER, CATEGORIES, POWDER
 from core.materials.registry import glossary_input
-from core.materials.schema import Field, Material
+from core.materials.schema import STRENGTH, Field, Material
 from core.mixes.strength_curve import usual_strength
 
 _LEAST_BULK = 15  # kg/m³

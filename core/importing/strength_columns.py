@@ -8,10 +8,11 @@ import numpy as np
 
 from core.importing import vocabulary
 from core.importing.draft import MappingDraft
-from core.importing.mapping import STRENGTH, ColumnUse, label_use
+from core.importing.mapping import ColumnUse, label_use
 from core.importing.reasons import Why
 from core.importing.table import Column
 from core.importing.unit_names import LOADS
+from core.materials.schema import STRENGTH
 from core.materials.specimens import SPECIMEN_KEY, parse_specimen, shape_named
 
 _ABOUT_SPECIMEN = re.compile(

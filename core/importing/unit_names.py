@@ -8,7 +8,7 @@ from functools import cache
 
 from core.common.units import CUBIC_YARD, GALLON, POUND, UNITS, Unit
 from core.materials.categories import ADMIXTURE
-from core.materials.schema import Field, Input
+from core.materials.schema import STRENGTH, Field, Input
 from core.mixes.ingredients import defaults
 
 _SPELLINGS = {
@@ -148,7 +148,7 @@ def units_for(field: Field) -> dict[str, Unit]:
 @cache
 def _units_for(key: str, si: str, category: str, resembles: str) -> dict[str, Unit]:
     scales = dict(_SCALES.get(si, {}))
-    if key == "compressive_strength":
+    if key == STRENGTH:
         scales |= LOADS
     if si == "kg/m3" and key != "cement":
         scales |= {"% of binder": 0.01, "% of cement": 0.01, "ratio to binder": 1, "ratio to cement": 1}

@@ -16,12 +16,12 @@ from core.importing.cell_values import RowFaults, choices_of, not_measured, numb
 from core.importing.cells import EMPTY, NUMBER, UNREPORTED
 from core.importing.dates import ages_between, read_dates, swapped_by_spreadsheet
 from core.importing.grid import rows_text
-from core.importing.mapping import STRENGTH, ColumnUse, Mapping, axis_of, by_mass
+from core.importing.mapping import ColumnUse, Mapping, axis_of, by_mass
 from core.importing.row_specimens import RowSpecimens
 from core.importing.table import Column, Table
 from core.importing.unit_names import LOADS, PER_BATCH, SHARES, units_for
 from core.materials.categories import AGGREGATE
-from core.materials.schema import Field, Input, Output, in_categories, in_sentence
+from core.materials.schema import STRENGTH, Field, Input, Output, in_categories, in_sentence
 from core.materials.specimens import SPECIMEN_KEY
 from core.mixes import mpc_ratios
 from core.mixes.air import AIR_KEY

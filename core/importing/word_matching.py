@@ -6,14 +6,14 @@ import re
 from dataclasses import replace
 
 from core.importing import vocabulary
-from core.importing.mapping import STRENGTH, ColumnUse, by_mass, role_of
+from core.importing.mapping import ColumnUse, by_mass, role_of
 from core.importing.reasons import Why
 from core.importing.table import Column
 from core.importing.unit_names import LOADS, units_for
 from core.importing.vocabulary import NamedIngredient
 from core.materials.categories import AGGREGATE, CATEGORIES, POWDER
 from core.materials.own_ingredients import own_ingredient
-from core.materials.schema import Field, Input, Material, Ratio
+from core.materials.schema import STRENGTH, Field, Input, Material, Ratio
 from core.mixes.ingredients import all_ingredients
 
 MOST_FIBRE_PERCENT = 5

@@ -15,6 +15,7 @@ from core.common.cells import Blank
 from core.materials.categories import ADDITION_KINDS, BINDER, CATEGORIES
 from core.materials.specimens import SPECIMEN_KEY, specimen_text, specimen_volume
 
+STRENGTH = "compressive_strength"  # the result that a class sets, and whose specimen is recorded
 Value = float | str  # a number in SI units or a choice; NaN is a blank
 Mix = Mapping[str, Value]
 _RangeEnd = Annotated[float, override(omit_if_default=True)]  # JSON has no infinity

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from core.materials.schema import Input, Output
+from core.materials.schema import STRENGTH, Input, Output
 from core.mixes.strength_curve import StrengthCurve
 
 _FEWEST = 5  # tests, to tell what is usual in a table or at one age
@@ -25,7 +25,7 @@ def slips(tests: pd.DataFrame, output: Output, inputs: Sequence[Input]) -> pd.Da
     ages = tests["age"] if "age" in tests else pd.Series(28.0, tests.index)
     expected = (
         pd.Series(StrengthCurve.usual(inputs).strength(tests), tests.index)
-        if output.key == "compressive_strength"
+        if output.key == STRENGTH
         else pd.Series(np.nan, tests.index)
     )
     physical = expected.notna().any()

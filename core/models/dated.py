@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from core.datasets.dataset import Dataset
-from core.datasets.records import REPEATED, dated_tests, tested_before
+from core.datasets.plant_tests import REPEATED, dated_tests, tested_before
 from core.models.intervals import ErrorModel, fit_error_model
 from core.models.levels import Level, Weighting
 from core.models.validation import Validation

@@ -11,10 +11,10 @@ from scipy.special import softmax
 from core.codes.specimen_conversion import cylinder_factor
 from core.common.progress import Progress
 from core.datasets.dataset import Dataset
+from core.datasets.plant_tests import is_dated_record
 from core.datasets.recording import is_record
-from core.datasets.records import is_dated_record
 from core.learners.base import Learner, TrainingSet, fitted_copy
-from core.materials.schema import in_categories
+from core.materials.schema import STRENGTH, in_categories
 from core.mixes.air import AIR_KEY
 from core.mixes.strength_curve import StrengthCurve
 from core.models.dated import Predict, at_todays_level
@@ -22,7 +22,6 @@ from core.models.intervals import ErrorModel
 from core.models.model import Model
 from core.models.training import MIN_TRAINING_MIXES, prepare, without_interval
 from core.preprocessing.holdout import Holdout
-from core.records.deriving import STRENGTH
 
 _FEWEST_TESTS = 10
 _NEAR = 0.1  # a change of the paste by this share makes another mix

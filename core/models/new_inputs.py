@@ -10,12 +10,11 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from core.materials.schema import Input, Value, in_categories
+from core.materials.schema import STRENGTH, Input, Value, in_categories
 from core.mixes.air import AIR_KEY
 from core.mixes.strength_curve import StrengthCurve
 from core.models.model import Model
 
-_STRENGTH = "compressive_strength"
 _OF_AIR = 0.2  # the usual rule for air leaves little to learn
 
 
@@ -103,16 +102,13 @@ class NewInputs:
     def air_factor(self, x: np.ndarray) -> np.ndarray:
         """The share of the strength that is left with more air than the data has, by the usual rule."""
         beyond = [
-            (it.item.key == AIR_KEY and self.model.output.key == _STRENGTH) * it.step
-            for it in self.departures
+            (it.item.key == AIR_KEY and self.model.output.key == STRENGTH) * it.step for it in self.departures
         ]
         return np.exp(-StrengthCurve.usual(()).air_loss * self.doses(x) @ beyond)
 
     def additions(self) -> list[int]:
         """The places of the departures that have a k-value: new powders, where strength rises with cement."""
-        if self.model.output.key != _STRENGTH or not any(
-            map(self.model.output.direction, self._of("cement"))
-        ):
+        if self.model.output.key != STRENGTH or not any(map(self.model.output.direction, self._of("cement"))):
             return []
         return [
             place

@@ -13,8 +13,8 @@ from core.common.messages import msg
 from core.common.progress import Progress
 from core.common.text import counted
 from core.datasets.dataset import Dataset
+from core.datasets.plant_tests import is_dated_record
 from core.datasets.ranges import input_ranges
-from core.datasets.records import is_dated_record
 from core.learners.base import Learner, TrainingSet, fitted_copy, make_learner
 from core.materials.schema import Input, Output, in_sentence
 from core.models.config import ModelConfig

@@ -16,7 +16,7 @@ from core.datasets.dataset import Dataset, without_repeats
 from core.datasets.defaults import arrays
 from core.materials.categories import AGGREGATE
 from core.materials.own_ingredients import RECYCLED_KEY, with_own_ingredients
-from core.materials.schema import Input, Material, Output, Value, in_categories
+from core.materials.schema import STRENGTH, Input, Material, Output, Value, in_categories
 from core.materials.specimens import SPECIMEN_KEY, specimen_key
 from core.mixes.air import AIR_KEY
 from core.mixes.ingredients import typical_densities
@@ -28,7 +28,6 @@ from core.prediction.stand_ins import as_tested, stand_ins
 
 # The user's answer, kept with a trial: it stands for all concrete, or only for mixes with its new ingredient.
 STANDS_FOR, FOR_ALL, FOR_INGREDIENT = "stands_for", "all", "ingredient"
-_STRENGTH = "compressive_strength"  # the output whose specimen is recorded
 _SOURCE_KEY = "material_source"  # another source is just what calibration is for
 # An ordinary value of a condition of the user's own has only these words, and 18 to 27 degrees C.
 _ORDINARY = re.compile(
@@ -139,7 +138,7 @@ def calibrated_to(
     for index in rows.index[_in_the_data(dataset, model, rows) & ~departing]:
         unused[index] = UnusedResult(index, target, Cause.IN_DATA)
     rows, use = rows.drop(index=list(unused)), TrialUse(tuple(unused.values()))
-    if target == _STRENGTH and len(rows):
+    if target == STRENGTH and len(rows):
         rows, specimens = _on_one_specimen(dataset, material, rows)
         use = use.joined(specimens)
     if len(rows):
@@ -315,10 +314,10 @@ def _on_one_specimen(
     convertible = other & (rows[coarse].sum(axis=1) > 0)
     rows = rows.copy()
     for index, name in names[convertible].items():
-        rows.at[index, _STRENGTH] = converted(rows.at[index, _STRENGTH], name, commonest)
+        rows.at[index, STRENGTH] = converted(rows.at[index, STRENGTH], name, commonest)
         rows.at[index, SPECIMEN_KEY] = commonest
     unused = tuple(
-        UnusedResult(index, _STRENGTH, Cause.OTHER_SPECIMEN, value=name)
+        UnusedResult(index, STRENGTH, Cause.OTHER_SPECIMEN, value=name)
         for index, name in names[other & ~convertible].items()
     )
     use = TrialUse(

@@ -8,7 +8,7 @@ from sklearn.model_selection import GroupKFold
 
 from core.common.errors import InputError
 from core.datasets.dataset import Dataset
-from core.datasets.records import FEWEST_DAYS, is_dated_record
+from core.datasets.plant_tests import FEWEST_DAYS, is_dated_record
 from core.preprocessing.holdout import Holdout
 
 FOLDS = 5

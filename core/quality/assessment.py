@@ -18,7 +18,7 @@ from core.common import units
 from core.common.errors import InputError
 from core.common.progress import Progress
 from core.datasets.dataset import Dataset
-from core.datasets.records import with_specimen_named
+from core.datasets.plant_tests import with_specimen_named
 from core.materials.schema import Output
 from core.models.model import Model
 from core.prediction.forecasts import Forecaster

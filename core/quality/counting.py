@@ -9,8 +9,8 @@ import pandas as pd
 from core.common import units
 from core.common.errors import InputError
 from core.datasets.dataset import Dataset
+from core.datasets.plant_tests import plant_tests, strength_output
 from core.datasets.recording import under_code
-from core.datasets.records import plant_tests, strength_output
 from core.materials.schema import Output
 from core.quality.not_judged import Why, entries, left_out_of_tests
 from core.quality.settings import QualitySettings

@@ -14,12 +14,11 @@ import pandas as pd
 from core.codes.specimen_conversion import cylinder_factor
 from core.datasets.dataset import Dataset
 from core.datasets.usual_mixes import LATEST_LOADS
-from core.materials.schema import Input
+from core.materials.schema import STRENGTH, Input
 from core.mixes.air import AIR_KEY, gives_air
 from core.mixes.strength_curve import SHAPE, StrengthCurve
 from core.models.levels import robust_sd
 from core.records.columns import DELIVERY_TEMPERATURE
-from core.records.deriving import STRENGTH
 from core.records.tables import group_numbers, numbers
 
 AIR, WATER, BINDER, TEMPERATURE = FACTORS = ("air", "water", "binder", "temperature")

@@ -6,7 +6,7 @@ import pandas as pd
 
 from core.codes.acceptance.aci_318 import is_curing_adequate
 from core.datasets.dataset import Dataset
-from core.datasets.records import standard_age
+from core.datasets.plant_tests import standard_age
 from core.records.columns import CURING, FAULT, FIELD, MEASURE, REPLACED, RESULT, VOID, WAITING
 from core.records.record import load_ids
 from core.records.tables import given, numbers, texts

@@ -7,7 +7,7 @@ import pandas as pd
 
 from core.codes.acceptance.rules import AcceptanceCode
 from core.materials.categories import AGGREGATE
-from core.materials.schema import Material, blank_means_none, in_categories
+from core.materials.schema import STRENGTH, Material, blank_means_none, in_categories
 from core.mixes.air import AIR_KEY
 from core.mixes.slips import slips
 from core.records.columns import (
@@ -40,7 +40,6 @@ from core.records.names import in_one_spelling
 from core.records.record import Record, condition_keys, load_ids, weight_keys
 from core.records.tables import given, group_numbers, numbers, texts, with_column
 
-STRENGTH = "compressive_strength"
 _OF_THE_FRESH_CONCRETE = (AIR_KEY, DELIVERY_TEMPERATURE, "specified_strength")
 _SCATTERED = "Two of its three specimens are over 15 % from the middle one, so {code} voids the test."
 

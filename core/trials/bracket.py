@@ -5,9 +5,8 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
-from core.design.specification import STRENGTH
 from core.materials.categories import ADMIXTURE, AGGREGATE, POWDER
-from core.materials.schema import Mix
+from core.materials.schema import STRENGTH, Mix
 from core.mixes.strength_curve import StrengthCurve
 from core.trials.limits import checks, with_totals
 from core.trials.series import Series

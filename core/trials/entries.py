@@ -9,8 +9,7 @@ import numpy as np
 import pandas as pd
 
 from core.common import units
-from core.design.specification import STRENGTH
-from core.materials.schema import Field, Mix, Output
+from core.materials.schema import STRENGTH, Field, Mix, Output
 from core.materials.specimens import SPECIMEN_KEY
 from core.mixes.air import AIR_KEY, gives_air
 from core.mixes.batch_weights import BatchLine, batch_weights

@@ -9,8 +9,9 @@ import pandas as pd
 from scipy.special import ndtri
 
 from core.design.result import EFFECTIVE_RATIO, Requirement
-from core.design.specification import SLUMP, STRENGTH
+from core.design.specification import SLUMP
 from core.learners.gaussian_process.kernel import matern
+from core.materials.schema import STRENGTH
 from core.mixes.air import AIR_KEY
 from core.mixes.strength_curve import StrengthCurve
 from core.models.intervals import Z

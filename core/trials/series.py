@@ -18,9 +18,9 @@ from core.datasets.provenance import Provenance
 from core.design.proportioning import DatasetProportioning
 from core.design.quantities import Quantity, available_quantities, quantity
 from core.design.result import Requirement, StoredTable
-from core.design.specification import STRENGTH, Specification
+from core.design.specification import Specification
 from core.materials.registry import StoredMaterial
-from core.materials.schema import Input, Material, Mix
+from core.materials.schema import STRENGTH, Input, Material, Mix
 from core.mixes.batch_weights import BatchOrder
 from core.mixes.ingredient_library import IngredientLibrary
 from core.trials.bounds import Bounds

@@ -7,13 +7,13 @@ from dataclasses import replace
 
 from core.codes.specimen_conversion import converted
 from core.datasets.dataset import Dataset
-from core.datasets.records import USUAL_AGE
+from core.datasets.plant_tests import USUAL_AGE
 from core.design.air_plan import plan_air
 from core.design.code_basis import CodeBasis, code_basis
 from core.design.design_rules import design_rules
 from core.design.result import Requirement
-from core.design.specification import SLUMP, STRENGTH, Limit, Specification
-from core.materials.schema import Material
+from core.design.specification import SLUMP, Limit, Specification
+from core.materials.schema import STRENGTH, Material
 from core.mixes.air import AIR_KEY, MOST_ENTRAPPED
 from core.mixes.ingredient_library import IngredientLibrary
 from core.quality.settings import QualitySettings

@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from core.common.units import UNITS
+from core.materials.schema import STRENGTH
 from dao.published.reading import Converted, read_csv
 
 FROZEN = "Cured at −20 °C: these strengths would mislead about frozen concrete"
@@ -34,13 +35,13 @@ def convert(table: pd.DataFrame) -> Converted:
     rows.insert(0, "mix", table["Mix Name"])
     rows.insert(1, "sheet_row", table.index + 2)
     rows["material_source"] = table["Material Source"].map({0: "A", 1: "B"})
-    rows["compressive_strength"] = UNITS["psi"].to_si(table["Strength (Mean)"])
+    rows[STRENGTH] = UNITS["psi"].to_si(table["Strength (Mean)"])
     rows["slump"] = UNITS["in"].to_si(table["Slump (in)"])
     rows["excluded"] = pd.Series(FROZEN, rows.index).where(rows["temperature"] < 0)
     flags = table["Material Source"].eq(0).map({True: _OVERFULL, False: ""})
     flags += table["AE (oz/cwt)"].gt(0).map({True: _ENTRAINED, False: ""})
     rows["flag"] = flags.str.strip().where(flags != "")
-    tested = rows["compressive_strength"] > 0
+    tested = rows[STRENGTH] > 0
     return rows[tested].reset_index(drop=True), (
         "Strength is converted from psi, and slump from inches.",
         f"{(~tested).sum()} rows with no strength, or a strength of 0, are left out: among them, all "

@@ -10,7 +10,7 @@ import pandas as pd
 from app.cli.console import print_table
 from app.datasets import catalogue
 from core.common.progress import Progress
-from core.datasets.records import plant_tests
+from core.datasets.plant_tests import plant_tests
 from core.prediction.forecasts import Forecaster
 from core.preprocessing.splits import folds
 

@@ -17,7 +17,7 @@ from app.cli import run
 from app.cli.console import print_table
 from core.codes.margins import StrengthMargin
 from core.common.progress import Progress
-from core.datasets.records import plant_tests
+from core.datasets.plant_tests import plant_tests
 from core.design.savings import find_savings
 from core.mixes.ingredient_library import IngredientLibrary
 from core.models.few_mixes import curve_model

@@ -11,7 +11,7 @@ import pandas as pd
 
 from app.cli.console import print_table
 from core.common.progress import Progress
-from core.datasets.records import plant_tests
+from core.datasets.plant_tests import plant_tests
 from core.models.config import ModelConfig
 from core.models.training import train
 from core.quality.mix_levels import plant_levels

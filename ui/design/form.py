@@ -9,7 +9,8 @@ from PyQt5.QtWidgets import QWidget
 
 from core.common import units
 from core.common.errors import InputError
-from core.design.specification import STRENGTH, Specification
+from core.design.specification import Specification
+from core.materials.schema import STRENGTH
 from ui.design.available import AvailableIngredients
 from ui.design.class_fields import ClassFields, CodeFields
 from ui.design.conditions import Conditions, OtherSettings

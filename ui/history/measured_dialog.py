@@ -8,10 +8,10 @@ from PyQt5.QtWidgets import QDialog, QGridLayout, QWidget
 
 from app.history import measuring
 from app.history.entries import TEST_TIME_KEYS, HistoryEntry
-from app.predict.specimen_text import STRENGTH
 from core.common import units
 from core.common.errors import InputError
 from core.common.text import listed
+from core.materials.schema import STRENGTH
 from ui.lab.specimen_chooser import specimen_chooser
 from ui.widgets.inputs import NumberEdit, button
 from ui.widgets.layout import column, row

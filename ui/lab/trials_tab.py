@@ -17,7 +17,7 @@ from core.common import units
 from core.common.errors import InputError
 from core.common.text import counted
 from core.datasets.dataset import Dataset
-from core.materials.schema import in_sentence
+from core.materials.schema import STRENGTH, in_sentence
 from core.materials.specimens import SPECIMEN_KEY
 from core.prediction.trial_screening import FOR_ALL, FOR_INGREDIENT, NewInput
 from ui.importing import show_or_settle
@@ -62,7 +62,7 @@ class TrialsTab(QWidget):
             measured.addWidget(self.results[item.key], place, 1)
         predicted = dataset.specimen_for({})
         self.doubts, self.specimen = Banner("warning"), specimen_chooser(predicted, predicted)
-        self._asks_specimen = "compressive_strength" in self.results and SPECIMEN_KEY not in self.form.editors
+        self._asks_specimen = STRENGTH in self.results and SPECIMEN_KEY not in self.form.editors
         if self._asks_specimen:
             measured.addWidget(Text("Specimen"), len(self.results), 0)
             measured.addWidget(self.specimen, len(self.results), 1)

@@ -15,7 +15,8 @@ from core.common.messages import msg
 from core.common.progress import Progress
 from core.datasets.opening_mix import opening_mix
 from core.design.design_rules import design_rules
-from core.design.specification import STRENGTH, Specification
+from core.design.specification import Specification
+from core.materials.schema import STRENGTH
 from core.mixes.mpc_ratios import accepts_batch_masses
 from ui.design.mix_totals import MixTotalsPanel
 from ui.importing import ask_batch_masses

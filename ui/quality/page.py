@@ -21,8 +21,8 @@ from core.common import units
 from core.common.errors import InputError
 from core.common.messages import msg
 from core.common.progress import Progress
+from core.datasets.plant_tests import USUAL_AGE, casting_dates
 from core.datasets.recording import is_record
-from core.datasets.records import USUAL_AGE, casting_dates
 from core.quality.assessment import Quality
 from core.quality.control_charts import CHARTS
 from core.quality.scope import EVERYTHING

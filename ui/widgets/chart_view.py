@@ -10,7 +10,7 @@ from PyQt5.QtCore import QPointF, QRectF, QSize, Qt, QTimer
 from PyQt5.QtGui import QColor, QImage, QPainter, QPaintEvent, QResizeEvent, QShowEvent
 from PyQt5.QtWidgets import QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
-from core.common.names import file_name
+from core.common.names import figure_stem
 from core.common.progress import Progress
 from core.figures import palette
 from ui.widgets.files import export
@@ -42,7 +42,7 @@ def add_save_button(
             save_chart(make(progress), path, methods() if path.suffix.lower() == ".zip" else None, progress)
 
         if make:
-            stem = file_name(plot.accessibleName())
+            stem = figure_stem(plot.accessibleName())
             export(workspace, plot, "Save figure", stem, (".png", ".svg", ".pdf", ".csv", ".zip"), write)
 
     made = button("Save…", save, "link")

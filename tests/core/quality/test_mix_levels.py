@@ -3,7 +3,7 @@ import math
 import pandas as pd
 import pytest
 
-from core.datasets.records import is_dated_record, plant_tests
+from core.datasets.plant_tests import is_dated_record, plant_tests
 from core.design.production import production_mix
 from core.quality.mix_levels import plant_levels
 from core.quality.scope import Scope

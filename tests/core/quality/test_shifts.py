@@ -3,7 +3,7 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from core.datasets.records import plant_tests
+from core.datasets.plant_tests import plant_tests
 from core.quality.mix_levels import plant_levels
 from tests.simulated_plant import START, known_on, simulated_plant
 

@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from core.datasets.dataset import Dataset
-from core.materials.schema import Output
+from core.materials.schema import STRENGTH, Output
 from core.materials.specimens import SPECIMEN_KEY, specimen_text
 from core.records.names import in_one_spelling, ticket_numbers
 from core.records.tables import group_numbers, numbers, texts
@@ -22,7 +22,7 @@ FEWEST_DAYS, _SHORTEST_RECORD = 20, pd.Timedelta(days=90)
 def strength_output(dataset: Dataset) -> Output | None:
     """The compressive strength, or else the first result that is a strength."""
     found = [item for item in dataset.outputs if item.unit == "MPa" or "strength" in item.key]
-    return next((item for item in found if item.key == "compressive_strength"), next(iter(found), None))
+    return next((item for item in found if item.key == STRENGTH), next(iter(found), None))
 
 
 def standard_age(ages: ArrayLike) -> np.ndarray:

@@ -22,7 +22,7 @@ from core.materials.schema import Material
 
 
 @dataclass(frozen=True, eq=False)
-class ReadTable:
+class MappedTable:
     sheet: Table  # as it is written
     table: Table  # with its weights per unit volume
     base: Material  # without the columns that this table adds
@@ -34,7 +34,7 @@ class ReadTable:
     @classmethod
     def of(
         cls, sheet: Table, base: Material, given: Choices, fresh: bool, append_to: Dataset | None
-    ) -> ReadTable:
+    ) -> MappedTable:
         """`fresh` leaves aside how earlier files were read."""
 
         def proposed(choices: Choices) -> Mapping:
