@@ -65,10 +65,12 @@ def _from_source(entry: Published, file: PublishedFile, progress: Progress) -> p
         f"To do it by hand, download {counted(count, 'file')} on any computer:",
         *(item.addresses[0] for item in entry.files),
         "Then pick what you downloaded in the window.",
-        "",
-        f"Or set MIXWRIGHT_MIRROR to a folder or URL with {' and '.join(item.name for item in entry.files)}.",
     ]
-    raise InputError("\n".join(lines), name="download_failed", hint=f"To give the files here, run: {command}")
+    hint = (
+        f"To give the files here, run: {command}\n"
+        f"Or set MIXWRIGHT_MIRROR to a folder or URL with {' and '.join(item.name for item in entry.files)}."
+    )
+    raise InputError("\n".join(lines), name="download_failed", hint=hint)
 
 
 def _from_picked(entry: Published, file: PublishedFile, picked: Sequence[Path]) -> pd.DataFrame:

@@ -266,3 +266,9 @@ def test_a_proxy_that_wants_a_sign_in_is_named(server, tmp_path, monkeypatch):
     monkeypatch.setenv("https_proxy", server.url)
     with refused("proxy_failed", "sign in"):
         download_file(f"{server.url.replace('http:', 'https:')}/file", tmp_path / "got", Progress())
+
+
+def test_only_the_command_line_names_the_mirror():
+    with pytest.raises(InputError) as raised:
+        catalogue.get_published("uhpc-malik", Progress())
+    assert "MIXWRIGHT_MIRROR" in raised.value.for_command_line and "MIXWRIGHT_MIRROR" not in str(raised.value)
