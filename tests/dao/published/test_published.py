@@ -14,7 +14,7 @@ import pytest
 from app.cli import run
 from app.datasets import catalogue
 from core import __version__
-from core.common.errors import Cancelled
+from core.common.errors import Cancelled, InputError
 from core.common.progress import Progress
 from dao.published import download
 from dao.published.download import download as download_file
