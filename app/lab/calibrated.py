@@ -36,8 +36,7 @@ def calibrated_predictor(
     rows = stored_trials(dataset)
 
     def calibrate(so_far: Predictor) -> None:
-        if not any(so_far.models[key].provisional for key in _measured(so_far, rows)):
-            watch(with_trials(so_far, rows, replace(progress, listener=None)))
+        watch(with_trials(so_far, rows, replace(progress, listener=None)))
 
     predictor = predictor_for(dataset, config, progress.part(0, 0.95), watch=calibrate)
     return with_trials(predictor, rows, progress.part(0.95, 1))

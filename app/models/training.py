@@ -16,7 +16,6 @@ from core.materials.schema import STRENGTH, in_sentence
 from core.models.config import ModelConfig
 from core.models.few_mixes import curve_model, needs_curve
 from core.models.model import Audience, Model
-from core.models.provisional import train_with_provisional
 from core.models.training import train, why_untrainable
 from core.prediction.predictor import Predictor
 from dao import model_cache
@@ -37,19 +36,15 @@ def predictor_for(
     """Models of the `targets`, or of every output that has enough tests.
 
     Compressive strength is trained first. While there is training to wait for, `watch` gets a predictor of
-    the outputs that are ready, in which that of compressive strength may be provisional.
+    the outputs that are ready.
     """
     targets, skipped = learnable(dataset, config, targets)
     models: dict[str, Model] = {}
 
-    def so_far(found: dict[str, Model]) -> Predictor:
-        ready = {key: found[key] for key in targets if key in found}
+    def so_far() -> Predictor:
+        ready = {key: models[key] for key in targets if key in models}
         pending = tuple(key for key in targets if key not in models)
         return Predictor(dataset, config, ready, skipped, pending=pending)
-
-    def show_provisional(model: Model) -> None:
-        assert watch
-        watch(so_far({STRENGTH: model}))
 
     in_turn = sorted(targets, key=lambda key: key != STRENGTH)
     ends = np.cumsum([len(dataset.rows_for(key)) for key in in_turn])  # the time goes with the tests
@@ -58,27 +53,19 @@ def predictor_for(
         part = progress.part(start / ends[-1], end / ends[-1], label)
         part.report(0)
         if watch and models and not model_cache.holds(model_key(dataset, target, config)):
-            watch(so_far(models))
-        show = show_provisional if watch and target == STRENGTH else None
-        models[target] = model_for(dataset, target, config, part, show)
-    return so_far(models)
+            watch(so_far())
+        models[target] = model_for(dataset, target, config, part)
+    return so_far()
 
 
-def model_for(
-    dataset: Dataset,
-    target: str,
-    config: ModelConfig,
-    progress: Progress,
-    show_provisional: Callable[[Model], object] | None = None,
-) -> Model:
+def model_for(dataset: Dataset, target: str, config: ModelConfig, progress: Progress) -> Model:
     key = model_key(dataset, target, config)
     model = model_cache.load(key)
     if model is None:
-        call = partial(train_with_provisional if show_provisional else train, dataset, target, config)
         if needs_curve(dataset, target):
             model = curve_model(dataset, target, progress)
         else:
-            model = run_training(call, progress, show_provisional)
+            model = run_training(partial(train, dataset, target, config), progress)
         if dataset.provenance.simulated:
             model = replace(model, holds_for=Audience.SIMULATED)
         model_cache.save(key, model)

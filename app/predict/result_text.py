@@ -25,8 +25,6 @@ from core.prediction.extrapolation import ExtrapolationWarning
 from core.prediction.predictor import Prediction, Result
 from core.prediction.typed_mixes import divided_totals
 
-PROVISIONAL = "Provisional: this figure may still change"
-
 
 def value_text(result: Result, system: units.System) -> str:
     return (
@@ -47,8 +45,6 @@ def interval_text(result: Result, system: units.System) -> str:
     """The interval. Without a prediction, the range of the tests."""
     if not result.is_predicted:
         return f"The tests range from {text.range_text(result.model, system)}"
-    if result.model.provisional:
-        return PROVISIONAL
     if math.isnan(result.low):
         mixes = result.model.validation.mixes
         return f"No 90 % interval: it needs {MIN_MIXES} tested mixes, and there are {mixes}"
@@ -58,8 +54,6 @@ def interval_text(result: Result, system: units.System) -> str:
 def error_text(result: Result, system: units.System) -> str:
     if not result.is_predicted:
         return "The model did no better than the average of the tests"
-    if result.model.provisional:
-        return "Its error and its 90 % interval are still being measured"
     return text.error_text(result.model, system, result.sd, result.mix)
 
 
@@ -81,7 +75,7 @@ def outside_text(prediction: Prediction) -> str:
 def basis_text(prediction: Prediction) -> str:
     """What goes with the figures: whom they hold for, their specimen, and any result that has none."""
     results = prediction.results.values()
-    predicted = [it.model for it in results if it.is_predicted and not it.model.provisional]
+    predicted = [it.model for it in results if it.is_predicted]
     sentences = [] if prediction.outside else ["The mix is inside the data."]
     if any(model.knows_error for model in predicted):
         sentences.append(text.intervals_text(predicted))

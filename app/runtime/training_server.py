@@ -51,7 +51,7 @@ class _Server:
         gc.disable()
         try:
             load_scikit_learn()
-            for module in ("core.models.provisional", "core.learners.auto"):
+            for module in ("core.models.training", "core.learners.auto"):
                 importlib.import_module(module)
             problem_with(DEFAULT_MODEL)
         finally:

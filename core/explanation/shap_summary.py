@@ -14,7 +14,7 @@ from core.explanation import shapley
 from core.explanation.context import ExplanationContext
 from core.explanation.trees import tree_values
 
-_BUDGET = 56  # coalitions for each background row
+_BUDGET = 28  # coalitions for each background row
 
 
 @dataclass(frozen=True, eq=False)

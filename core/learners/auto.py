@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from copy import copy
+from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -12,56 +13,64 @@ from core.common.cells import cell
 from core.common.parallel import in_parallel
 from core.common.progress import Progress
 from core.learners.additive import AdditiveModel
-from core.learners.base import Contradiction, Ensemble, FitSummary, Learner, TrainingSet, fitted_copy
+from core.learners.base import Contradiction, Ensemble, FitSummary, TrainingSet
 from core.learners.blending import MEMBERS, blend_weights, prior_weights
 from core.learners.boosters import fit_catboost
 from core.learners.contradictions import contradictions
 from core.learners.curve_knots import CurveKnots
 from core.learners.forests import Forest
+from core.learners.gaussian_process.grid import distinct_rows
+from core.learners.gaussian_process.kernel import Kernel
 from core.learners.gp import GaussianProcess
 from core.preprocessing.splits import folds
 
-_BOOSTING: dict[str, Any] = {
-    "iterations": 550,
-    "depth": 5,
-    "learning_rate": 0.1,
-    "border_count": 48,
-    "rsm": 0.4,
-}
+
+@dataclass(frozen=True)
+class _Size:
+    trees: tuple[int, int]  # of the two forests
+    boosting: dict[str, float]
 
 
-class BaseModels(Learner):
-    """The members of `auto`. `predict` blends them with the prior weights."""
+_FINAL = _Size((48, 24), {"iterations": 550, "depth": 5, "learning_rate": 0.1})
+# A fold's fit takes a quarter of the time, and its error is about 1 % larger, which errs on the safe side.
+_OF_FOLD = _Size((16, 6), {"iterations": 220, "depth": 4, "learning_rate": 0.24})
+# The folds use the hyperparameters of all rows if there are this many tests and mixes for each of them.
+# With fewer, that would make the held-out error too low, and a fit for each fold is quick.
+_TESTS_TO_SHARE, _MIXES_TO_SHARE = 30, 10
 
-    def learn(self, sample: TrainingSet, progress: Progress) -> None:
-        gp = GaussianProcess(self.encoder, self.seed)
-        gp.learn_scales(sample)  # all that CatBoost needs, so it need not wait for the fit
 
-        def fit_others(part: Progress) -> None:
-            fitted = fitted_copy(gp, sample, part.part(0, 0.8))
-            assert isinstance(fitted, GaussianProcess)
-            self._fit_after_gp(fitted, sample, (), part.part(0.8, 1))
+class BaseModels:
+    """The members of `auto`. They are fitted in steps, so that several sets of them can share the cores."""
 
-        fits: list[Any] = [fit_others, partial(self._fit_booster, gp, sample, ())]
-        in_parallel(fits, progress)
+    def __init__(self, gp: GaussianProcess, sample: TrainingSet, size: _Size) -> None:
+        """The Gaussian process needs only its scales so far."""
+        self.gp_, self.sample, self.size = gp, sample, size
+        self.knots_ = CurveKnots(gp.encoder, sample.x)
+        self.given_up: Collection[str] = ()  # the inputs whose directions no member keeps
 
-    def learn_from(
-        self, gp: GaussianProcess, sample: TrainingSet, given_up: Collection[str], progress: Progress
-    ) -> None:
-        """Fit the other members, after the GP. No member keeps the directions of the `given_up` inputs."""
-        self._fit_after_gp(gp, sample, given_up, progress.part(0, 0.4))
-        self._fit_booster(gp, sample, given_up, progress.part(0.4, 1))
+    def fit_booster(self, progress: Progress) -> None:
+        gp, sample = self.gp_, self.sample
+        snapped = gp.features_.standardised(self.knots_.snapped(sample.x))
+        directions = dict(enumerate(gp.features_.directions_without(self.given_up)))
+        settings = self.size.boosting | {"border_count": 48, "rsm": 0.4, "monotone_constraints": directions}
+        self.booster_ = fit_catboost(snapped, gp.to_scale(sample.y) - gp.mean_, settings, gp.seed, progress)
 
-    def _fit_after_gp(
-        self, gp: GaussianProcess, sample: TrainingSet, given_up: Collection[str], progress: Progress
-    ) -> None:
-        self.gp_, features = gp, gp.features_
-        if given_up:
-            self.gp_ = gp.without_directions(given_up)
-            self.gp_.mend(sample)
-        directions = features.directions_without(given_up)
+    def fit_others(self, kernel: Kernel, progress: Progress) -> None:
+        self.gp_.kernel_ = kernel
+        self.gp_.learn_weights(self.sample, progress.part(0, 0.6))
+        self._fit_after_gp(progress.part(0.6, 1))
+
+    def give_up(self, keys: Collection[str], progress: Progress) -> None:
+        """Fit again, without the directions of these inputs."""
+        self.given_up, self.gp_ = keys, self.gp_.without_directions(keys)
+        self.gp_.mend(self.sample)
+        self._fit_after_gp(progress.part(0, 0.4))
+        self.fit_booster(progress.part(0.4, 1))
+
+    def _fit_after_gp(self, progress: Progress) -> None:
+        gp, features, sample = self.gp_, self.gp_.features_, self.sample
+        directions = features.directions_without(self.given_up)
         self.free_ = [index for index, direction in enumerate(directions) if not direction]
-        self.knots_, self.prior_ = CurveKnots(self.encoder, sample.x), prior_weights(self.encoder, sample)
         values, snapped = (features.standardised(x) for x in (sample.x, self.knots_.snapped(sample.x)))
         self.additive_ = AdditiveModel(features, values, sample.y, sample.groups)
 
@@ -69,22 +78,19 @@ class BaseModels(Learner):
         # direction. One learns what is left of each result after the GP's effects of age, water and study,
         # and the other what is left after the additive model.
         chunks = np.array_split(values, 1 + len(values) // 4096)
-        axis_effect = np.concatenate([self.gp_.scaled_prediction(chunk).axis_effect for chunk in chunks])
-        additive = np.concatenate([self.additive_.predict_scaled(chunk, self.gp_.grid_) for chunk in chunks])
+        axis_effect = np.concatenate([gp.scaled_prediction(chunk).axis_effect for chunk in chunks])
+        additive = np.concatenate([self.additive_.predict_scaled(chunk, gp.grid_) for chunk in chunks])
         level = gp.to_scale(sample.y) - axis_effect - gp.study_effects_
-        free, leaf = self._forest_features(snapped), 1 + len(values) // 5000
-        forest = partial(Forest, self.seed, extra=True, max_features=0.5, min_samples_leaf=leaf)
-        self.level_forest_ = forest(n_estimators=70).fit(free, level, progress.part(0, 0.6))
         residuals = self.additive_.to_scale(sample.y) - additive
-        self.residual_forest_ = forest(n_estimators=40).fit(free, residuals, progress.part(0.6, 1))
-
-    def _fit_booster(
-        self, gp: GaussianProcess, sample: TrainingSet, given_up: Collection[str], progress: Progress
-    ) -> None:
-        snapped = gp.features_.standardised(CurveKnots(self.encoder, sample.x).snapped(sample.x))
-        directions = gp.features_.directions_without(given_up)
-        settings = _BOOSTING | {"monotone_constraints": dict(enumerate(directions))}
-        self.booster_ = fit_catboost(snapped, gp.to_scale(sample.y) - gp.mean_, settings, self.seed, progress)
+        # Rows with equal features end in one leaf, so their mean stands for them.
+        free, rows = distinct_rows(self._forest_features(snapped))
+        counts, leaf = np.bincount(rows), 1 + len(free) // 2500
+        self.forests_ = [
+            Forest(gp.seed, True, trees, max_features=0.5, min_samples_leaf=leaf).fit(
+                free, np.bincount(rows, left) / counts, part, counts
+            )
+            for (trees, part), left in zip(progress.each(self.size.trees), (level, residuals), strict=True)
+        ]
 
     def predict_members(self, x: np.ndarray) -> np.ndarray:
         """A column of predictions for each member."""
@@ -103,18 +109,13 @@ class BaseModels(Learner):
             ]
         )
 
-    def predict(self, x: np.ndarray) -> np.ndarray:
-        return self.predict_members(x) @ self.prior_
-
     def _trees(self, x: np.ndarray) -> np.ndarray:
         """The predictions of the two forests and of CatBoost, each on the scale of its own fit."""
         values = self.gp_.features_.standardised(x)
         free, boosted = self._forest_features(values), np.zeros(len(x))
         if self.booster_ is not None:
             boosted = self.booster_.predict(np.asfortranarray(values, np.float32), thread_count=1)
-        return np.column_stack(
-            [self.level_forest_.predict(free), self.residual_forest_.predict(free), boosted]
-        )
+        return np.column_stack([*(forest.predict(free) for forest in self.forests_), boosted])
 
     def _forest_features(self, values: np.ndarray) -> np.ndarray:
         return values[:, self.free_] if self.free_ else np.zeros((len(values), 1))
@@ -122,31 +123,31 @@ class BaseModels(Learner):
 
 class Auto(Ensemble):
     def learn(self, sample: TrainingSet, progress: Progress) -> None:
-        splits, held_out = folds(sample.groups, self.seed), np.empty((len(sample.y), len(MEMBERS)))
-        samples = [sample, *(sample.take(train) for train, _ in splits)]
-        fits: list[Any] = [partial(fitted_copy, self.provisional(), sample)]
-        fits += [partial(fitted_copy, GaussianProcess(self.encoder, self.seed), rows) for rows in samples[1:]]
-        self.base_models_, *of_folds = in_parallel(fits, progress.part(0, 0.55))
-        gps: list[GaussianProcess] = [self.base_models_.gp_, *of_folds]
-        self.contradictions_ = contradictions(gps[0], gps[1:], sample, splits)
-        given_up = [key for found in self.contradictions_ for key in found.directions]
+        splits, gp = folds(sample.groups, self.seed), GaussianProcess(self.encoder, self.seed)
+        gp.learn_scales(sample)
+        enough = min(len(sample.y) / _TESTS_TO_SHARE, len(set(sample.mixes)) / _MIXES_TO_SHARE)
+        shared = gp.hyperparameter_count() <= enough
+        self.base_models_ = BaseModels(gp, sample, _FINAL)
+        of_folds = [BaseModels(copy(gp), sample.take(train), _OF_FOLD) for train, _ in splits]
+        every = [self.base_models_, *of_folds]
+        for models in () if shared else of_folds:
+            models.gp_.learn_scales(models.sample)
 
-        def fit(index: int, part: Progress) -> BaseModels:
-            models = BaseModels(self.encoder, self.seed)
-            models.learn_from(gps[index], samples[index], given_up, part)
-            return models
+        kernels = [partial(one.gp_.learn_kernel, one.sample) for one in every[: 1 if shared else None]]
+        in_parallel(
+            [every[0].fit_booster, *kernels, *(one.fit_booster for one in of_folds)], progress.part(0, 0.5)
+        )
+        others = [partial(one.fit_others, (gp if shared else one.gp_).kernel_) for one in every]
+        in_parallel(others, progress.part(0.5, 0.9))
+        self.contradictions_ = contradictions(gp, [one.gp_ for one in of_folds], sample, splits)
+        if given_up := [key for found in self.contradictions_ for key in found.directions]:
+            in_parallel([partial(one.give_up, given_up) for one in every], progress.part(0.9, 1))
 
-        def hold_out(fold: int, part: Progress) -> None:
-            models, test = fit(1 + fold, part), splits[fold][1]
+        held_out = np.empty((len(sample.y), len(MEMBERS)))
+        for models, (_, test) in zip(of_folds, splits, strict=True):
             for chunk in np.array_split(test, 1 + len(test) // 4096):
                 held_out[chunk] = models.predict_members(sample.x[chunk])
-
-        def refit(part: Progress) -> None:
-            self.base_models_ = fit(0, part)
-
-        calls: list[Any] = [partial(hold_out, fold) for fold in range(len(splits))]
-        in_parallel([refit, *calls] if given_up else calls, progress.part(0.55, 1))
-        errors, prior = held_out - sample.y[:, None], self.base_models_.prior_
+        errors, prior = held_out - sample.y[:, None], prior_weights(self.encoder, sample)
         self.errors_ = np.sqrt(np.mean(errors**2, axis=0))
         self.weights_ = blend_weights(errors, sample.groups, prior)
         self.held_out_ = np.empty(len(sample.y))
@@ -156,9 +157,6 @@ class Auto(Ensemble):
 
     def predict(self, x: np.ndarray) -> np.ndarray:
         return self.base_models_.predict_members(x) @ self.weights_
-
-    def provisional(self) -> BaseModels:
-        return BaseModels(self.encoder, self.seed)
 
     def contradictions(self) -> tuple[Contradiction, ...]:
         return self.contradictions_

@@ -93,10 +93,6 @@ class Learner(RegressorMixin, BaseEstimator):
     def member(self, model_id: str) -> Learner:
         return make_learner(model_id, self.encoder, self.seed, self.settings.get(model_id))
 
-    def provisional(self) -> Learner | None:
-        """For a slow learner: the part of it that can predict before the rest is fitted. It is untrained."""
-        return None
-
     def facts(self) -> FitSummary | None:
         return None
 

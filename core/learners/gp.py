@@ -13,7 +13,7 @@ from core.common.progress import Progress
 from core.learners.base import Learner, TrainingSet
 from core.learners.gaussian_process.fitting import fit_kernel
 from core.learners.gaussian_process.grid import MonotoneGrid, distinct_rows
-from core.learners.gaussian_process.kernel import KernelInputs, matern
+from core.learners.gaussian_process.kernel import AMPLITUDES, SINGLE, KernelInputs, matern
 from core.preprocessing.features import FeatureTransformer
 
 MAX_ROWS = 4000  # time grows with the cube of the rows, and memory with their square
@@ -40,27 +40,35 @@ class GaussianProcess(Learner):
 
     def learn(self, sample: TrainingSet, progress: Progress) -> None:
         self.learn_scales(sample)
-        # Study effects are removed only if whole studies are held out.
-        by_study = np.array_equal(sample.groups, sample.studies)
+        self.learn_kernel(sample, progress.part(0, 0.7))
+        self.learn_weights(sample, progress.part(0.7, 1))
+
+    def hyperparameter_count(self) -> int:
+        return len(self.undirected_) + 2 * len(self.axes_) + len(AMPLITUDES)
+
+    def learn_kernel(self, sample: TrainingSet, progress: Progress) -> None:
+        """The second step: the hyperparameters."""
         blocks = pd.factorize(sample.studies if len(set(sample.studies)) >= 5 else sample.mixes)[0]
         shuffled = np.random.default_rng(self.seed).permutation(blocks.max() + 1)[blocks]
-        order = np.lexsort((sample.mixes, shuffled))
-        values = self.features_.standardised(sample.x)
-        studies = sample.studies if by_study else sample.mixes
-        inputs = KernelInputs(values[:, self.undirected_], values[:, self.axes_], sample.mixes, studies)
         is_curve = [index == self.features_.curve for index in self.axes_]
-        y = (self.to_scale(sample.y) - self.mean_) / self.sd_
-        self.kernel_ = fit_kernel(inputs, y, order, is_curve, progress.part(0, 0.7))
-        directions = [self.features_.directions[index] for index in self.axes_]
-        self.grid_ = MonotoneGrid(inputs.axes, directions)
+        order = np.lexsort((sample.mixes, shuffled))
+        self.kernel_ = fit_kernel(*self._standardised(sample), order, is_curve, progress)
 
-        rows = _subsample(sample.mixes, self.seed)
-        weights = self.kernel_.weights(inputs.take(rows), y[rows])
-        progress.check()
+    def learn_weights(self, sample: TrainingSet, progress: Progress) -> None:
+        """The last step: the weight of each test."""
+        (inputs, y), rows = self._standardised(sample), _subsample(sample.mixes, self.seed)
+        self.grid_ = MonotoneGrid(inputs.axes, [self.features_.directions[index] for index in self.axes_])
+        weights = self.kernel_.weights(inputs.take(rows), y[rows], progress)
         self._precompute(inputs.take(rows), weights)
-        sums = np.bincount(studies[rows], weights, studies.max() + 1)
-        self.study_effects_ = self.kernel_.variance["study"] * self.sd_ * sums[studies] * by_study
+        sums = np.bincount(inputs.studies[rows], weights, inputs.studies.max() + 1)[inputs.studies]
+        self.study_effects_ = self.kernel_.variance["study"] * self.sd_ * sums * _by_study(sample)
         self.mend(sample)
+
+    def _standardised(self, sample: TrainingSet) -> tuple[KernelInputs, np.ndarray]:
+        values = self.features_.standardised(sample.x)
+        studies = sample.studies if _by_study(sample) else sample.mixes
+        inputs = KernelInputs(values[:, self.undirected_], values[:, self.axes_], sample.mixes, studies)
+        return inputs, (self.to_scale(sample.y) - self.mean_) / self.sd_
 
     def predict(self, x: np.ndarray) -> np.ndarray:
         return self.mean_of(self.scaled_prediction(self.features_.standardised(x)).value)
@@ -95,7 +103,7 @@ class GaussianProcess(Learner):
         loads = np.empty((len(features), self.loadings_.shape[1]))
         trend, axes = self.kernel_.feature_trends(features) @ self.slopes_, values[:, self.axes_]
         for start in range(0, len(features), step):
-            similarity = matern(scaled[start : start + step], self.centres_)
+            similarity = matern(scaled[start : start + step], self.centres_, SINGLE).astype(float)
             loads[start : start + step] = similarity @ self.loadings_
             trend[start : start + step] += similarity @ self.mending_
         shapes, loads = (
@@ -133,6 +141,11 @@ class GaussianProcess(Learner):
         self.slopes_ = kernel.feature_trends(inputs.features).T @ weights
         self.common_ = kernel.variance["curve"] * weights @ axes_factor
         self.common_ += kernel.axis_trends(points) @ (kernel.axis_trends(inputs.axes).T @ weights)
+
+
+def _by_study(sample: TrainingSet) -> bool:
+    """Study effects are removed only if whole studies are held out."""
+    return np.array_equal(sample.groups, sample.studies)
 
 
 def _low_rank(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -47,7 +47,6 @@ class Model:
     between_labs: float = 0.0  # SD of the between-lab error that validation misses, as a share of the value
     trial_mixes: int = 0  # the number of trial mixes to which it is calibrated
     dated: Dated | None = None  # for a plant's dated records
-    provisional: bool = False  # its error is not measured yet, so the predictions in `validation` are NaN
     identity: str = field(default_factory=lambda: uuid.uuid4().hex)  # keys what is derived from it and cached
 
     @property

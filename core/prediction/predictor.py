@@ -89,7 +89,7 @@ class Predictor:
     skipped: dict[str, str] = field(default_factory=dict)  # why an output has no model
     trials: TrialUse = field(default_factory=TrialUse)
     trial_rows: pd.DataFrame | None = field(default=None, compare=False)
-    pending: tuple[str, ...] = ()  # the outputs still in training, with no model or a provisional one
+    pending: tuple[str, ...] = ()  # the outputs still in training
 
     def predict(self, given: Mix, system: units.System = "SI") -> Prediction:
         mix, defaulted = checked_mix(self.dataset, given)
@@ -105,7 +105,7 @@ class Predictor:
     @cached_property
     def without_skill(self) -> list[str]:
         """The outputs that get no figure, because their model is no better than the average of the tests."""
-        return [key for key, model in self.models.items() if not (model.provisional or has_skill(model))]
+        return [key for key, model in self.models.items() if not has_skill(model)]
 
     def nearest(self, target: str, mix: Mix) -> pd.DataFrame:
         """The closest test of each of the closest mixes, closest first."""

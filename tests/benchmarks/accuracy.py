@@ -1,6 +1,6 @@
 """`auto` against "Paper" and AutoGluon on the same folds, and the coverage of its intervals.
 
-Set AUTOGLUON_PYTHON to the Python of an environment with autogluon.tabular[lightgbm,catboost,xgboost].
+Set AUTOGLUON_PYTHON to the Python of an environment with autogluon.tabular[lightgbm,catboost,xgboost,fastai].
 """
 
 import os

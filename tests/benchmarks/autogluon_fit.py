@@ -10,10 +10,10 @@ from autogluon.tabular import TabularPredictor
 
 folder, target = Path(sys.argv[1]), sys.argv[2]
 train, test = pd.read_csv(folder / "train.csv"), pd.read_csv(folder / "test.csv")
-start = time.perf_counter()
+start = time.process_time()
 predictor = TabularPredictor(target, problem_type="regression", path=str(folder / "models"), verbosity=0)
-predictor.fit(train, time_limit=30, excluded_model_types=["NN_TORCH", "FASTAI"])
-seconds = time.perf_counter() - start
+predictor.fit(train, num_cpus=1)  # its default preset, with no time limit
+seconds = time.process_time() - start
 result = {
     "seconds": seconds,
     "predicted": predictor.predict(test).tolist(),

@@ -8,29 +8,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.common.parallel import in_parallel
 from core.common.progress import Progress
 from core.datasets.defaults import completed
-from core.learners.auto import BaseModels
-from core.learners.base import fitted_copy
 from core.models.config import ModelConfig
-from core.models.training import prepare, train
+from core.models.training import train
 from core.prediction.extrapolation import extrapolation_warnings
-from core.preprocessing.splits import folds
 from tests.benchmarks import tasks
 
 
 def relative_error(dataset, target, holdout):
-    encoder, sample = prepare(dataset, target, dataset.rows_for(target), holdout)
-    predicted = np.empty(len(sample.y))
-
-    def fit(train_rows, test_rows, progress):
-        predicted[test_rows] = fitted_copy(BaseModels(encoder), sample.take(train_rows), progress).predict(
-            sample.x[test_rows]
-        )
-
-    in_parallel([lambda part, split=split: fit(*split, part) for split in folds(sample.groups)], Progress())
-    return tasks.rmse(predicted - sample.y) / tasks.rmse(predicted)
+    held_out = train(dataset, target, ModelConfig("auto", holdout), Progress()).validation
+    measured, predicted = map(held_out.scale.scaled, (held_out.measured, held_out.predicted))
+    return tasks.rmse(predicted - measured) / tasks.rmse(predicted)
 
 
 def allowances(names=("uhpc-malik", "rubber-li", "chloride", "concrete-world")):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from core.common.progress import Progress
-from core.learners.auto import BaseModels
+from core.learners.auto import Auto
 from core.learners.base import fitted_copy
 from core.models.training import prepare
 from core.trials.exploring import most_informative
@@ -24,7 +24,7 @@ def next_tests(start=5, draws=12):
             test, pair = sample.take(np.isin(sample.mixes, test_mixes)), []
             for more in (proposed, pool[:count]):
                 models = fitted_copy(
-                    BaseModels(encoder), sample.take(np.isin(sample.mixes, [*known, *more])), Progress()
+                    Auto(encoder), sample.take(np.isin(sample.mixes, [*known, *more])), Progress()
                 )
                 pair.append(tasks.rmse(models.predict(test.x) - test.y))
             errors.append(pair)

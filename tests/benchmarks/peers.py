@@ -1,4 +1,4 @@
-"""The models that ours are measured against. Each gives (predictions, seconds of training)."""
+"""The models that ours are measured against. Each gives (predictions, processor seconds of training)."""
 
 import hashlib
 import json
@@ -31,9 +31,9 @@ def paper(train, test, keys, target):
     """The mean of the four base learners at library defaults."""
     table = pd.get_dummies(pd.concat([train[keys], test[keys]]), dtype=float)
     table.columns = [f"x{number}" for number in range(table.shape[1])]
-    start = time.perf_counter()
+    start = time.process_time()
     fitted = [learner.fit(table[: len(train)], train[target]) for learner in default_learners()]
-    seconds = time.perf_counter() - start
+    seconds = time.process_time() - start
     return np.mean([learner.predict(table[len(train) :]) for learner in fitted], axis=0), seconds
 
 

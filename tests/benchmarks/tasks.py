@@ -88,12 +88,12 @@ def cached(key, make, sources):
 
 
 def trained(name, target, holdout, model_id="auto"):
-    """For each fold: a model of its training rows, the seconds that took, and its held-out rows."""
+    """For each fold: a model of its training rows, the processor seconds that took, and its held-out rows."""
 
     def fit(rows):
-        start = time.perf_counter()
+        start = time.process_time()
         model = train(load(name), target, ModelConfig(model_id, holdout), Progress(), rows)
-        return model, time.perf_counter() - start
+        return model, time.process_time() - start
 
     for fold, (train_rows, test_rows) in enumerate(splits(name, target, holdout)):
         yield (

@@ -22,10 +22,8 @@ class OutputCard(FigureCard):
             set_role(self.figure, "heading")
             self.below.say("")
             return
-        provisional, outside = result.model.provisional, bool(prediction.outside_for(key))
+        outside = bool(prediction.outside_for(key))
         self.figure.setText(text.value_text(result, system))
-        set_role(
-            self.figure, "provisional" if provisional else "figure" if result.is_predicted else "heading"
-        )
+        set_role(self.figure, "figure" if result.is_predicted else "heading")
         self.below.say(text.interval_text(result, system) + "\nOutside the tests of this result" * outside)
-        set_role(self.below, "warning" if provisional or outside else "")
+        set_role(self.below, "warning" if outside else "")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from PyQt5.QtCore import Qt, QTimer
+from PyQt5.QtCore import QTimer
 from PyQt5.QtWidgets import QTabWidget, QWidget
 
 from core.common.progress import Progress
@@ -14,7 +14,7 @@ from ui.predict.map_tab import MapTab
 from ui.predict.output_card import OutputCard
 from ui.widgets.chart_view import ChartView, MakeMethods
 from ui.widgets.details import Details
-from ui.widgets.layout import card, clear_layout, column, container, row, scroll_area
+from ui.widgets.layout import clear_layout, column, container, row, scroll_area
 from ui.widgets.text import Banner, Text, set_role
 from ui.widgets.text_table import TextTable
 from ui.workspace import Workspace
@@ -25,10 +25,6 @@ if TYPE_CHECKING:
 
 
 _NEXT_KEY = 0.25  # seconds: an explanation that began between two keys would only delay the next figure
-_WAITING = (
-    "The model is now being tested on mixes that it has not seen. This is done once for each dataset.\n"
-    "The interval, the curve and the explanation follow. Meanwhile you can go on changing the mix."
-)
 
 
 class PredictResults(QWidget):
@@ -61,12 +57,8 @@ class PredictResults(QWidget):
         self.more.addTab(scroll_area(container(column(self.notes, None, margin=6))), "Notes")
         self.more.setFixedHeight(165)
         self.details = Details(workspace.settings, "predict", column(self.more))
-        waiting = Text(_WAITING, "muted")
-        waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._waiting = card(column(waiting, margin=40))  # in place of the tabs, for a provisional figure
-        self._waiting.hide()
         lines = self._card_rows, self.basis, self.outside, self.trends
-        self.setLayout(column(*lines, (self.tabs, 1), (self._waiting, 1), self.details, spacing=6))
+        self.setLayout(column(*lines, (self.tabs, 1), self.details, spacing=6))
 
         self._fading = QTimer(self)
         self._fading.setSingleShot(True)
@@ -106,13 +98,8 @@ class PredictResults(QWidget):
         for key, output_card in self.cards.items():
             output_card.show_result(prediction, key)
         self.outside.say(text.outside_text(prediction))
-        provisional = any(result.model.provisional for result in prediction.results.values())
-        self.tabs.setHidden(provisional)
-        self.details.setHidden(provisional)
-        self._waiting.setVisible(provisional)
-        if not provisional:
-            self.tabs.setTabVisible(self.tabs.indexOf(self.early), forecast_result(prediction) is not None)
-            self.early.show_prediction(prediction)
+        self.tabs.setTabVisible(self.tabs.indexOf(self.early), forecast_result(prediction) is not None)
+        self.early.show_prediction(prediction)
         target = (
             self.target
             if self.target in prediction.results
@@ -132,12 +119,9 @@ class PredictResults(QWidget):
         result, system, predictor = prediction.results[target], prediction.system, prediction.predictor
         for key, output_card in self.cards.items():
             set_role(output_card, "chosen" if key == target else "card")
-        provisional = result.model.provisional
-        self.trends.say("" if provisional else " ".join(result_text.caveats(prediction, target)))
-        found = [] if provisional else result_text.findings(prediction, target)
+        self.trends.say(" ".join(result_text.caveats(prediction, target)))
+        found = result_text.findings(prediction, target)
         self.basis.setText(" ".join([result_text.basis_text(prediction), *found]))
-        if provisional:
-            return
         self.notes.setText(
             "\n".join([*result_text.details(prediction, target), *result_text.notes(prediction)])
         )

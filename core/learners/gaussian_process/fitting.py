@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.optimize import minimize
 
 from core.common.progress import Progress
-from core.learners.gaussian_process.kernel import AMPLITUDES, Kernel, KernelInputs
+from core.learners.gaussian_process.kernel import AMPLITUDES, SINGLE, Block, Kernel, KernelInputs
 
 _MAX_ROWS = 2700  # the fit uses at most this many rows, in independent blocks
 _BLOCK_ROWS = 450
@@ -34,7 +34,8 @@ def fit_kernel(
     priors += [(np.log(amplitudes[name]), 0.7) for name in AMPLITUDES]
     mean, sd = np.array(priors).T
     rows = _rows_in_turns(order, inputs.mixes)[:_MAX_ROWS]
-    blocks = [(inputs.take(block), y[block]) for block in np.array_split(rows, -(-len(rows) // _BLOCK_ROWS))]
+    parts = np.array_split(rows, -(-len(rows) // _BLOCK_ROWS))
+    blocks = [Block(inputs.take(part), y[part].astype(SINGLE)) for part in parts]
     steps = 0
 
     def loss(shift: np.ndarray) -> tuple[float, np.ndarray]:
@@ -42,7 +43,7 @@ def fit_kernel(
         progress.report(min(steps / _STEPS, 1))
         steps += 1
         kernel = Kernel(mean + sd * shift, width)
-        values, gradients = zip(*(kernel.loss(*block) for block in blocks), strict=True)
+        values, gradients = zip(*map(kernel.loss, blocks), strict=True)
         return sum(values) + shift @ shift / 2, sum(gradients) * sd + shift
 
     options = {"maxfun": _STEPS, "maxiter": _STEPS, "ftol": 1e-4}

@@ -9,33 +9,39 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import cho_solve, lapack
+from numpy.typing import DTypeLike
+from scipy.linalg import cho_solve, cholesky, lapack
 from scipy.special import expit
 
-_CHUNK = 256  # rows of a large kernel at a time
+from core.common.progress import Progress
+
+_CHUNK = 256  # columns of a large kernel at a time
+# The square matrices have single precision, which halves the time. This share of its variance is added to
+# each test, so that rounding cannot make the covariance indefinite.
+SINGLE, _JITTER = np.float32, 5e-5
 AMPLITUDES = ("local", "curve", "mix", "study", "study_local", "linear", "axes", "noise")
 
 
-def squared_distances(left: np.ndarray, right: np.ndarray) -> np.ndarray:
-    result = left @ (-2 * right.T)
-    result += np.square(left).sum(axis=1)[:, None]
-    result += np.square(right).sum(axis=1)
-    return np.maximum(result, 0, out=result)
+def squared_distances(left: np.ndarray, right: np.ndarray, dtype: DTypeLike = float) -> np.ndarray:
+    """As one product of matrices, which is always in double precision, because its terms cancel."""
+    left = np.column_stack([left, np.square(left).sum(axis=1), np.ones(len(left))])
+    right = np.column_stack([-2 * right, np.ones(len(right)), np.square(right).sum(axis=1)])
+    result = (left @ right.T).astype(dtype, copy=False)
+    return np.abs(result, out=result)
 
 
-def matern(left: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """Matérn 3/2 of unit length scale, computed in place because it dominates prediction time."""
-    distance = squared_distances(left * np.sqrt(3), right * np.sqrt(3))
-    np.sqrt(distance, out=distance)
+def matern(left: np.ndarray, right: np.ndarray, dtype: DTypeLike = float) -> np.ndarray:
+    """Matérn 3/2 of unit length scale."""
+    return matern_and_decay(squared_distances(left * np.sqrt(3), right * np.sqrt(3), dtype))[0]
+
+
+def matern_and_decay(squares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """(1 + d) exp(-d), which overwrites the squares of d, and exp(-d)."""
+    distance = np.sqrt(squares, out=squares)
     decay = np.negative(distance)
     distance += 1
     distance *= np.exp(decay, out=decay)
-    return distance
-
-
-def _by_row_pair(by_value_pair: np.ndarray, indices: np.ndarray) -> np.ndarray:
-    """From a matrix over an axis's distinct values, the one over the rows with these indices."""
-    return by_value_pair.take(indices, axis=1).take(indices, axis=0)
+    return distance, decay
 
 
 @dataclass(frozen=True)
@@ -49,13 +55,29 @@ class KernelInputs:
         return KernelInputs(self.features[rows], self.axes[rows], self.mixes[rows], self.studies[rows])
 
 
+def _by_row_pair(by_value_pair: np.ndarray, indices: np.ndarray) -> np.ndarray:
+    """From a matrix over an axis's distinct values, the one over the rows with these indices."""
+    return by_value_pair.take(indices, axis=1).take(indices, axis=0)
+
+
+class Block:
+    """A few hundred tests, with what does not depend on the hyperparameters. `y` sets the precision."""
+
+    def __init__(self, tests: KernelInputs, y: np.ndarray) -> None:
+        self.tests, self.y = tests, y
+        self.axes = [np.unique(column, return_inverse=True) for column in tests.axes.T]
+        self.same_mix = tests.mixes[:, None] == tests.mixes
+        self.same_study = (tests.studies[:, None] == tests.studies).astype(y.dtype)
+
+
 class Kernel:
     """Hyperparameters: the features' log lengths, each axis's log length and logit share, log amplitudes."""
 
     def __init__(self, hyperparameters: np.ndarray, width: int) -> None:
         self.lengths = np.exp(hyperparameters[:width])
         self.axis_parameters = hyperparameters[width : -len(AMPLITUDES)].reshape(-1, 2)
-        self.variance = dict(zip(AMPLITUDES, np.exp(2 * hyperparameters[-len(AMPLITUDES) :]), strict=True))
+        variances = np.exp(2 * hyperparameters[-len(AMPLITUDES) :]).tolist()
+        self.variance: dict[str, float] = dict(zip(AMPLITUDES, variances, strict=True))
 
     def axis_factor(
         self, axis: int, left: np.ndarray, right: np.ndarray
@@ -67,31 +89,37 @@ class Kernel:
         value = share + (1 + distance) * decay
         return value, distance**2 * decay, share * (1 - value)
 
-    def axes_product(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
-        """The product of the axes' factors, computed once for each distinct value of `right`."""
-        product = np.ones((len(left), len(right)))
+    def axes_product(self, left: np.ndarray, right: np.ndarray, dtype: DTypeLike = float) -> np.ndarray:
+        """The product of the axes' factors, computed once for each distinct value of `left`."""
+        product = np.ones((len(left), len(right)), dtype)
         for axis in range(left.shape[1]):
-            values, indices = np.unique(right[:, axis], return_inverse=True)
-            product *= self.axis_factor(axis, left[:, axis], values)[0][:, indices]
+            values, indices = np.unique(left[:, axis], return_inverse=True)
+            product *= self.axis_factor(axis, values, right[:, axis])[0].astype(dtype)[indices]
         return product
 
-    def weights(self, tests: KernelInputs, y: np.ndarray) -> np.ndarray:
-        """The inverse of the covariance of the tests, times their results."""
-        covariance, scaled, trends = (
-            np.zeros((len(y), len(y))),
-            tests.features / self.lengths,
-            self.trends(tests),
-        )
-        for start in range(0, len(y), _CHUNK):
-            rows, columns = slice(start, start + _CHUNK), slice(start + _CHUNK)  # the lower triangle
+    def weights(self, tests: KernelInputs, y: np.ndarray, progress: Progress) -> np.ndarray:
+        """The inverse of the covariance of the tests, times their results.
+
+        The Cholesky factor is built a block of columns at a time. LAPACK's own routine in single precision
+        holds the GIL, so the folds could not use a core each, and it cannot be cancelled.
+        """
+        scaled, trends = tests.features / self.lengths, self.trends(tests).astype(SINGLE)
+        factor = np.zeros((len(y), len(y)), SINGLE)
+        for start, _ in progress.each(range(0, len(y), _CHUNK)):
+            rows, columns = slice(start, None), slice(start, start + _CHUNK)  # the lower triangle
             left, right = tests.take(rows), tests.take(columns)
-            block = self._with_group_effects(matern(scaled[rows], scaled[columns]), left, right)
-            covariance[rows, columns] = (
-                block * self.axes_product(left.axes, right.axes) + trends[rows] @ trends[columns].T
+            block = matern(scaled[rows], scaled[columns], SINGLE)
+            block = self._with_group_effects(
+                block, left.mixes[:, None] == right.mixes, left.studies[:, None] == right.studies
             )
-        covariance[np.diag_indices(len(y))] += self.variance["noise"]
-        # NumPy's Cholesky releases the GIL; SciPy's would freeze the window for a second.
-        return cho_solve((np.linalg.cholesky(covariance).T, False), y, check_finite=False)
+            block *= self.axes_product(left.axes, right.axes, SINGLE)
+            block += trends[rows] @ trends[columns].T
+            self._add_noise(block[:_CHUNK])
+            block -= factor[rows, :start] @ factor[columns, :start].T
+            corner = np.linalg.cholesky(block[:_CHUNK].astype(float))
+            factor[rows, columns] = block @ lapack.dtrtri(corner.T)[0].astype(SINGLE)
+            factor[columns, columns] = corner
+        return cho_solve((factor.T, False), y.astype(SINGLE), check_finite=False).astype(float)
 
     def trends(self, tests: KernelInputs) -> np.ndarray:
         return np.hstack([self.feature_trends(tests.features), self.axis_trends(tests.axes)])
@@ -107,37 +135,31 @@ class Kernel:
         ]
         return np.column_stack([np.full(len(axes), 2.0), axes, *pairs]) * np.sqrt(self.variance["axes"])
 
-    def loss(self, tests: KernelInputs, y: np.ndarray) -> tuple[float, np.ndarray]:
-        """The negative log marginal likelihood of a few hundred tests, and its gradient."""
-        scaled, trends = tests.features / self.lengths, self.trends(tests)
+    def _add_noise(self, covariance: np.ndarray) -> None:
+        np.fill_diagonal(covariance, covariance.diagonal() * (1 + _JITTER) + self.variance["noise"])
+
+    def loss(self, block: Block) -> tuple[float, np.ndarray]:
+        """The negative log marginal likelihood of a block of tests, and its gradient."""
+        tests, y, variance = block.tests, block.y, self.variance
+        scaled, trends = tests.features * (np.sqrt(3) / self.lengths), self.trends(tests).astype(y.dtype)
         # Most of the time goes on square matrices, so they are changed in place and all kept in row order.
-        local = squared_distances(scaled * np.sqrt(3), scaled * np.sqrt(3))
-        np.sqrt(local, out=local)
-        decay = np.negative(local)
-        local += 1
-        local *= np.exp(decay, out=decay)
-        uniques = [np.unique(column, return_inverse=True) for column in tests.axes.T]
-        axes = [
-            (self.axis_factor(axis, values, values), indices)
-            for axis, (values, indices) in enumerate(uniques)
-        ]
+        local, decay = matern_and_decay(squared_distances(scaled, scaled, y.dtype))
+        axes = [self.axis_factor(axis, values, values) for axis, (values, _) in enumerate(block.axes)]
         axes_factor = np.ones_like(local)
-        for parts, at in axes:
-            axes_factor *= _by_row_pair(parts[0], at)
-        smooth = self._with_group_effects(local, tests, tests)
+        for (factor, *_), (_, at) in zip(axes, block.axes, strict=True):
+            axes_factor *= _by_row_pair(factor.astype(y.dtype), at)
+        smooth = self._with_group_effects(local, block.same_mix, block.same_study)
         smooth *= axes_factor
         covariance = trends @ trends.T
         covariance += smooth
-        covariance[np.diag_indices(len(y))] += self.variance["noise"]
-        factor = np.linalg.cholesky(covariance).T  # upper, in the column order that LAPACK takes
-        weights = cho_solve((factor, False), y, check_finite=False)
-        value = float(y @ weights / 2 + np.log(np.diag(factor)).sum())
-        half = lapack.dpotri(factor, overwrite_c=True)[0]
-        by_cell = np.add(half.T, half, out=covariance)  # the inverse, and then 2 x d(loss)/d(covariance)
-        by_cell[np.diag_indices(len(y))] /= 2
+        self._add_noise(covariance)
+        upper = cholesky(covariance.T, overwrite_a=True, check_finite=False)
+        weights = cho_solve((upper, False), y, check_finite=False)
+        value = float(y @ weights / 2 + np.log(np.diag(upper)).sum())
+        inverse = lapack.get_lapack_funcs("trtri", [upper])(upper, overwrite_c=True)[0]
+        by_cell = inverse @ inverse.T  # the inverse covariance, and then 2 x d(loss)/d(covariance)
         by_cell -= np.outer(weights, weights)
 
-        same_mix, same_study = tests.mixes[:, None] == tests.mixes, tests.studies[:, None] == tests.studies
         by_groups = np.multiply(by_cell, axes_factor, out=axes_factor)
         by_local = np.multiply(by_groups, local, out=local)
         by_trends = ((by_cell @ trends) * trends).sum(axis=0)
@@ -145,33 +167,31 @@ class Kernel:
         amplitudes = {
             "local": by_local.sum(),
             "curve": by_groups.sum(),
-            "mix": by_groups[same_mix].sum(),
-            "study": by_groups[same_study].sum(),
-            "study_local": by_local[same_study].sum(),
-            "linear": by_trends[:width].sum() / self.variance["linear"],
-            "axes": by_trends[width:].sum() / self.variance["axes"],
+            "mix": by_groups[block.same_mix].sum(),
+            "study": np.vdot(by_groups, block.same_study),
+            "study_local": np.vdot(by_local, block.same_study),
+            "linear": by_trends[:width].sum() / variance["linear"],
+            "axes": by_trends[width:].sum() / variance["axes"],
             "noise": np.trace(by_cell),
         }
-        by_distance = np.multiply(by_groups, decay, out=decay)
-        by_distance[same_study] *= 1 + self.variance["study_local"] / self.variance["local"]
+        decay *= by_groups
+        decay *= block.same_study * variance["study_local"] + variance["local"]
+        by_distance = decay.astype(float)
         lengths = by_distance.sum(axis=1) @ scaled**2 - ((by_distance @ scaled) * scaled).sum(axis=0)
         smooth *= by_cell
         axis_gradient = [
-            np.vdot(smooth, _by_row_pair(slope / parts[0], at)) / 2
-            for parts, at in axes
-            for slope in parts[1:]
+            np.vdot(smooth, _by_row_pair((slope / factor).astype(y.dtype), at)) / 2
+            for (factor, *slopes), (_, at) in zip(axes, block.axes, strict=True)
+            for slope in slopes
         ]
-        gradient = [
-            *(3 * self.variance["local"] * lengths),
-            *axis_gradient,
-            *(amplitudes[name] * self.variance[name] for name in AMPLITUDES),
-        ]
-        return value, np.array(gradient)
+        gradient = [*lengths, *axis_gradient, *(amplitudes[name] * variance[name] for name in AMPLITUDES)]
+        return value, np.array(gradient, float)
 
-    def _with_group_effects(self, local: np.ndarray, left: KernelInputs, right: KernelInputs) -> np.ndarray:
-        variance, same_study = self.variance, left.studies[:, None] == right.studies
-        result = variance["local"] * local
-        result += variance["curve"]
-        result[left.mixes[:, None] == right.mixes] += variance["mix"]
-        result[same_study] += variance["study"] + variance["study_local"] * local[same_study]
-        return result
+    def _with_group_effects(
+        self, local: np.ndarray, same_mix: np.ndarray, same_study: np.ndarray
+    ) -> np.ndarray:
+        variance = self.variance
+        result = local * variance["study_local"] + variance["study"]
+        result *= same_study
+        result += local * variance["local"] + variance["curve"]
+        return np.add(result, variance["mix"], out=result, where=same_mix)

@@ -7,9 +7,7 @@ import pytest
 from app.models import training
 from core.common.progress import Progress
 from core.learners import registry
-from core.learners.gp import GaussianProcess
 from core.models.config import ModelConfig
-from core.models.training import train
 from dao import model_cache
 from tests.messages import refused
 from tests.small_data import CS, lab, lab_rows
@@ -87,23 +85,6 @@ def test_training_writes_nothing_in_the_working_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert identity(lab(), ModelConfig("catboost", params={CS: {"iterations": 5}}))
     assert not list(tmp_path.iterdir())
-
-
-def test_showing_a_provisional_model_changes_nothing_and_fits_nothing_twice(monkeypatch):
-    fits, learn, shown = [], GaussianProcess.learn, []
-    monkeypatch.setattr(GaussianProcess, "learn", lambda *given: (fits.append(1), learn(*given)))
-    dataset, auto = lab(lab_rows(14)), ModelConfig("auto")
-    final = training.predictor_for(dataset, auto, Progress(), watch=shown.append).models[CS]
-    assert len(fits) == 6  # all the tests, and five folds
-    assert (
-        final.predict(dataset.rows).tolist()
-        == train(dataset, CS, auto, Progress()).predict(dataset.rows).tolist()
-    )
-    (provisional,) = (predictor.models[CS] for predictor in shown)
-    assert (provisional.provisional, final.provisional, provisional.error_model) == (True, False, None)
-    assert provisional.predict(dataset.rows) == pytest.approx(final.predict(dataset.rows), rel=0.05)
-    training.predictor_for(dataset, auto, Progress(), watch=shown.append)
-    assert len(shown) == 1  # a cached model needs no provisional one
 
 
 def test_the_model_of_a_datasets_former_rows_is_deleted():

@@ -8,7 +8,6 @@ from app.datasets import catalogue
 from app.history import entries
 from app.lab import trials
 from app.models import training
-from app.predict.result_text import PROVISIONAL
 from app.runtime.settings import Settings
 from tests.messages import says
 from tests.small_data import CS, lab, lab_rows
@@ -30,8 +29,8 @@ def go_on(monkeypatch):
     """Holds back each trained model until the test calls this."""
     allowed, run_training = threading.Semaphore(0), training.run_training
 
-    def held_back(call, progress, watch):
-        model = run_training(call, progress, watch)
+    def held_back(call, progress):
+        model = run_training(call, progress)
         while not allowed.acquire(timeout=0.02):
             progress.check()
         return model
@@ -64,34 +63,27 @@ def can_save(page):
     return [button.isEnabled() for button in (page.export_buttons.export, page.batch, page.check)]
 
 
-def test_a_provisional_figure_comes_first_then_each_output_and_only_the_whole_is_saved(
-    start, go_on, qtbot, settle
-):
+def test_strength_comes_first_and_only_the_whole_is_saved(start, go_on, qtbot, settle):
     window, page = start()
-    wait_for(qtbot, page, (CS, FS))
+    go_on()
+    wait_for(qtbot, page, (FS,))
     cards, before = page.results.cards, page.results.prediction.results[CS].value
     assert cards[CS].figure.text() == f"{before:.1f} MPa"
-    assert cards[CS].below.text() == PROVISIONAL
+    assert cards[CS].below.text().startswith("90 % interval")
     assert cards[FS].figure.text() == "Training…"
-    assert not page.results.tabs.isVisible()
+    assert page.results.tabs.isVisible()
     assert can_save(page) == [False] * 3
 
     page.form.editors["water"].selectAll()
     qtbot.keyClicks(page.form.editors["water"], "260")
     page.predict.click()
-    wait_for(qtbot, page, (CS, FS))
+    wait_for(qtbot, page, (FS,))
     assert page.results.prediction.results[CS].value < before
     assert says(page.results.outside.text(), "input_outside", "Water")
 
     assert says(window.status.currentMessage(), "saved_after_training")
     page.form.editors["water"].selectAll()
     qtbot.keyClicks(page.form.editors["water"], "170")
-    go_on()
-    wait_for(qtbot, page, (FS,))
-    assert cards[CS].below.text().startswith("90 % interval")
-    assert cards[FS].figure.text() == "Training…"
-    assert page.results.tabs.isVisible()
-    assert can_save(page) == [False] * 3
     assert not entries.all_entries()
 
     go_on()
@@ -113,11 +105,10 @@ def test_with_trials_no_uncalibrated_figure_is_shown(start, dataset, go_on, qtbo
     assert [model.trial_mixes for model in shown] == [3]
 
 
-def test_a_cancel_takes_the_provisional_figure_away_and_holds_until_predict_is_pressed(
-    start, go_on, qtbot, settle
-):
+def test_a_cancel_takes_the_first_figure_away_and_holds_until_predict_is_pressed(start, go_on, qtbot, settle):
     window, page = start()
-    wait_for(qtbot, page, (CS, FS))
+    go_on()
+    wait_for(qtbot, page, (FS,))
     window.status.cancel.click()
     settle(window)
     assert not page.results.isVisible()
@@ -125,14 +116,15 @@ def test_a_cancel_takes_the_provisional_figure_away_and_holds_until_predict_is_p
     window.show_page("home")
     window.show_page("predict")
     assert not window.workspace.training
-    go_on(2)
+    go_on()
     page.predict.click()
     wait_for(qtbot, page, ())
 
 
-def test_a_provisional_figure_does_not_outlast_its_dataset(start, go_on, qtbot):
+def test_a_first_figure_does_not_outlast_its_dataset(start, go_on, qtbot):
     window, page = start()
-    wait_for(qtbot, page, (CS, FS))
+    go_on()
+    wait_for(qtbot, page, (FS,))
     page.predict.click()
     window.workspace.select_material("frost")
     assert says(window.status.currentMessage(), "mix_not_saved")
@@ -152,10 +144,11 @@ def test_training_starts_unasked_on_home_but_not_on_the_data_page(start, settle)
 
 def test_closing_asks_before_it_loses_a_prediction_that_waits_for_its_model(start, go_on, qtbot, monkeypatch):
     window, page = start()
-    wait_for(qtbot, page, (CS, FS))
+    go_on()
+    wait_for(qtbot, page, (FS,))
     page.predict.click()
     monkeypatch.setattr("ui.shell.window.confirm", lambda *_: False)
     assert not window.close()
-    go_on(2)
+    go_on()
     qtbot.waitUntil(lambda: len(entries.all_entries()) == 1, timeout=PATIENCE)
     assert window.close()
