@@ -10,15 +10,13 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import DTypeLike
-from scipy.linalg import cho_solve, cholesky, lapack
+from scipy.linalg import cho_solve, cholesky, lapack, solve_triangular
 from scipy.special import expit
 
 from core.common.progress import Progress
 
 _CHUNK = 256  # columns of a large kernel at a time
-# The square matrices have single precision, which halves the time. This share of its variance is added to
-# each test, so that rounding cannot make the covariance indefinite.
-SINGLE, _JITTER = np.float32, 5e-5
+SINGLE = np.float32  # the precision of the square matrices, which halves the time
 AMPLITUDES = ("local", "curve", "mix", "study", "study_local", "linear", "axes", "noise")
 
 
@@ -114,11 +112,11 @@ class Kernel:
             )
             block *= self.axes_product(left.axes, right.axes, SINGLE)
             block += trends[rows] @ trends[columns].T
-            self._add_noise(block[:_CHUNK])
+            self._add_noise(block[:_CHUNK], len(y))
             block -= factor[rows, :start] @ factor[columns, :start].T
-            corner = np.linalg.cholesky(block[:_CHUNK].astype(float))
-            factor[rows, columns] = block @ lapack.dtrtri(corner.T)[0].astype(SINGLE)
-            factor[columns, columns] = corner
+            corner = factor[columns, columns] = np.linalg.cholesky(block[:_CHUNK])
+            below = solve_triangular(corner, block[_CHUNK:].T, lower=True, check_finite=False)
+            factor[start + _CHUNK :, columns] = below.T
         return cho_solve((factor.T, False), y.astype(SINGLE), check_finite=False).astype(float)
 
     def trends(self, tests: KernelInputs) -> np.ndarray:
@@ -135,8 +133,10 @@ class Kernel:
         ]
         return np.column_stack([np.full(len(axes), 2.0), axes, *pairs]) * np.sqrt(self.variance["axes"])
 
-    def _add_noise(self, covariance: np.ndarray) -> None:
-        np.fill_diagonal(covariance, covariance.diagonal() * (1 + _JITTER) + self.variance["noise"])
+    def _add_noise(self, covariance: np.ndarray, tests: int) -> None:
+        """And a little more, in proportion to the tests, lest rounding make the covariance indefinite."""
+        rounding = 2 * tests * np.finfo(covariance.dtype).eps
+        np.fill_diagonal(covariance, covariance.diagonal() * (1 + rounding) + self.variance["noise"])
 
     def loss(self, block: Block) -> tuple[float, np.ndarray]:
         """The negative log marginal likelihood of a block of tests, and its gradient."""
@@ -152,7 +152,7 @@ class Kernel:
         smooth *= axes_factor
         covariance = trends @ trends.T
         covariance += smooth
-        self._add_noise(covariance)
+        self._add_noise(covariance, len(y))
         upper = cholesky(covariance.T, overwrite_a=True, check_finite=False)
         weights = cho_solve((upper, False), y, check_finite=False)
         value = float(y @ weights / 2 + np.log(np.diag(upper)).sum())

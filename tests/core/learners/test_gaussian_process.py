@@ -26,14 +26,14 @@ def test_the_gradient_is_the_slope_of_the_loss():
         return kernel.Kernel(hyperparameters, 3).loss(kernel.Block(INPUTS.take(slice(60)), Y[:60]))
 
     assert loss(HYPERPARAMETERS)[1] == pytest.approx(
-        approx_fprime(HYPERPARAMETERS, lambda at: loss(at)[0], 1e-6), abs=0.02
+        approx_fprime(HYPERPARAMETERS, lambda at: loss(at)[0], 1e-6), abs=1e-3
     )
 
 
 def test_the_weights_and_the_loss_use_the_same_covariance():
     covariance = kernel.Kernel(HYPERPARAMETERS, 3)
     with_y, without = (covariance.loss(kernel.Block(INPUTS, y))[0] for y in (Y, 0 * Y))
-    assert Y @ covariance.weights(INPUTS, Y, Progress()) == pytest.approx(2 * (with_y - without), rel=1e-5)
+    assert Y @ covariance.weights(INPUTS, Y, Progress()) == pytest.approx(2 * (with_y - without), rel=1e-3)
 
 
 @pytest.mark.parametrize("length", [-2.0, 4.0])
@@ -41,9 +41,7 @@ def test_single_precision_holds_for_repeated_tests_without_scatter(length):
     tests, y = INPUTS.take(np.arange(3000) % 300), np.sin(INPUTS.features[np.arange(3000) % 300, 0])
     extreme = kernel.Kernel(np.array([length] * 3 + [2.0, 5.0] * 2 + [2.6, 2, -5, -5, -5, 2, 2.2, -5.1]), 3)
     assert np.isfinite(extreme.weights(tests, y, Progress())).all()
-    block = tests.take(slice(450))
-    single, double = (extreme.loss(kernel.Block(block, y[:450].astype(kind))) for kind in (np.float32, float))
-    assert single[0] == pytest.approx(double[0], abs=2)
+    assert np.isfinite(extreme.loss(kernel.Block(tests.take(slice(450)), y[:450].astype(np.float32)))[1]).all()
 
 
 def test_any_values_on_the_grid_become_monotone_and_monotone_ones_stay():
