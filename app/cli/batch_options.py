@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from app.cli.arguments import add_list, key_values
 from app.cli.console import print_table
-from app.cli.mix_options import key_values
 from core.common.errors import InputError
 from core.materials.categories import AGGREGATE
 from core.materials.parsing import required_number
@@ -33,9 +33,7 @@ def add_batch_options(parser: argparse._ActionsContainer) -> None:
     )
     parser.add_argument("--waste", metavar="PERCENT", help="the allowance for waste (default: 0)")
     text = "the total moisture of an aggregate, such as sand=4; give its --absorption too"
-    parser.add_argument(
-        "--moisture", action="extend", nargs="+", default=[], metavar="KEY=PERCENT", help=text
-    )
+    add_list(parser, "--moisture", "KEY=PERCENT", text)
     parser.add_argument(
         "--temperatures",
         type=Path,

@@ -6,6 +6,7 @@ import argparse
 from dataclasses import replace
 from typing import Any
 
+from app.cli.arguments import add_list
 from core.codes.class_requirements import code_for
 from core.codes.concrete_class import AGGREGATE_SIZE, ConcreteClass
 from core.codes.margins import DEVIATION, TESTS, StrengthMargin
@@ -25,9 +26,7 @@ def add_class_options(parser: argparse._ActionsContainer) -> None:
     parser.add_argument(
         "--class", dest="strength_class", metavar="CLASS", help="such as C30/37, 4500psi or C40"
     )
-    parser.add_argument(
-        "--exposure", action="extend", nargs="+", metavar="CLASS", help="such as XC4 XF1, or F2"
-    )
+    add_list(parser, "--exposure", "CLASS", "such as XC4 XF1, or F2", default=None)
     parser.add_argument("--slump-class", metavar="CLASS", help="S1 to S5, or a target such as 100mm or 4in")
     parser.add_argument("--aggregate-size", metavar="MM", help="the largest aggregate (default: 19)")
     parser.add_argument(

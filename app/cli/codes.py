@@ -7,6 +7,7 @@ import math
 from dataclasses import replace
 from typing import Any
 
+from app.cli.arguments import add_list, key_values
 from app.cli.console import note, print_json, print_table
 from core.codes.class_requirements import exposure_names
 from core.codes.margins import StrengthMargin
@@ -22,13 +23,11 @@ def register(commands: Any) -> None:
     parser.add_argument(
         "--variant", metavar="NAME", help="the variant to show or change, such as a national annex"
     )
-    parser.add_argument(
+    add_list(
+        parser,
         "--set",
-        action="extend",
-        nargs="+",
-        default=[],
-        metavar="KEY=VALUE",
-        help="such as XC4.max_ratio=0.6 or k_slag=0.8; 0 lifts a limit of the table, and a blank restores it",
+        "KEY=VALUE",
+        "such as XC4.max_ratio=0.6 or k_slag=0.8; 0 lifts a limit of the table, and a blank restores it",
     )
     parser.add_argument("--delete", action="store_true", help="delete the variant")
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
@@ -78,10 +77,7 @@ def _list(saved: dict[str, StrengthMargin], as_json: bool) -> None:
 
 def _changed(rule: StrengthMargin, pairs: list[str]) -> StrengthMargin:
     changed, known = dict(rule.changed), {name.upper(): name for name in exposure_names(rule)}
-    for pair in pairs:
-        name, equals, text = pair.partition("=")
-        if not equals:
-            raise InputError(f"--set takes KEY=VALUE, not '{pair}'.", name="not_a_pair")
+    for name, text in key_values("--set", pairs):
         exposure, dot, column = name.partition(".")
         field = rule.design_code.field(f"{known.get(exposure.upper(), exposure)}.{column}" if dot else name)
         changed[field.key] = parse_number(field, text)

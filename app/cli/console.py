@@ -6,6 +6,7 @@ import json
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from core.common.json_values import without_nan
@@ -38,3 +39,11 @@ def progress_bar() -> Iterator[Progress]:
             bar.update(min(done, 1) - bar.n)
 
         yield Progress(show)
+
+
+@contextmanager
+def saving(path: Path) -> Iterator[Progress]:
+    """A progress bar while a file is written, and then a note that it is saved."""
+    with progress_bar() as progress:
+        yield progress
+    note(f"Saved {path}")

@@ -7,6 +7,7 @@ import math
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from app.cli.arguments import add_list
 from app.cli.console import print_table
 from app.cli.mix_options import mix_from
 from core.common import units
@@ -24,13 +25,11 @@ _PRINTED_POINTS = 9
 
 
 def add_curve_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
+    add_list(
+        parser,
         "--reach",
-        action="extend",
-        nargs="+",
-        default=[],
-        metavar="[OUTPUT=]STRENGTH",
-        help="give the time to this strength, at each temperature if the data has several",
+        "[OUTPUT=]STRENGTH",
+        "give the time to this strength, at each temperature if the data has several",
     )
     parser.add_argument("--against", default="", metavar="KEY", help="the input that the curve runs over")
     parser.add_argument(

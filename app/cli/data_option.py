@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from app.cli.arguments import add_list, key_values
 from app.cli.console import note, print_table, progress_bar
 from core.common.errors import InputError
 from core.materials.categories import ADDITION_KINDS, CATEGORIES
@@ -26,18 +27,16 @@ def add_data_options(parser: argparse.ArgumentParser, required: bool = True) -> 
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
-    def several(group: argparse._ActionsContainer, name: str, metavar: str, text: str) -> None:
-        group.add_argument(name, action="extend", nargs="+", default=[], metavar=metavar, help=text)
 
     parser.add_argument("--material", metavar="M", help=f"of a file: {', '.join(all_materials())}")
-    several(parser, "--target", "KEY", "a result, by its key or by its column's header")
+    add_list(parser, "--target", "KEY", "a result, by its key or by its column's header")
     group = parser.add_argument_group(
         "reading a file",
         "A COLUMN is a header or a letter. With a stored dataset, "
         "these are for the file of mixes, trials or tests.",
     )
-    several(group, "--ignore", "COLUMN", "a column to leave out")
-    several(
+    add_list(group, "--ignore", "COLUMN", "a column to leave out")
+    add_list(
         group,
         "--column",
         "COLUMN=USE",
@@ -47,13 +46,12 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
         "result or ingredient:CATEGORY "
         f"({', '.join([*CATEGORIES, *ADDITION_KINDS])})",
     )
-    several(group, "--column-unit", "COLUMN=UNIT", "such as psi, lb/yd3, h, F or fraction")
-    several(group, "--constant", "KEY=VALUE", "what the file leaves out because it never varies, in SI units")
-    several(
-        group,
-        "--absorption",
-        "AGGREGATE=PERCENT",
-        "such as sand=1, for wet weights with their moisture",
+    add_list(group, "--column-unit", "COLUMN=UNIT", "such as psi, lb/yd3, h, F or fraction")
+    add_list(
+        group, "--constant", "KEY=VALUE", "what the file leaves out because it never varies, in SI units"
+    )
+    add_list(
+        group, "--absorption", "AGGREGATE=PERCENT", "such as sand=1, for wet weights with their moisture"
     )
     group.add_argument(
         "--results", type=Path, metavar="FILE", help="test results to join to the file by ticket"
@@ -78,7 +76,7 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
         ),
     ):
         group.add_argument(name, choices=ways, default="", help=text)
-    several(group, "--names", "NAME", "headers for a table that has none, from column A on")
+    add_list(group, "--names", "NAME", "headers for a table that has none, from column A on")
     group.add_argument("--sheet", default="", metavar="S", help="a sheet's name or number")
     group.add_argument("--header", metavar="ROWS", help="the header's row or rows, as in 3 or 1-2; or none")
     group.add_argument("--separator", choices=_SEPARATORS)
@@ -242,10 +240,11 @@ def _choices(options: argparse.Namespace) -> Choices:
         separator=_SEPARATORS.get(options.separator, ""),
         decimal={"point": ".", "comma": ","}.get(options.decimal, ""),
         names={letter(index): name for index, name in enumerate(options.names)},
-        columns=dict.fromkeys(options.ignore, "ignore") | _pairs("--column", "COLUMN=USE", options.column),
-        units=_pairs("--column-unit", "COLUMN=UNIT", options.column_unit),
-        constants=_pairs("--constant", "KEY=VALUE", options.constant),
-        absorption=_pairs("--absorption", "AGGREGATE=PERCENT", options.absorption),
+        columns=dict.fromkeys(options.ignore, "ignore")
+        | dict(key_values("--column", options.column, "COLUMN=USE")),
+        units=dict(key_values("--column-unit", options.column_unit, "COLUMN=UNIT")),
+        constants=dict(key_values("--constant", options.constant)),
+        absorption=dict(key_values("--absorption", options.absorption, "AGGREGATE=PERCENT")),
         date_order=options.date_order,
         hidden_rows=options.hidden_rows,
         sheets=options.sheets,
@@ -255,10 +254,3 @@ def _choices(options: argparse.Namespace) -> Choices:
         differing=options.differing,
         targets=tuple(options.target),
     )
-
-
-def _pairs(option: str, what: str, given: list[str]) -> dict[str, str]:
-    for pair in given:
-        if "=" not in pair:
-            raise InputError(f"{option} takes {what}, not '{pair}'.", name="not_a_pair")
-    return {name.strip(): value.strip() for name, _, value in (pair.rpartition("=") for pair in given)}

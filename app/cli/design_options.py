@@ -9,8 +9,9 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from app.cli.arguments import add_list, key_values
 from app.cli.class_options import add_class_options, with_class
-from app.cli.mix_options import add_set_option, key_values, mix_from
+from app.cli.mix_options import add_set_option, mix_from
 from core.codes.registry import NO_CODE
 from core.common.errors import InputError
 from core.common.units import System
@@ -39,8 +40,6 @@ if TYPE_CHECKING:
 
 
 def add_specification_options(parser: argparse._ActionsContainer) -> None:
-    def repeated(name: str, metavar: str, text: str) -> None:
-        parser.add_argument(name, action="extend", nargs="+", default=[], metavar=metavar, help=text)
 
     parser.add_argument(
         "--spec",
@@ -52,10 +51,13 @@ def add_specification_options(parser: argparse._ActionsContainer) -> None:
     add_class_options(parser)
     parser.add_argument("--from-mix", metavar="CODE", help="adjust this mix of the plant's records")
     parser.add_argument("--annual-volume", metavar="V", help="the m3 (or yd3) of that mix in a year")
-    repeated(
-        "--min", "KEY=VALUE", "a lower limit, such as compressive_strength=40 or compressive_strength@7=25"
+    add_list(
+        parser,
+        "--min",
+        "KEY=VALUE",
+        "a lower limit, such as compressive_strength=40 or compressive_strength@7=25",
     )
-    repeated("--max", "KEY=VALUE", "an upper limit, such as water_binder=0.45, or fly_ash=0 for none")
+    add_list(parser, "--max", "KEY=VALUE", "an upper limit, such as water_binder=0.45, or fly_ash=0 for none")
     add_set_option(
         parser,
         "a condition, a property or a fixed amount, such as age=56 or cement=300, or a range, "

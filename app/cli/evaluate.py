@@ -7,7 +7,8 @@ from dataclasses import replace
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
-from app.cli.console import note, print_json, print_table, progress_bar
+from app.cli.arguments import add_list
+from app.cli.console import note, print_json, print_table, progress_bar, saving
 from app.cli.data_option import add_data_options, dataset_from, targets_from
 from app.cli.setting_options import add_setting_options, ranges_from
 from app.cli.split_options import add_split_options, splits_from, splits_json
@@ -28,7 +29,7 @@ def register(commands: Any) -> None:
     )
     add_data_options(parser)
     models = f"all, baseline, names of tuned models, or any of {', '.join(LEARNERS)}"
-    parser.add_argument("--model", action="extend", nargs="+", metavar="ID", help=models)
+    add_list(parser, "--model", "ID", models)
     add_setting_options(parser, searching=False)
     add_split_options(parser, "5-fold")
     parser.add_argument(
@@ -91,9 +92,8 @@ def _evaluate(options: argparse.Namespace) -> None:
     if options.out:
         from app.reports.comparison import save_comparison
 
-        with progress_bar() as progress:
+        with saving(options.out) as progress:
             save_comparison(leaderboards, options.units, options.out, progress=progress)
-        note(f"Saved {options.out}")
 
 
 def _json(leaderboard: Leaderboard, configs: list[ModelConfig]) -> list[dict[str, Any]]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from app.cli.console import note, print_json, print_table, progress_bar
+from app.cli.console import note, print_json, print_table, progress_bar, saving
 from app.cli.data_option import add_data_options, dataset_from, targets_from
 from app.cli.mix_options import add_model_options, add_set_option, mix_from, predictor_from
 from app.cli.out_option import check_out
@@ -151,7 +151,7 @@ def _save(each: list[ExplainOptions], figure: str | None, path: Path) -> None:
     from app.reports.save import REPORT_SUFFIXES
     from core.figures.lettered import lettered
 
-    with progress_bar() as progress:
+    with saving(path) as progress:
         if not figure and path.suffix.lower() in REPORT_SUFFIXES:
             save_explanation(each, path, progress)
         else:
@@ -162,7 +162,6 @@ def _save(each: list[ExplainOptions], figure: str | None, path: Path) -> None:
             title = "; ".join(dict.fromkeys(chart.title for chart in charts.values()))
             chart = lettered(title, charts) if len(charts) > 1 else charts.popitem()[1]
             save_chart(chart, path, explanation_methods(*each))
-    note(f"Saved {path}")
 
 
 def _print_figure(options: ExplainOptions, figure: str, as_json: bool) -> None:

@@ -7,6 +7,7 @@ import math
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from app.cli.arguments import add_json, add_list, add_units
 from app.cli.console import print_json, print_table
 from core.common import units
 from core.common.errors import InputError
@@ -22,13 +23,11 @@ def register(commands: Any) -> None:
     parser = commands.add_parser(
         "ingredients", help="list or change densities, prices and embodied carbon (GWP)"
     )
-    parser.add_argument(
+    add_list(
+        parser,
         "--set",
-        action="extend",
-        nargs="+",
-        default=[],
-        metavar="KEY.PROPERTY=VALUE",
-        help="such as adp.price=900/tonne, rubber.density=1100 or borax.gwp=1.6; a blank makes it unknown",
+        "KEY.PROPERTY=VALUE",
+        "such as adp.price=900/tonne, rubber.density=1100 or borax.gwp=1.6; a blank makes it unknown",
     )
     parser.add_argument(
         "--add", action="append", default=[], metavar="NAME", help="add an ingredient of your own"
@@ -41,10 +40,8 @@ def register(commands: Any) -> None:
         "--currency", metavar="CODE[=RATE]", help="the currency and its rate per US dollar, such as EUR=0.92"
     )
     parser.add_argument("--data", metavar="NAME", help="a colleague's study, which has figures of its own")
-    parser.add_argument(
-        "--units", choices=("SI", "US"), default="SI", help="in US, a density is a specific gravity"
-    )
-    parser.add_argument("--json", action="store_true", help="print the result as JSON, in SI units")
+    add_units(parser, "in US, a density is a specific gravity")
+    add_json(parser)
     parser.set_defaults(run=_ingredients)
 
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import argparse
 import difflib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from app.cli.arguments import add_json, add_list, add_units, key_values
 from app.cli.console import note, progress_bar
 from app.cli.data_option import sheet_from
 from core.common import units
@@ -42,24 +43,14 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
         choices=("all", "ingredient"),
         help="whether trials with something new stand for all concrete, or only for mixes with it",
     )
-    parser.add_argument("--json", action="store_true", help="print JSON, in SI units")
-    parser.add_argument(
-        "--units", choices=("SI", "US"), default="SI", help="the units of --set and of printed results"
-    )
+    add_json(parser)
+    add_units(parser, "the units of --set and of printed results")
 
 
 def add_set_option(
     parser: argparse._ActionsContainer, text: str = "an input, such as cement=350 or age=6h"
 ) -> None:
-    parser.add_argument("--set", action="extend", nargs="+", default=[], metavar="KEY=VALUE", help=text)
-
-
-def key_values(option: str, pairs: Sequence[str]) -> Iterator[tuple[str, str]]:
-    for pair in pairs:
-        name, equals, text = pair.rpartition("=")
-        if not equals:
-            raise InputError(f"{option} takes KEY=VALUE, not '{pair}'.", name="not_a_pair")
-        yield name.strip(), text
+    add_list(parser, "--set", "KEY=VALUE", text)
 
 
 def mix_from(pairs: Sequence[str], material: Material, system: units.System = "SI") -> dict[str, Value]:

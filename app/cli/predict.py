@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from app.cli.batch_options import add_batch_options, night_from, order_from, print_opening
 from app.cli.class_options import add_class_options, with_class
-from app.cli.console import note, print_json, print_table, progress_bar
+from app.cli.console import note, print_json, print_table, progress_bar, saving
 from app.cli.curve_options import (
     add_curve_options,
     choices_from,
@@ -300,9 +300,8 @@ def _save(prediction: Prediction, path: Path, choices: CurveChoices, contents: R
     if path.suffix.lower() in TABLE_SUFFIXES:
         save_row(prediction, path)
     else:
-        with progress_bar() as progress:
+        with saving(path) as progress:
             save_prediction(prediction, path, progress, choices, contents)
-    note(f"Saved {path}")
 
 
 def _as_json(prediction: Prediction) -> dict[str, Any]:

@@ -8,7 +8,8 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from app.cli.console import note, print_json, print_table, progress_bar
+from app.cli.arguments import add_json, add_list, add_units, key_values
+from app.cli.console import note, print_json, print_table, progress_bar, saving
 from app.cli.data_option import add_data_options, dataset_from
 from app.cli.include_option import add_include_option
 from app.cli.out_option import check_out
@@ -25,14 +26,13 @@ if TYPE_CHECKING:
     from core.quality.assessment import Quality
 
 _PRINTED_ROWS = 20
-_SEVERAL: dict[str, Any] = {"action": "extend", "nargs": "+", "default": []}
 
 
 def register(commands: Any) -> None:
     parser = commands.add_parser("quality", help="check a plant's records: acceptance, shifts and forecasts")
     add_data_options(parser)
     add_specified_options(parser)
-    parser.add_argument("--mix", metavar="CODE", help="report only these mixes", **_SEVERAL)
+    add_list(parser, "--mix", "CODE", "report only these mixes")
     parser.add_argument("--since", metavar="DATE", help="report only what was cast from this day: YYYY-MM-DD")
     parser.add_argument(
         "--ticket",
@@ -40,8 +40,8 @@ def register(commands: Any) -> None:
         help="say why this load broke low; --out is then its page for the customer",
     )
     parser.add_argument("--out", type=Path, metavar="FILE", help="save a report as .pdf or .xlsx")
-    parser.add_argument("--json", action="store_true", help="print JSON, in SI units")
-    parser.add_argument("--units", choices=("SI", "US"), default="SI", help="of typed and printed figures")
+    add_json(parser)
+    add_units(parser, "of typed and printed figures")
     add_include_option(parser, ("appendix",), "appendix: every table and chart, and the methods")
     parser.set_defaults(run=_quality)
 
@@ -52,12 +52,12 @@ def add_specified_options(parser: argparse.ArgumentParser) -> None:
         choices=("aci", "en206", "gb"),
         help="the code (default: en206 on cubes, else aci); it is remembered for a stored dataset",
     )
-    parser.add_argument(
+    add_list(
+        parser,
         "--specified",
-        metavar="CODE=MPA",
-        help="a mix's specified strength on the specimen as tested, or its class, as in M1=C30/37; "
+        "CODE=MPA",
+        "a mix's specified strength on the specimen as tested, or its class, as in M1=C30/37; "
         "it is remembered for a stored dataset, and CODE= forgets it",
-        **_SEVERAL,
     )
     parser.add_argument(
         "--specified-from-names", action="store_true", help="confirm the strengths that the mix codes suggest"
@@ -132,12 +132,11 @@ def _quality(options: argparse.Namespace) -> None:
         from app.reports.load import save_load_page
         from app.reports.quality import save_quality
 
-        with progress_bar() as progress:
+        with saving(options.out) as progress:
             if row_id is None:
                 save_quality(quality, options.units, options.out, progress, "appendix" in options.include)
             else:
                 save_load_page(quality, row_id, options.units, options.out, progress)
-        note(f"Saved {options.out}")
 
 
 def _print_load(quality: Quality, row_id: int, system: units.System) -> None:
@@ -160,10 +159,7 @@ def _typed(options: argparse.Namespace, dataset: Dataset) -> dict[str, float]:
         plant_tests(dataset.for_verdicts, require_strength(dataset).key).groupby("mix")["specimen"].first()
     )
     typed = {}
-    for pair in options.specified:
-        name, equals, value = pair.rpartition("=")
-        if not equals:
-            raise InputError(f"--specified takes CODE=MPA, not '{pair}'.", name="not_a_pair")
+    for name, value in key_values("--specified", options.specified, "CODE=MPA"):
         mix = find_mix(name, list(specimens.index), dataset.name)
         typed[mix] = parse_specified(value, mix, specimens[mix], options.units)
     return typed

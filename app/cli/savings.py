@@ -6,7 +6,8 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from app.cli.console import note, print_json, print_table, progress_bar
+from app.cli.arguments import add_list
+from app.cli.console import note, print_json, print_table, progress_bar, saving
 from app.cli.data_option import add_data_options, dataset_from
 from app.cli.mix_options import add_model_options, predictor_from
 from app.cli.out_option import check_out
@@ -23,13 +24,11 @@ def register(commands: Any) -> None:
     parser = commands.add_parser("savings", help="the binder that can come out of every mix in production")
     add_data_options(parser)
     add_specified_options(parser)
-    parser.add_argument(
+    add_list(
+        parser,
         "--annual-volume",
-        metavar="[CODE=]V",
-        action="extend",
-        nargs="+",
-        default=[],
-        help="the m3 (or yd3) in a year of all mixes, of a mix, or of 'MIX at PLANT' (default: from the "
+        "[CODE=]V",
+        "the m3 (or yd3) in a year of all mixes, of a mix, or of 'MIX at PLANT' (default: from the "
         "tickets); it is remembered for a stored dataset, and CODE= forgets it",
     )
     add_model_options(parser)  # a model is trained only to allow for trials
@@ -63,9 +62,8 @@ def _savings(options: argparse.Namespace) -> None:
     if options.out:
         from app.reports.savings import save_savings
 
-        with progress_bar() as progress:
+        with saving(options.out) as progress:
             save_savings(savings, options.units, options.out, progress)
-        note(f"Saved {options.out}")
 
 
 def _with_volumes(

@@ -7,6 +7,7 @@ import time
 import traceback
 from typing import TYPE_CHECKING, Any
 
+from app.cli.arguments import add_list
 from app.cli.console import note
 from core.learners.registry import LEARNERS, entry_for
 
@@ -17,9 +18,7 @@ if TYPE_CHECKING:
 def register(commands: Any) -> None:
     parser = commands.add_parser("self-test", help="check this installation, without touching your data")
     part = parser.add_mutually_exclusive_group()
-    part.add_argument(
-        "--model", action="extend", nargs="+", default=[], metavar="ID", help="check only these models"
-    )
+    add_list(part, "--model", "ID", "check only these models")
     part.add_argument("--window", action="store_true", help="check the window and its pages instead")
     parser.set_defaults(run=_self_test)
 

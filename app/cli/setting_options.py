@@ -5,28 +5,22 @@ from __future__ import annotations
 import argparse
 from collections.abc import Sequence
 
+from app.cli.arguments import add_list
 from core.common.errors import InputError
 from core.models.config import Ranges
 from core.tuning.typed_settings import read_ranges
 
 
 def add_setting_options(parser: argparse.ArgumentParser, searching: bool) -> None:
-    parser.add_argument(
+    add_list(
+        parser,
         "--param",
-        action="extend",
-        nargs="+",
-        default=[],
-        metavar="NAME=VALUE",
-        help="fix a setting (hyperparameter), as in max_depth=18, or xgboost.max_depth=18 for one learner",
+        "NAME=VALUE",
+        "fix a setting (hyperparameter), as in max_depth=18, or xgboost.max_depth=18 for one learner",
     )
     if searching:
-        parser.add_argument(
-            "--range",
-            action="extend",
-            nargs="+",
-            default=[],
-            metavar="NAME=LOW:HIGH",
-            help="search a setting between these ends, as in max_depth=2:20",
+        add_list(
+            parser, "--range", "NAME=LOW:HIGH", "search a setting between these ends, as in max_depth=2:20"
         )
 
 

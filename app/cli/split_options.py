@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from app.cli.arguments import add_json, add_units
 from app.cli.console import note
 from app.cli.data_option import sheet_from
 from app.cli.out_option import check_out
@@ -53,8 +54,8 @@ def add_split_options(parser: argparse.ArgumentParser, split: str) -> None:
         metavar="FILE",
         help="save a report as .pdf or .xlsx, or figures for a paper as .zip",
     )
-    parser.add_argument("--json", action="store_true", help="print JSON, in SI units")
-    parser.add_argument("--units", choices=("SI", "US"), default="SI", help="the units of tables and reports")
+    add_json(parser)
+    add_units(parser, "the units of tables and reports")
 
 
 def splits_from(options: argparse.Namespace, dataset: Dataset, targets: Sequence[str]) -> list[CVSplits]:

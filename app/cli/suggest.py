@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from app.cli.arguments import add_list
 from app.cli.batch_options import order_from
 from app.cli.console import note, print_json, print_table, progress_bar
 from app.cli.data_option import add_data_options, dataset_from, sheet_from
@@ -36,14 +37,7 @@ def register(commands: Any) -> None:
     add_data_options(parser, required=False)
     add_model_options(parser)
     parser.add_argument("--count", type=int, default=3, metavar="N", help="how many mixes (default: 3)")
-    parser.add_argument(
-        "--range",
-        action="extend",
-        nargs="+",
-        default=[],
-        metavar="KEY=LOW:HIGH",
-        help="the range of an input; KEY=VALUE fixes it",
-    )
+    add_list(parser, "--range", "KEY=LOW:HIGH", "the range of an input; KEY=VALUE fixes it")
     parser.add_argument("--candidates", type=Path, metavar="FILE", help="choose from the mixes of this table")
     parser.add_argument("--out", type=Path, metavar="FILE", help="the round's sheet: .pdf, .xlsx or .csv")
     add_specification_options(parser.add_argument_group("the specification"))
@@ -51,7 +45,7 @@ def register(commands: Any) -> None:
     group.add_argument("--volume", metavar="V", help="such as 40L (default: enough for the specimens)")
     group.add_argument("--waste", metavar="PERCENT", help="the allowance for waste (default: 10 for a trial)")
     text = "the total moisture of an aggregate, such as sand=4; give its --absorption too"
-    group.add_argument("--moisture", action="extend", nargs="+", default=[], metavar="KEY=PERCENT", help=text)
+    add_list(group, "--moisture", "KEY=PERCENT", text)
     for name, what in (("--batch", "a batch sheet"), ("--submittal", "a submittal that cites the trials")):
         group.add_argument(name, type=Path, metavar="FILE", help=f"write {what}, as .pdf or .xlsx")
     group.add_argument("--mix-code", metavar="TEXT", help="the mix's code on the submittal")

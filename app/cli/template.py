@@ -6,6 +6,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+from app.cli.arguments import add_units
 from app.cli.console import note
 from core.common.errors import InputError
 from core.materials.registry import all_materials, get_material
@@ -15,9 +16,7 @@ def register(commands: Any) -> None:
     parser = commands.add_parser("template", help="save an empty table to fill with your tests")
     parser.add_argument("--material", required=True, metavar="M", help=f"one of {', '.join(all_materials())}")
     parser.add_argument("--out", required=True, type=Path, metavar="FILE", help="a new .xlsx or .csv file")
-    parser.add_argument(
-        "--units", choices=("SI", "US"), default="SI", help="the units in the headers (default: SI)"
-    )
+    add_units(parser, "the units in the headers (default: SI)")
     parser.set_defaults(run=_save)
 
 

@@ -6,6 +6,7 @@ import argparse
 from collections import deque
 from typing import TYPE_CHECKING, Any
 
+from app.cli.arguments import add_list
 from app.cli.console import note, print_json, print_table, progress_bar
 from app.cli.data_option import add_data_options, dataset_from, targets_from
 from app.cli.setting_options import add_setting_options, ranges_from
@@ -31,20 +32,12 @@ if TYPE_CHECKING:
 def register(commands: Any) -> None:
     parser = commands.add_parser("tune", help="search for a model's best settings")
     add_data_options(parser)
-    parser.add_argument(
-        "--model",
-        required=True,
-        action="extend",
-        nargs="+",
-        metavar="ID",
-        help="the models to tune, named as in evaluate",
-    )
-    parser.add_argument(
+    add_list(parser, "--model", "ID", "the models to tune, named as in evaluate", required=True)
+    add_list(
+        parser,
         "--search",
-        action="extend",
-        nargs="+",
-        metavar="ID",
-        help=f"the searches to run side by side (default: {DEFAULT_SEARCH}): any of {', '.join(SEARCHES)}",
+        "ID",
+        f"the searches to run side by side (default: {DEFAULT_SEARCH}): any of {', '.join(SEARCHES)}",
     )
     parser.add_argument(
         "--budget",
