@@ -13,8 +13,10 @@ from dao.store.schema import trials
 
 def read(material: str) -> dict[int, dict[str, Any]]:
     query = select(trials.c.id, trials.c.content).where(trials.c.material == material).order_by(trials.c.id)
-    with Store.instance().database.transaction() as connection:
-        return {row.id: row.content for row in connection.execute(query)}
+    database = Store.instance().database
+    with database.transaction() as connection:
+        rows = connection.execute(query).all()
+    return {row.id: database.parsed(dict[str, float | str], row.content, "a trial") for row in rows}
 
 
 def change(material: str, added: Sequence[dict[str, Any]], changed: Mapping[int, dict[str, Any]]) -> None:

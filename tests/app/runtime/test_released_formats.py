@@ -21,6 +21,7 @@ from core.common.errors import InputError
 from core.common.progress import Progress
 from core.datasets.provenance import DEMO_MARK
 from dao import study_file
+from dao.store import trials as trial_store
 from dao.store.database import schema_versions
 from dao.store.datasets import store_path
 from tests.reports import pdf_text
@@ -88,6 +89,7 @@ def test_a_study_file_of_each_version_opens(version):
         ("UPDATE saved SET content = '{\"model\": ' WHERE shelf = 'recipes'", configs.saved_configs),
         ("UPDATE saved SET content = '{\"model\": 7}' WHERE shelf = 'recipes'", configs.saved_configs),
         ("UPDATE saved SET content = '[]' WHERE shelf = 'ingredients'", load_ingredient_library),
+        ("UPDATE trials SET content = '7'", lambda: trial_store.read("mpc")),
         ("UPDATE history SET facts = '{}'", entries.all_entries),
         ("UPDATE history SET content = '{}'", lambda: entries.design_of(entries.all_entries()[0])),
         ('UPDATE revisions SET provenance = \'{"ageless": "slump"}\'', catalogue.list_datasets),
