@@ -16,6 +16,7 @@ from app.cli.out_option import check_out
 from core.common import units
 from core.common.errors import InputError
 from core.common.messages import msg
+from core.common.text import names_text
 from core.datasets.provenance import DEMO_MARK
 from core.datasets.record_fields import SPECIFIED_AGE
 from core.materials.parsing import parse_number
@@ -177,7 +178,7 @@ def _notes(quality: Quality, system: units.System) -> None:
         note(
             msg(
                 "strengths_suggested",
-                f"The mix codes suggest these specified strengths: {text.names_text(pairs, _PRINTED_ROWS)}. "
+                f"The mix codes suggest these specified strengths: {names_text(pairs, _PRINTED_ROWS)}. "
                 "Confirm them with --specified-from-names, or give your own with --specified.",
             )
         )

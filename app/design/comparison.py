@@ -7,9 +7,8 @@ from dataclasses import dataclass
 
 from app.design import text
 from app.design.designs import design_mix
-from app.predict.text import TextRows
 from core.common import units
-from core.common.cells import BLANK
+from core.common.cells import BLANK, TextRows
 from core.common.progress import Progress
 from core.common.text import listed
 from core.design.problem import DesignProblem

@@ -6,11 +6,10 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from app.predict.text import TextRows
 from core.codes.checks import Check
 from core.codes.specimen_conversion import converted
 from core.common import units
-from core.common.cells import cell
+from core.common.cells import TextRows, cell
 from core.common.text import listed
 from core.design.result import Design, Requirement
 from core.design.specification import SLUMP

@@ -8,10 +8,9 @@ from dataclasses import dataclass
 from app.design import text
 from app.design.assumptions import assumed_figures
 from app.design.limits import limit_lines
-from app.predict.text import TextRows
 from core.codes.specimen_conversion import converted
 from core.common import units
-from core.common.cells import Cell, cell
+from core.common.cells import Cell, TextRows, cell
 from core.common.text import counted, listed
 from core.design.result import Design
 from core.design.specification import ANNUAL_VOLUME

@@ -9,11 +9,10 @@ import numpy as np
 import pandas as pd
 
 from app.design.limits import on_other_specimen
-from app.predict.text import TextRows
 from core.codes.margins import DEVIATION, StrengthMargin
 from core.codes.specimen_conversion import converted
 from core.common import units
-from core.common.cells import BLANK, Cell, cell, cell_or_blank, is_nothing
+from core.common.cells import BLANK, Cell, TextRows, cell, cell_or_blank, is_nothing
 from core.common.text import counted
 from core.design.quantities import Quantity
 from core.design.result import Design, Requirement

@@ -13,7 +13,7 @@ import pandas as pd
 from app.explain import explanations, mix_text, text
 from app.explain.options import ExplainOptions
 from app.predict import result_text
-from app.predict.text import TextRows
+from core.common.cells import TextRows
 from core.common.errors import InputError
 from core.common.progress import Progress
 from core.explanation.interactions import NONE_VARIED_TOGETHER, Interactions, Pair

@@ -5,8 +5,8 @@ from __future__ import annotations
 from app.explain.explanations import MixExplanation
 from app.predict import result_text
 from app.predict.specimen_text import specimen_line
-from app.predict.text import TextRows
 from core.common import units
+from core.common.cells import TextRows
 from core.explanation import shapley
 from core.figures.waterfall import RoundedContributions
 from core.prediction.predictor import Prediction

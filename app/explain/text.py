@@ -11,7 +11,7 @@ from app.predict import text as predict_text
 from app.predict.contradictions import contradiction_lines
 from app.predict.specimen_text import specimen_line
 from core.common import units
-from core.common.cells import cell
+from core.common.cells import TextRows, cell
 from core.common.messages import msg
 from core.common.text import listed
 from core.explanation import shapley
@@ -151,9 +151,7 @@ def point_text(context: ExplanationContext, row_id: int, system: units.System) -
     return f"{text} {specimen}." if specimen else text
 
 
-def range_rows(
-    summary: ShapSummary, key: str, edges: Sequence[float], system: units.System
-) -> predict_text.TextRows:
+def range_rows(summary: ShapSummary, key: str, edges: Sequence[float], system: units.System) -> TextRows:
     table, unit = range_table(summary, key, edges, system), summary.context.effect_unit(system)
     sizes = numbers(unit, table.iloc[:, 2:].to_numpy(float).ravel(), "+")
     named = enumerate(table.iloc[:, :2].itertuples(index=False, name=None))

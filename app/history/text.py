@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 
 from app.history.entries import HistoryEntry, ResultLine
-from app.predict.text import TextRows
 from core.common import units
-from core.common.cells import cell
+from core.common.cells import TextRows, cell
 from core.common.messages import msg
 from core.datasets.provenance import DatasetInfo
 from core.materials.schema import STRENGTH

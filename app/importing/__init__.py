@@ -2,7 +2,7 @@
 
 from app.importing.mixes import MixSheet, read_mixes
 from app.importing.questions import UnclearTable
-from app.importing.reading import Reading, read, read_dataset
+from app.importing.reading import Reading, read
 from app.importing.source import Source
 
-__all__ = ["MixSheet", "Reading", "Source", "UnclearTable", "read", "read_dataset", "read_mixes"]
+__all__ = ["MixSheet", "Reading", "Source", "UnclearTable", "read", "read_mixes"]

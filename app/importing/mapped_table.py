@@ -6,7 +6,7 @@ A reading has one, or two where results are joined to tickets.
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from app.importing import saved_mappings
 from core.datasets.dataset import Dataset
@@ -36,10 +36,7 @@ class MappedTable:
         cls, sheet: Table, base: Material, given: Choices, fresh: bool, append_to: Dataset | None
     ) -> MappedTable:
         """`fresh` leaves aside how earlier files were read."""
-
-        def proposed(choices: Choices) -> Mapping:
-            return _proposed(sheet, base, choices)
-
+        proposed = partial(proposed_mapping, sheet, base)
         choices = given if fresh else saved_mappings.with_remembered(sheet, base, given, proposed)
         remembered = replace(choices, earlier_date_order=given.earlier_date_order) != given
         if append_to and append_to.provenance.columns and not fresh:
@@ -59,9 +56,8 @@ class MappedTable:
 
     @cached_property
     def given_units(self) -> saved_mappings.GivenUnits:
-        return saved_mappings.given_units(
-            self.table, self.mapping, self.choices, lambda choices: _proposed(self.sheet, self.base, choices)
-        )
+        proposed = partial(proposed_mapping, self.sheet, self.base)
+        return saved_mappings.given_units(self.table, self.mapping, self.choices, proposed)
 
     @property
     def notes(self) -> list[str]:
@@ -86,13 +82,13 @@ class MappedTable:
         saved_mappings.remember(self.sheet, self.mapping, self.choices, self.given_units)
 
 
+def proposed_mapping(sheet: Table, base: Material, choices: Choices, for_prediction: bool = False) -> Mapping:
+    return propose(per_unit_volume(sheet, base, choices), base, choices, for_prediction)
+
+
 def _hidden_rows_question(table: Table) -> Question:
     answers = {"Leave them out": "skip", "Read them": "read"}
     return Question(
         f"The sheet hides {rows_text(table.rows[table.hidden])}. Are they part of the data?",
         tuple(Answer(label, options={"hidden_rows": way}) for label, way in answers.items()),
     )
-
-
-def _proposed(sheet: Table, base: Material, choices: Choices) -> Mapping:
-    return propose(per_unit_volume(sheet, base, choices), base, choices)

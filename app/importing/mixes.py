@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from app.importing import saved_mappings
+from app.importing.mapped_table import proposed_mapping
 from app.importing.reading import Reading
 from app.importing.source import Source
 from core.common import units
@@ -115,7 +117,7 @@ def _read(
     choices, notes = _choices(sheet, dataset, given, system)
     table = per_unit_volume(sheet, base, choices)
     proposed = propose(table, base, choices, for_prediction=True)
-    mapping = _without_unused(table, dataset, proposed, measured)
+    mapping = _without_unused(dataset, proposed, measured)
     values = Values(table, mapping)
     frame = spread_results(values)
     frame = frame[[key for key in frame if key in mapping.fields]]
@@ -172,11 +174,7 @@ def _choices(
     sheet: Table, dataset: Dataset, given: Choices, system: units.System
 ) -> tuple[Choices, list[str]]:
     """The user's choices, over those of the dataset's own file and of the last file with these headers."""
-
-    def proposed(choices: Choices) -> Mapping:
-        table = per_unit_volume(sheet, dataset.material, choices)
-        return propose(table, dataset.material, choices, for_prediction=True)
-
+    proposed = partial(proposed_mapping, sheet, dataset.material, for_prediction=True)
     choices = given
     if dataset.provenance.columns:
         by_header = by_headers(sheet, dataset.material, given, for_prediction=True)
@@ -223,7 +221,7 @@ def _with_cements_apart(sheet: Table, dataset: Dataset, choices: Choices) -> Cho
     )
 
 
-def _without_unused(table: Table, dataset: Dataset, mapping: Mapping, measured: bool) -> Mapping:
+def _without_unused(dataset: Dataset, mapping: Mapping, measured: bool) -> Mapping:
     """Without the results that are not wanted, and without the questions that need no answer here."""
     uses = {
         index: ColumnUse("id")

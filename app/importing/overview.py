@@ -5,11 +5,11 @@ from __future__ import annotations
 from app.importing.reading import Reading
 from app.importing.summary import mean_totals, with_results
 from core.common import units
-from core.common.text import counted, listed
+from core.common.text import counted, names_text
 from core.materials.categories import AGGREGATE
 from core.materials.schema import in_sentence
 
-_MOST_NAMED = 4
+_MOST_NAMED = 5
 
 
 def headline(reading: Reading) -> str:
@@ -17,7 +17,7 @@ def headline(reading: Reading) -> str:
     dataset = reading.draft.for_verdicts
     if dataset.included.empty or not dataset.outputs:
         return ""
-    results = _some([in_sentence(it.label) for it in dataset.outputs])
+    results = names_text([in_sentence(it.label) for it in dataset.outputs], _MOST_NAMED)
     mixes = counted(dataset.mixes.nunique(), "mix", "mixes")
     return f"{reading.base.label}: {counted(len(with_results(dataset)), 'test')} of {mixes}, with {results}."
 
@@ -45,9 +45,4 @@ def left_out(reading: Reading) -> str:
     if not rows and not unused:
         return "Nothing is left out."
     of_rows = [f"{counted(rows, 'row is', 'rows are')} left out."] if rows else []
-    return " ".join([*of_rows, *([f"Not used: {_some(unused)}."] if unused else [])])
-
-
-def _some(names: list[str]) -> str:
-    more = len(names) - _MOST_NAMED
-    return listed([*names[:_MOST_NAMED], f"{more} more"] if more > 1 else names)
+    return " ".join([*of_rows, *([f"Not used: {names_text(unused, _MOST_NAMED)}."] if unused else [])])

@@ -1,4 +1,4 @@
-"""A reading as text for the window, and storing it."""
+"""A reading as text for the window."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from app.importing.reading import Reading, read
 from app.importing.saved_mappings import use_as_choice
 from app.importing.source import Source
 from core.common import units
+from core.common.cells import TextRows
 from core.common.errors import InputError
 from core.common.progress import Progress
 from core.common.text import counted
@@ -33,7 +34,6 @@ from core.importing.mapping import (
     is_choice,
     role_of,
 )
-from core.importing.material_choice import likeliest_material
 from core.importing.table import Column
 from core.importing.unit_names import units_for
 from core.materials.categories import category_choices
@@ -46,7 +46,6 @@ from core.records.columns import PLANT, is_internal
 
 SHOWN_ROWS = 500
 _PLANT = Input(key=PLANT, label="Plant", kind="condition", open_choices=True)
-Cells = tuple[list[str], list[list[str]]]  # a header and rows
 _OTHER_USES = {
     "ingredient": "Another ingredient, not a mass",
     "condition": "Another condition",
@@ -87,13 +86,13 @@ class Preview:
 
     reading: Reading | None = None
     error: str = ""
-    sheet: Cells = ([], [])
+    sheet: TextRows = ([], [])
     uses: tuple[tuple[str, str], ...] = ()
     columns: tuple[ColumnView, ...] = ()
-    stored: Cells = ([], [])
-    changes: Cells = ([], [])  # that an append would make to the stored tests of a record
+    stored: TextRows = ([], [])
+    changes: TextRows = ([], [])  # that an append would make to the stored tests of a record
     storable: bool = False
-    left_out: Cells = ([], [])
+    left_out: TextRows = ([], [])
     outcome: str = ""
     asked: tuple[tuple[Question, Answer], ...] = ()  # each with the answer under which the table was read
     headline: str = ""
@@ -190,13 +189,9 @@ def _answered(
 def _reading(source: Source, request: Request, progress: Progress) -> Reading:
     if request.mixes_for:
         return sheet_reading(source, request.mixes_for, request.choices, progress, request.system)
-    material = get_material(request.material)
-    if not request.settled:
-        table, *_ = source.tables(request.choices, progress.part(0, 0.8), bool(request.append_to))
-        material = likeliest_material(table, material.id)
-        progress = progress.part(0.8, 1)
+    material = get_material(request.material) if request.settled else None
     append_to = open_dataset(request.append_to) if request.append_to else None
-    return read(source, material, request.choices, progress, request.fresh, append_to)
+    return read(source, material, request.choices, progress, request.fresh, append_to, request.material)
 
 
 def _append_outcome(dataset: Dataset, more: Dataset) -> str:
@@ -241,7 +236,7 @@ def _view(reading: Reading, mapping: Mapping, column: Column, doubted: bool) -> 
     )
 
 
-def _sheet(grid: Grid | None) -> Cells:
+def _sheet(grid: Grid | None) -> TextRows:
     if grid is None:
         return [], []
     rows = [
@@ -251,7 +246,7 @@ def _sheet(grid: Grid | None) -> Cells:
     return ["", *map(letter, range(grid.cells.shape[1]))], rows
 
 
-def _stored(reading: Reading, system: units.System) -> Cells:
+def _stored(reading: Reading, system: units.System) -> TextRows:
     frame, fields = reading.rows.frame[:SHOWN_ROWS], reading.mapping.fields | reading.draft.material.fields
     frame = frame[[name for name in frame if not is_internal(name)]]
     titles = {"sheet_row": "Row", "mix": "Mix", "study": "Study", "excluded": "Excluded"}

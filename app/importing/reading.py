@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import reduce
 from pathlib import Path
 
 import pandas as pd
@@ -10,7 +11,7 @@ import pandas as pd
 from app.importing import plant_files, saved_mappings
 from app.importing.mapped_table import MappedTable
 from app.importing.questions import UnclearTable, question_texts
-from app.importing.source import TEMPLATE_HINT, Source
+from app.importing.source import Source
 from core.common.messages import msg
 from core.common.progress import Progress
 from core.common.text import counted
@@ -27,9 +28,9 @@ from core.importing.material_choice import likeliest_material
 from core.importing.record_lines import exports_of
 from core.importing.row_checks import volume_notes
 from core.importing.rows import Rows, ageless_results, dataset_rows
+from core.importing.sheet_shape import TEMPLATE_HINT
 from core.importing.sheets import sheets_question
 from core.importing.table import Table
-from core.materials.registry import get_material
 from core.materials.schema import Material
 from core.materials.specimens import SPECIMEN_KEY, specimen_key, specimen_text
 from core.records.columns import PLANT
@@ -131,11 +132,15 @@ def read(
     progress: Progress | None = None,
     fresh: bool = False,
     append_to: Dataset | None = None,
+    preferred: str = "",
 ) -> Reading:
-    """Without a material, the likeliest is taken. `fresh` leaves a remembered mapping aside."""
+    """Without a material, the likeliest is taken, and of equally likely ones the `preferred`.
+
+    `fresh` leaves a remembered mapping aside.
+    """
     given, progress = choices or Choices(), progress or Progress()
     sheets = source.tables(given, progress.part(0, 0.8), append_to is not None)
-    base = append_to.material if append_to else material or likeliest_material(sheets[0])
+    base = append_to.material if append_to else material or likeliest_material(sheets[0], preferred)
     if not (given.sheets or fresh) and (earlier := saved_mappings.remembered_sheets(sheets[-1], base)):
         given = replace(given, sheets=earlier)
         sheets = source.tables(given, progress.part(0.8, 0.8), append_to is not None)
@@ -180,13 +185,6 @@ def read(
         appending=append_to is not None,
         paths=source.paths,
     )
-
-
-def read_dataset(
-    path: Path | str, material_id: str, choices: Choices | None = None, progress: Progress | None = None
-) -> Dataset:
-    """From a file, or from pasted text. Where the window would ask, an InputError says what and how."""
-    return read(Source(path), get_material(material_id), choices, progress).dataset()
 
 
 def _with_earlier_answers(given: Choices, sheets: list[Table], dataset: Dataset) -> Choices:
@@ -250,12 +248,7 @@ def _draft(
         notes.insert(
             0, msg("mapping_remembered", "The columns are mapped as for the last file with these headers.")
         )
-    material = tables[0].mapping.material
-    for other in (table.mapping.material for table in tables[1:]):
-        material = material.extended(
-            [item for item in other.inputs if item.key not in material.fields],
-            [item for item in other.outputs if item.key not in material.fields],
-        )
+    material = reduce(Material.with_fields_of, (table.mapping.material for table in tables))
     provenance = Provenance(
         source_file=source.file_name,
         simulated=any(table.table.simulated for table in tables),

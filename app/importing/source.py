@@ -2,35 +2,27 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from core.common.errors import InputError
-from core.common.messages import msg
 from core.common.progress import Progress
-from core.importing.grid import MAX_COLUMNS, Grid
-from core.importing.header_matching import looks_measured
-from core.importing.headers import parse_header
+from core.importing.grid import Grid
 from core.importing.joining import paired
-from core.importing.labels import label_of
 from core.importing.mapping import Choices
-from core.importing.sheets import continues, stacked
-from core.importing.table import (
-    Table,
-    is_blocks,
+from core.importing.sheet_shape import (
+    TEMPLATE_HINT,
+    USE_TEMPLATE,
     is_plain,
     known_headers,
+    one_row_per_mix,
     preview_table,
-    read_table,
     runs_across,
-    transposed,
+    shape_fault,
+    turned_grid,
 )
+from core.importing.sheets import continues, stacked
+from core.importing.table import Table, read_table
 from dao.tables.table_input import TableFile
-
-_USE_TEMPLATE = "Save a template (File > Save template) and copy the mixes into it."
-TEMPLATE_HINT = "To save a template for the mixes, run 'mixwright template'."
 
 
 class Source:
@@ -73,7 +65,7 @@ class Source:
             every_row,
         )
         if not self._table or self._table[0] != wanted:
-            table = self._one_row_per_mix(grid, choices, progress.part(0.5, 1), every_row)
+            table = one_row_per_mix(grid, choices, progress.part(0.5, 1), every_row)
             if choices.sheets in ("all", "plants") and (others := self.continuing(choices)):
                 tables = {
                     sheet: read_table(
@@ -102,28 +94,6 @@ class Source:
         return tuple(
             it for it, table in self._previews.items() if own and it != self.sheet and continues(own, table)
         )
-
-    def _one_row_per_mix(self, grid: Grid, choices: Choices, progress: Progress, every_row: bool) -> Table:
-        if choices.header is None and (turned := _turned(grid, needs_results=not every_row)):
-            table = read_table(turned, None, choices.decimal, choices.names, progress, every_row)
-            note = msg(
-                "sheet_turned",
-                "The mixes run across the sheet, so it is read turned: its column C is row 3 here.",
-            )
-            table = replace(table, notes=(*table.notes, note))
-        else:
-            table = read_table(grid, choices.header, choices.decimal, choices.names, progress, every_row)
-        if not table.columns:
-            raise InputError(f"{table.name} is empty.", name="empty_table")
-        if not len(table.rows):
-            raise InputError(f"{table.name} has no rows under its header.", name="no_rows")
-        if choices.header is None and (fault := _fault(table)):
-            raise InputError(
-                f"{table.name} has no table of one row per mix: {fault}. {_USE_TEMPLATE}",
-                name="not_one_row_per_mix",
-                hint=TEMPLATE_HINT,
-            )
-        return table
 
     def _grid(self, sheet: str, choices: Choices, progress: Progress) -> Grid:
         wanted = (sheet, choices.encoding, choices.separator)
@@ -159,10 +129,10 @@ class Source:
             except InputError as error:  # a huge log beside the table need not stop it
                 refusal = refusal or error
                 continue
-            table = preview_table(_turned(grid, needs_results=True) or grid)
+            table = preview_table(turned_grid(grid, needs_results=True) or grid)
             across |= runs_across(table)
             numbers = sum(column.cells.count for column in table.columns)
-            if numbers and not _fault(table):
+            if numbers and not shape_fault(table):
                 self._previews[sheet] = table
                 scores[sheet] = known_headers(table), is_plain(table), numbers
             if sheet == max(scores, key=scores.__getitem__, default=sheets[0]):
@@ -174,7 +144,7 @@ class Source:
         if across and known < 3 and not plain:
             raise InputError(
                 f"{self.name} has no table of one row per mix on any of its {len(sheets)} sheets: its mixes "
-                f"run across the columns. {_USE_TEMPLATE}",
+                f"run across the columns. {USE_TEMPLATE}",
                 name="mixes_across_columns",
                 hint=TEMPLATE_HINT,
             )
@@ -182,30 +152,3 @@ class Source:
             it for it in scores if it != self.sheet and scores[it][0] >= max(3, known - 1)
         )
         return self.sheet
-
-
-def _turned(grid: Grid, needs_results: bool) -> Grid | None:
-    """The sheet with its rows as columns, where it is one table with a mix in each column."""
-    if len(grid.cells) > MAX_COLUMNS or not runs_across(preview_table(grid)):
-        return None
-    table = preview_table(turned := transposed(grid))
-    repeated_names = len({column.stack for column in table.columns if column.stack}) < 0.9 * len(
-        table.columns
-    )
-    complete_rows = np.mean([column.cells.count >= 0.6 * len(table.rows) for column in table.columns]) >= 0.5
-    one_table = known_headers(table) >= 3 and complete_rows and not repeated_names and not table.faults
-    has_results = any(
-        looks_measured(it) or parse_header(it.header).at for it in table.columns if it.cells.count
-    )
-    return turned if one_table and len(table.rows) and (has_results or not needs_results) else None
-
-
-def _fault(table: Table) -> str:
-    if runs_across(table):
-        return "its mixes run across the columns, and are not one block with their results"
-    named_loads = len({label_of(column) for column in table.columns} & {"sample", "date", "mix"}) >= 2
-    return (
-        "it holds several blocks, each with a header of its own"
-        if not named_loads and is_blocks(table)
-        else ""
-    )

@@ -11,9 +11,9 @@ import pandas as pd
 
 from app.models.baseline_text import baseline_meaning, baseline_sentence, baseline_warnings
 from app.models.comparison import score_config, score_configs
-from app.predict.text import LOG_SCALE, TextRows
+from app.predict.text import LOG_SCALE
 from core.common import units
-from core.common.cells import cell, cell_or_blank, value_of
+from core.common.cells import TextRows, cell, cell_or_blank, value_of
 from core.common.messages import msg
 from core.common.progress import Progress
 from core.evaluation.against_baseline import BaselineTest, Verdict, against_baseline

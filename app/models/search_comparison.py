@@ -9,8 +9,8 @@ from itertools import product
 import pandas as pd
 
 from app.models.tuning import TunedModel, score_tuned, tune_model
-from app.predict.text import TextRows
 from core.common import units
+from core.common.cells import TextRows
 from core.common.errors import InputError
 from core.common.progress import Progress
 from core.evaluation.cross_validation import Evaluation

@@ -10,6 +10,7 @@ from functools import partial
 from app.models.comparison import score_config
 from app.runtime.training_process import run_training
 from core.common import units
+from core.common.cells import TextRows
 from core.common.messages import msg
 from core.common.progress import Progress
 from core.evaluation.cross_validation import Evaluation
@@ -61,7 +62,7 @@ class TunedModel:
         """Whether no difference between the tuned and the untuned model could be told from chance."""
         return bool(self.scored and self.scored.rows["group"].nunique() < groups_needed(1))
 
-    def settings_rows(self) -> tuple[list[str], list[list[str]]]:
+    def settings_rows(self) -> TextRows:
         """The best settings beside the range that was searched."""
         result = self.result
         rows, params, stacked = [], result.best.params, bool(LEARNERS[result.model].members)

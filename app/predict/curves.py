@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from core.common import units
+from core.common.cells import TextRows
 from core.common.errors import InputError
 from core.figures.line import Line
 from core.materials.own_ingredients import with_own_ingredients
@@ -60,7 +61,7 @@ def curve_lines(prediction: Prediction, target: str, choices: CurveChoices) -> l
     return lines
 
 
-def compared_rows(prediction: Prediction, others: Sequence[Mix]) -> tuple[list[str], list[list[str]]]:
+def compared_rows(prediction: Prediction, others: Sequence[Mix]) -> TextRows:
     """Each input in which the compared mixes differ, with a column for each mix."""
     mixes = [prediction.mix, *(prediction.predictor.predict(mix).mix for mix in others)]
     rows = [

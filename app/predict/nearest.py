@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from app.predict.text import TextRows
 from core.common import units
-from core.common.cells import Cell, is_nothing
+from core.common.cells import Cell, TextRows, is_nothing
 from core.prediction.predictor import Prediction
 
 _LONGEST_NAME = 14

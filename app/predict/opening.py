@@ -9,9 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from app.importing import Source
-from app.predict.text import TextRows
 from core.common import units
-from core.common.cells import cell
+from core.common.cells import TextRows, cell
 from core.common.errors import InputError
 from core.common.messages import msg
 from core.common.progress import Progress

@@ -20,9 +20,9 @@ from app.predict.sheet import (
     predict_sheet,
 )
 from app.predict.specimen_text import specimen_label
-from app.predict.text import TextRows, error_unit
+from app.predict.text import error_unit
 from core.common import units
-from core.common.cells import BLANK, cell, cell_or_blank
+from core.common.cells import BLANK, TextRows, cell, cell_or_blank
 from core.common.errors import InputError
 from core.common.messages import msg
 from core.common.progress import Progress

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from datetime import date
 
 from core.common import units
-from core.common.cells import cell
+from core.common.cells import TextRows, cell
 from core.common.text import counted, day_text
 from core.materials.schema import Mix, in_sentence
 from core.models.few_mixes import is_curve
@@ -17,7 +17,6 @@ from core.prediction.predictor import Predictor
 from core.preprocessing.holdout import HOLDOUT_TEXT, Holdout
 from core.tuning.algorithms.registry import SEARCHES
 
-TextRows = tuple[list[str], list[list[str]]]  # a header and its rows
 _AUDIENCES = {
     Audience.OWN: "your materials",
     Audience.OTHER_LAB: "another lab's materials",

@@ -6,7 +6,7 @@ import math
 from itertools import combinations
 
 from core.common import units
-from core.common.cells import cell
+from core.common.cells import TextRows, cell
 from core.common.messages import msg
 from core.materials.schema import is_blank
 from core.prediction.curves import Crossing, Curve
@@ -35,9 +35,7 @@ def time_to_strength_text(curve: Curve, level: float) -> str:
     )
 
 
-def hours_rows(
-    found: TemperatureMap, level: float, system: units.System
-) -> tuple[list[str], list[list[str]]]:
+def hours_rows(found: TemperatureMap, level: float, system: units.System) -> TextRows:
     """The table of hours to a strength in MPa, with a row for each listed temperature."""
 
     def hours(reach: Crossing) -> str:

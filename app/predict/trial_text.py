@@ -6,8 +6,8 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from app.predict.text import TextRows
 from core.common import units
+from core.common.cells import TextRows
 from core.common.messages import msg
 from core.common.text import counted, listed
 from core.datasets.dataset import Dataset

@@ -9,19 +9,11 @@ import pandas as pd
 
 from app.quality.causes import main_cause, reason_text
 from app.quality.left_out import field_cured_of
-from app.quality.text import (
-    chance_text,
-    dated_names,
-    failures_of,
-    mix_names,
-    names_text,
-    result_text,
-    sample_names,
-)
+from app.quality.text import chance_text, dated_names, failures_of, mix_names, result_text, sample_names
 from core.codes.aci_214 import RATINGS
 from core.common import units
 from core.common.messages import msg
-from core.common.text import counted, day_text
+from core.common.text import counted, day_text, names_text
 from core.quality.assessment import RECENT, Quality, Status
 from core.quality.not_judged import Why, not_judged_text, with_identity
 from core.quality.scope import EVERYTHING, Scope

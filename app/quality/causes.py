@@ -6,9 +6,9 @@ import math
 
 import pandas as pd
 
-from app.quality.text import TextRows, mix_names, sample_names
+from app.quality.text import mix_names, sample_names
 from core.common import units
-from core.common.cells import cell
+from core.common.cells import TextRows, cell
 from core.quality.assessment import Quality
 from core.quality.causes import CAUSES, PLANT_LEVEL, named_causes
 from core.quality.effects import AIR, BINDER, FACTORS, TEMPERATURE, WATER

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import pandas as pd
 
-from app.quality.text import TextRows, mix_names, sample_names
+from app.quality.text import mix_names, sample_names
 from core.common import units
-from core.common.cells import cell
+from core.common.cells import TextRows, cell
 from core.quality.assessment import Quality
 from core.quality.not_judged import Why, with_identity
 from core.quality.scope import EVERYTHING, Scope

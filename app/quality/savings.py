@@ -9,9 +9,9 @@ from typing import Any
 
 from app.design.assumptions import assumed_figures
 from app.design.ingredients import load_ingredient_library
-from app.quality.text import TextRows, chance_text
+from app.quality.text import chance_text
 from core.common import units
-from core.common.cells import cell, cell_or_blank, joined
+from core.common.cells import TextRows, cell, cell_or_blank, joined
 from core.common.messages import msg
 from core.common.progress import Progress
 from core.common.text import counted, day_text

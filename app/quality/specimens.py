@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from app.quality.text import MOST_ROWS, TextRows
+from app.quality.text import MOST_ROWS
 from core.common import units
+from core.common.cells import TextRows
 from core.datasets.dataset import Dataset
 from core.datasets.recording import record_of
 from core.materials.schema import Material

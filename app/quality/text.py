@@ -9,9 +9,9 @@ import pandas as pd
 
 from core.codes.aci_214 import rating
 from core.common import units
-from core.common.cells import cell
+from core.common.cells import TextRows, cell
 from core.common.messages import msg
-from core.common.text import counted, day_text, listed
+from core.common.text import counted, day_text, listed, names_text
 from core.datasets.edits import row_number
 from core.materials.specimens import specimen_text
 from core.prediction.forecasts import MODEL_CURVE, PAIRS
@@ -19,14 +19,9 @@ from core.quality.acceptance import Failure
 from core.quality.assessment import Quality
 from core.quality.scope import EVERYTHING, Scope
 
-TextRows = tuple[list[str], list[list[str]]]
 MOST_ROWS = 500  # of a table on the page or on paper; JSON and Excel have them all
 _BLANK = "–"
 _BOUNDS = {"<": "under ", ">": "over "}
-
-
-def names_text(names: Sequence[str], most: int = 4) -> str:
-    return listed(names if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1:,} more"])
 
 
 def chance_text(chance: float) -> str:

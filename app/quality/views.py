@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from app.quality import causes, left_out, text
 from core.common import units
+from core.common.cells import TextRows
 from core.common.errors import InputError
 from core.common.messages import msg
 from core.quality.acceptance import Failure
@@ -18,7 +19,7 @@ from core.quality.scope import Scope
 
 @dataclass(frozen=True)
 class Listing:
-    table: text.TextRows
+    table: TextRows
     row_ids: list[int]  # of a test, or of a specimen that is in none, for each line
     count: int  # of all lines, shown or not
     remark: str

@@ -12,10 +12,10 @@ import pandas as pd
 from app.design.mix_to_batch import MixToBatch, designed_mix
 from app.design.recommendation import BY_TRIAL
 from app.predict.opening import LIMITS_OF_METHOD, OpeningPlan
-from app.predict.text import TextRows
 from app.reports.blocks import Answer, Block, Figures, Heading, Paragraph, Report, TableBlock
 from app.reports.save import save_report
 from core.common import units
+from core.common.cells import TextRows
 from core.common.messages import msg
 from core.design.result import Design
 from core.materials.categories import ADMIXTURE

@@ -9,11 +9,10 @@ from datetime import date
 
 import pandas as pd
 
-from app.predict.text import TextRows
 from app.trials.rounds import SPECIMENS, needed_volume
 from app.trials.text import amount_text, batched
 from core.common import units
-from core.common.cells import joined
+from core.common.cells import TextRows, joined
 from core.common.errors import InputError
 from core.common.messages import msg
 from core.common.text import listed

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from app.predict.text import TextRows
 from app.trials.purposes import figure_text
 from core.common import units
+from core.common.cells import TextRows
 from core.common.messages import msg
 from core.common.text import counted, listed
 from core.design.quantities import Quantity

@@ -89,3 +89,6 @@ def value_of(text: str) -> float | str:
 def is_nothing(text: str) -> bool:
     """Whether a cell is empty, blank or zero."""
     return not text or isinstance(text, Blank) or (isinstance(text, Cell) and not text.value)
+
+
+TextRows = tuple[list[str], list[list[str]]]  # a header and its rows

@@ -1,6 +1,6 @@
 """Counts, lists and dates within a sentence."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date
 
 
@@ -20,3 +20,8 @@ def day_text(day: date, latest: date | None = None) -> str:
     return (
         f"{day.day} {day:%B}" if latest is not None and day.year == latest.year else f"{day.day} {day:%B %Y}"
     )
+
+
+def names_text(names: Sequence[str], most: int = 4) -> str:
+    """As `listed`, in at most so many parts: "A, B, C and 5 more"."""
+    return listed(names if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1:,} more"])

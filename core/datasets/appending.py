@@ -13,7 +13,7 @@ from core.common.result_scale import ResultScale
 from core.common.text import counted
 from core.datasets.addition import Addition
 from core.datasets.dataset import Dataset
-from core.datasets.edits import next_row_id, row_number
+from core.datasets.edits import row_number
 from core.datasets.provenance import Provenance
 from core.datasets.recording import export_of, is_record, record_of, with_record
 from core.materials.categories import AGGREGATE
@@ -32,6 +32,7 @@ from core.mixes.ingredients import mass_keys
 from core.mixes.mass_balance import FULL_VOLUME, SHORTFALL, ingredient_volumes
 from core.records.export import Export
 from core.records.merging import ADD, merged
+from core.records.tables import next_ids
 
 
 def appended(dataset: Dataset, more: Dataset) -> Dataset:
@@ -68,14 +69,9 @@ def appended(dataset: Dataset, more: Dataset) -> Dataset:
                 "passed over.",
             )
         )
-    first = next_row_id(old)
-    new = new[~known].set_axis(pd.RangeIndex(first, first + int((~known).sum())))
-    notes.insert(
-        0,
-        msg(
-            "rows_appended", f"Rows {row_number(first):,} to {row_number(new.index[-1]):,} are from {source}."
-        ),
-    )
+    new = new[~known].set_axis(next_ids(old, int((~known).sum())))
+    first, last = map(row_number, new.index[[0, -1]])
+    notes.insert(0, msg("rows_appended", f"Rows {first:,} to {last:,} are from {source}."))
 
     dated = [key for key in was.ageless if _differs_in_age(old, new, key)]
     notes += [f"{material.fields[key].label} now depends on age, which {source} records." for key in dated]
@@ -145,10 +141,7 @@ def _merged(ours: Material, theirs: Material) -> Material:
                 f"The column '{field.label}' has another role or unit than in the dataset.",
                 name="column_differs",
             )
-    return ours.extended(
-        [item for item in theirs.inputs if item.key not in ours.fields],
-        [item for item in theirs.outputs if item.key not in ours.fields],
-    )
+    return ours.with_fields_of(theirs)
 
 
 def _dispensable(material: Material, keys: set[str]) -> Material:

@@ -16,7 +16,7 @@ from core.datasets.dataset import Dataset
 from core.datasets.recording import is_record, record_of
 from core.materials.schema import Field, Input, Value, blank_means_none, is_blank
 from core.records.columns import VOID
-from core.records.tables import given
+from core.records.tables import given, next_ids
 
 
 def row_number(row_id: int) -> int:
@@ -58,7 +58,7 @@ def with_row(dataset: Dataset, row_id: int | None, values: Mapping[str, Value]) 
             )
         if is_record(dataset):
             return record_edits.with_test_added(dataset, values)
-        row_id = next_row_id(rows)
+        row_id = int(next_ids(rows, 1)[0])
         rows = rows.reindex(pd.Index([*rows.index, row_id]))
     else:
         _require_rows(dataset, [row_id])
@@ -121,10 +121,6 @@ def _checked(dataset: Dataset, field: Field, value: Value) -> Value:
         if field.essential or (always_given and field.kind != "property"):
             raise InputError(f"{field.label} cannot be blank.", field.key, name="blank_not_allowed")
     return value
-
-
-def next_row_id(rows: pd.DataFrame) -> int:
-    return int(rows.index.max()) + 1 if len(rows) else 0
 
 
 def _require_rows(dataset: Dataset, row_ids: Sequence[int]) -> None:

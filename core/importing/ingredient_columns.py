@@ -15,10 +15,10 @@ from core.importing.reasons import Why
 from core.importing.relations import correlation
 from core.importing.table import Column
 from core.importing.unit_names import SHARES
+from core.importing.usual_ranges import TOTAL_MASSES
 from core.materials.categories import AGGREGATE, CATEGORIES
 from core.materials.schema import Input
 
-_TOTAL_MASSES = (2350, 3960)  # of ordinary concrete, in kg/m3 and in lb/yd3
 _ADDED_WATER = re.compile(r"add|extra|ice|hot|cold|chill|warm|recycl|reclaim|wash|slurry|trim|temper|附加|冰")
 _FREE_WATER = re.compile(r"\b(free|eff\w*|net)\b|净|有效")
 
@@ -245,9 +245,7 @@ def _nearer_as_total(draft: MappingDraft, column: Column, members: list[int]) ->
     masses = [index for index in draft.uses if draft.category(index) and index != column.index]
     apart = np.median(_sum_of(draft, masses) + column.cells.amounts)
     included = apart - np.median(_sum_of(draft, members))
-    as_total, as_itself = (
-        min(abs(mass / usual - 1) for usual in _TOTAL_MASSES) for mass in (included, apart)
-    )
+    as_total, as_itself = (min(abs(mass / usual - 1) for usual in TOTAL_MASSES) for mass in (included, apart))
     return bool(as_total < as_itself)
 
 

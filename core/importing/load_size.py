@@ -15,6 +15,7 @@ from core.importing.headers import parse_header
 from core.importing.mapping import Choices, Mapping, by_mass, category_of
 from core.importing.table import Column, Table
 from core.importing.unit_names import SHARES, US
+from core.importing.usual_ranges import TOTAL_MASSES
 from core.materials.categories import ADMIXTURE
 from core.materials.schema import Material
 
@@ -23,7 +24,6 @@ _SIZE = re.compile(
     r"( (m3|yd3|cy|yds?))?|(load |batch )?(m3|yd3|cy|cum)|方量|生产方量"
 )
 _PER_VOLUME = re.compile(r"(?i)/ ?(m|yd|cy|cu|ft)|\bper\b|pcy|pcf|m-3|m⁻³|%|cwt")
-_TOTAL_MASSES = (2350, 3960)  # of ordinary concrete, in kg/m3 and in lb/yd3
 
 
 def per_unit_volume(table: Table, material: Material, choices: Choices) -> Table:
@@ -115,7 +115,7 @@ def _is_per_load(solids: list[Column], volumes: np.ndarray) -> bool:
         return False
     per_load, per_volume = np.asarray(total)[rows], np.asarray(total)[rows] / volumes[rows]
     misfit, misfit_undivided = (
-        min(float(np.median(np.abs(np.log(masses / usual)))) for usual in _TOTAL_MASSES)
+        min(float(np.median(np.abs(np.log(masses / usual)))) for usual in TOTAL_MASSES)
         for masses in (per_volume, per_load)
     )
     steadier = np.log(per_volume).std() < 0.5 * np.log(per_load).std()

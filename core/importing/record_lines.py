@@ -102,7 +102,7 @@ def _specimen_lines(
     lines = rows.loc[found.index].reset_index(drop=True)
     for name, column in found.reset_index(drop=True).items():
         lines[name] = column.combine_first(lines[name]) if name in lines and name != VOID else column
-    marks = _marks(values, rows, labels).reindex(found.index).reset_index(drop=True)
+    marks = _marks(rows, labels).reindex(found.index).reset_index(drop=True)
     return _with_marks(values, lines, marks, found.index).set_axis(found.index)
 
 
@@ -124,7 +124,7 @@ def _specimens(values: Values, result: ResultColumn) -> pd.DataFrame:
     )
 
 
-def _marks(values: Values, rows: pd.DataFrame, labels: pd.DataFrame) -> pd.DataFrame:
+def _marks(rows: pd.DataFrame, labels: pd.DataFrame) -> pd.DataFrame:
     """For each row, what its columns and its remarks say of the curing, and why it is void."""
     void = texts(rows, VOID)
     void = void.mask(void.str.casefold().isin(_NO)).fillna(texts(rows, "excluded"))

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from core.common.messages import msg
-from core.common.text import listed
+from core.common.text import listed, names_text
 from core.importing.cells import Cells, read_cells
 from core.importing.grid import letter
 from core.importing.mapping import Answer, Question
@@ -24,7 +24,7 @@ def continues(table: Table, other: Table) -> bool:
 
 
 def sheets_question(sheet: str, others: tuple[str, ...], has_plants: bool) -> Question:
-    names = listed([sheet, *others] if len(others) < 5 else [sheet, *others[:3], f"{len(others) - 3} more"])
+    names = names_text([sheet, *others], 5)
     answers = [Answer("Read them all", options={"sheets": "all"})]
     if not has_plants:
         answers.append(Answer("Read each as a plant", options={"sheets": "plants"}))

@@ -33,7 +33,7 @@ def settle_strengths(draft: MappingDraft) -> None:
     if SPECIMEN_KEY not in draft.fields:
         return
     for index in draft.holding(STRENGTH):
-        draft.change(index, specimen=_specimen_in_header(draft.columns[index], draft.uses[index].number))
+        draft.change(index, specimen=_specimen_in_header(draft.columns[index]))
     for index, column in draft.columns.items():
         use = draft.uses[index]
         if use.role in ("ignore", "id") and not use.chosen and _holds_specimens(column):
@@ -110,7 +110,7 @@ def _holds_classes(column: Column) -> bool:
     )
 
 
-def _specimen_in_header(column: Column, number: int | None) -> str:
+def _specimen_in_header(column: Column) -> str:
     """The shape, with the size where the header gives one: "cube" or "cube 100"."""
     header = " ".join(column.stack)
     size = re.search(r"(?<![\d.])(\d+ ?[x×] ?\d+|\d{2,3} ?mm|100|150)(?![\d.])(?! ?-?d)", header)

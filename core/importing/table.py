@@ -16,7 +16,7 @@ from core.common.progress import Progress
 from core.common.text import counted
 from core.datasets.provenance import DEMO_MARK
 from core.importing import vocabulary
-from core.importing.cells import EMPTY, NUMBER, TEXT, Cells, read_cells, tidy
+from core.importing.cells import NUMBER, TEXT, Cells, read_cells, tidy
 from core.importing.grid import MAX_ROWS, Grid, check_size, letter, rows_text, written
 from core.importing.header_detection import find_header, short_names, stacked, unit_only
 from core.importing.headers import is_known, parse_header, words_of
@@ -317,58 +317,3 @@ def _under_other_headers(
             )
             faults |= dict.fromkeys(range(at, int(np.searchsorted(rows, again))), reason)
     return faults
-
-
-def preview_table(grid: Grid, header: range | None = None) -> Table:
-    """The table at the top of a sheet, which is enough to tell what it holds."""
-    return read_table(
-        replace(grid, cells=grid.cells[: 400 + (header.stop if header is not None else 0)]), header
-    )
-
-
-def known_headers(table: Table) -> int:
-    return sum(any(map(is_known, column.stack)) for column in table.columns)
-
-
-def transposed(grid: Grid) -> Grid:
-    """A sheet that has a mix in each column, with one in each row."""
-    merged = tuple((first[::-1], last[::-1]) for first, last in grid.merged)
-    return replace(
-        grid,
-        cells=grid.cells.T,
-        merged=merged,
-        widths=None,
-        struck=frozenset(place[::-1] for place in grid.struck),
-        hidden_rows=grid.hidden_columns,
-        hidden_columns=grid.hidden_rows,
-    )
-
-
-def runs_across(table: Table) -> bool:
-    """Whether the ingredients stand down a column, with a mix in each of the next."""
-    down = max(
-        (
-            len({parse_header(cell).name for cell in map(written, cells[:100]) if is_known(cell)})
-            for cells in table.grid.cells.T[:2]
-        ),
-        default=0,
-    )
-    return down >= 3 and down > known_headers(table) and any(column.cells.count for column in table.columns)
-
-
-def is_plain(table: Table) -> bool:
-    """Whether it starts at the top, with a header for each column and a good many rows."""
-    stacks = {column.stack for column in table.columns} - {()}
-    on_top = len(table.header) == 1 and table.header.start < 3
-    return on_top and len(table.rows) >= 10 and len(stacks) == len(table.columns)
-
-
-def is_blocks(table: Table) -> bool:
-    """Whether further headers stand among the rows, over small tables of their own."""
-    numeric = [column.cells.kinds for column in table.columns if column.cells.count]
-    if known_headers(table) >= 3 or not numeric:
-        return False
-    kinds = np.array(numeric)
-    headers = ((kinds == TEXT).sum(axis=0) >= 2) & ~(kinds == NUMBER).any(axis=0)
-    unnamed = sum(not column.stack and (column.cells.kinds != EMPTY).any() for column in table.columns)
-    return bool(headers.any()) or (bool(table.header) and 2 * unnamed > len(table.columns))

@@ -13,6 +13,8 @@ from core.materials.categories import ADMIXTURE
 from core.materials.registry import resource_table
 from core.materials.schema import Field, Input, Material
 
+TOTAL_MASSES = (2350, 3960)  # of ordinary concrete, in kg/m3 and in lb/yd3
+
 
 @dataclass(frozen=True, kw_only=True)
 class UsualRange:

@@ -194,6 +194,13 @@ class Material:
             outputs=(*(item for item in self.outputs if item.key not in keys), *outputs),
         )
 
+    def with_fields_of(self, other: Material) -> Material:
+        """This material with the fields that only the other has."""
+        return self.extended(
+            [item for item in other.inputs if item.key not in self.fields],
+            [item for item in other.outputs if item.key not in self.fields],
+        )
+
     def _weights(self, terms: Mapping[str, float]) -> dict[str, float]:
         weights = {}
         for item in self.inputs:

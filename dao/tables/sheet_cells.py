@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -11,6 +12,7 @@ import numpy as np
 from core.common.messages import msg
 from core.common.progress import Progress
 from core.importing.grid import Cell, Grid, Span, check_size, letter, written
+from dao.tables.number_formats import duration, iso_text
 
 NO_SAVED_VALUE = "a formula without a saved value"
 _STRAY_GAP = 1000  # empty rows
@@ -89,3 +91,13 @@ class SheetCells:
 
 def _below(limit: int, runs: list[range]) -> frozenset[int]:
     return frozenset(at for run in runs for at in range(run.start, min(run.stop, limit)))
+
+
+def as_cell(value: str | float | datetime.date | datetime.time | datetime.timedelta) -> Cell:
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, datetime.timedelta):
+        return duration(value.total_seconds() / 3600)
+    if isinstance(value, datetime.date | datetime.time):
+        return iso_text(value)
+    return value if isinstance(value, str) else float(value)

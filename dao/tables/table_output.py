@@ -17,7 +17,7 @@ TABLE_SUFFIXES = (".csv", ".xlsx")
 FORMULA = re.compile(r"'*(?:\s*[=@]|[\t\r\n]|\s*[+-](?![\d\s.,eE+-]*$))")
 
 
-def write_table(table: pd.DataFrame, path: Path, sheet: str = "Mixwright") -> None:
+def write_table(table: pd.DataFrame, path: Path) -> None:
     suffix = path.suffix.lower()
     if suffix not in TABLE_SUFFIXES:
         raise InputError(
@@ -25,7 +25,7 @@ def write_table(table: pd.DataFrame, path: Path, sheet: str = "Mixwright") -> No
         )
     if suffix == ".xlsx":
         with workbook(path) as book:
-            add_table(book, sheet, table)
+            add_table(book, "Mixwright", table)
         return
     with output_file(path) as scratch:
         scratch.write_bytes(csv_text(table).encode("utf-8-sig"))  # Excel needs the mark to read UTF-8

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import datetime
 import io
 
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from core.common.progress import Progress
-from core.importing.grid import Cell
-from dao.tables.number_formats import duration, iso_text
-from dao.tables.sheet_cells import SheetCells
+from dao.tables.sheet_cells import SheetCells, as_cell
 
 _BARE_VALUES = (
     "In an .xlsb file an error reads as an empty cell, and per cent signs, units in a cell's format, and "
@@ -34,17 +31,7 @@ class XlsbBook:
         for row, values in enumerate(page.iter_rows() if page.end else ()):
             if row % 1000 == 0:
                 progress.report(row / (bottom + 1))
-            filled = {at: _cell(it) for at, it in enumerate(values, right + 1 - len(values)) if it != ""}
+            filled = {at: as_cell(it) for at, it in enumerate(values, right + 1 - len(values)) if it != ""}
             into.add_row(row, list(filled), list(filled.values()))
         into.notes.append(_BARE_VALUES)
         return into
-
-
-def _cell(value: str | float | datetime.date | datetime.time | datetime.timedelta) -> Cell:
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, datetime.timedelta):
-        return duration(value.total_seconds() / 3600)
-    if isinstance(value, datetime.date | datetime.time):
-        return iso_text(value)
-    return value if isinstance(value, str) else float(value)

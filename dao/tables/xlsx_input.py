@@ -6,9 +6,9 @@ gives either formulas or their values, and refuses a workbook over an unusual fi
 
 from __future__ import annotations
 
-import datetime
 import zipfile
 from functools import cached_property
+from typing import Any
 from xml.etree.ElementTree import Element, fromstring
 
 from openpyxl.packaging.relationship import get_dependents, get_rels_path
@@ -20,8 +20,8 @@ from openpyxl.xml.constants import REL_NS, SHEET_MAIN_NS
 
 from core.common.progress import Progress
 from core.importing.grid import Cell, Span
-from dao.tables.number_formats import STANDARD_FORMATS, NumberFormat, duration, iso_text, number_format
-from dao.tables.sheet_cells import NO_SAVED_VALUE, SheetCells
+from dao.tables.number_formats import STANDARD_FORMATS, NumberFormat, number_format
+from dao.tables.sheet_cells import NO_SAVED_VALUE, SheetCells, as_cell
 from dao.tables.xml_stream import XmlStream, check_row_count
 
 _STRICT = {  # "Strict Open XML" is the same under other names
@@ -142,16 +142,12 @@ class XlsxBook:
         return xml
 
 
-def _other(value: object, cell: Element) -> Cell:
+def _other(value: Any, cell: Element) -> Cell:
     """A cell that is neither a number nor a shared string."""
-    if isinstance(value, bool):
-        return str(value).upper()
     if isinstance(value, str):
         return unescape(value)
-    if isinstance(value, datetime.timedelta):
-        return duration(value.total_seconds() / 3600)
-    if isinstance(value, datetime.date | datetime.time):
-        return iso_text(value)
+    if value is not None:
+        return as_cell(value)
     if cell.get("t") == "e":
         return "#N/A"
     empty_text = cell.get("t") == "str" and cell.find("{*}v") is not None  # as from =IF(A1, B1, "")

@@ -34,7 +34,7 @@ def plant_log(size):
 
 def import_once(path):
     from app.datasets.catalogue import add_dataset, list_datasets
-    from app.importing import read_dataset
+    from tests.table_files import read_dataset
 
     list_datasets()
     before, start = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, time.perf_counter()

@@ -22,7 +22,7 @@ from ui.workspace import Workspace
 if TYPE_CHECKING:
     from app.design.class_check import ClassCheck
     from app.design.designs import DesignOptions
-    from app.predict.text import TextRows
+    from core.common.cells import TextRows
     from core.prediction.predictor import Prediction
 
 _ROLES = {True: "good", False: "error", None: "warning"}

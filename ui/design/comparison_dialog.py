@@ -17,7 +17,7 @@ from ui.workspace import Workspace
 
 if TYPE_CHECKING:
     from app.design.comparison import Comparison
-    from app.predict.text import TextRows
+    from core.common.cells import TextRows
 
 
 class ComparisonDialog(QDialog):

@@ -28,7 +28,7 @@ from ui.workspace import TRAINING, Workspace
 
 if TYPE_CHECKING:
     from app.design.comparison import Comparison
-    from app.predict.text import TextRows
+    from core.common.cells import TextRows
     from core.design.problem import DesignProblem
     from core.design.result import Design
     from ui.design.trials.area import TrialsArea

@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from app.design import answer, limits, recommendation, text
-from app.predict.text import TextRows
 from app.trials import rounds
 from app.trials.text import mix_rows, purpose_lines, upright
 from core.common import units
+from core.common.cells import TextRows
 from core.datasets.dataset import Dataset
 from core.design.result import Design
 from core.trials.limits import Finding

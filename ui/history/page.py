@@ -11,7 +11,7 @@ from PyQt5.QtWidgets import QHeaderView, QLineEdit, QShortcut, QStackedWidget, Q
 
 from app.history import entries, text
 from app.history.entries import HistoryEntry
-from app.predict.text import TextRows
+from core.common.cells import TextRows
 from core.common.messages import msg
 from core.common.progress import Progress
 from core.datasets.provenance import DEMO_MARK

@@ -11,9 +11,9 @@ from PyQt5.QtWidgets import QApplication, QCheckBox, QGridLayout, QWidget
 from app.importing import Source
 from app.lab import trials
 from app.predict import trial_text
-from app.predict.text import TextRows
 from app.trials.reading import read_trials
 from core.common import units
+from core.common.cells import TextRows
 from core.common.errors import InputError
 from core.common.text import counted
 from core.datasets.dataset import Dataset

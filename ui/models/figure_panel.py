@@ -16,7 +16,7 @@ from ui.workspace import Workspace
 
 if TYPE_CHECKING:
     from app.models.leaderboard import Leaderboard
-    from app.predict.text import TextRows
+    from core.common.cells import TextRows
     from core.evaluation.cross_validation import Evaluation
     from core.figures.style import Chart
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PyQt5.QtCore import QTimer
 from PyQt5.QtWidgets import QTabWidget, QWidget
 
+from core.common.cells import TextRows
 from core.common.progress import Progress
 from ui.predict.curve_panel import CurvePanel
 from ui.predict.early_result import EarlyResultTab
@@ -142,7 +143,7 @@ class PredictResults(QWidget):
             explanation = explain_mix(result.model, result.mix, progress)
             return waterfall(explanation, system, prediction.dataset.provenance.simulated)
 
-        def fill(rows: text.TextRows) -> None:
+        def fill(rows: TextRows) -> None:
             self.nearest.fill(*rows)
             self.validation.fill(*text.validation_rows(predictor, system))
             self.accuracy.setText(

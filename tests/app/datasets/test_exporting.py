@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from app.datasets import catalogue, review
-from app.importing import read_dataset
 from core.common.progress import Progress
+from tests.table_files import read_dataset
 
 
 @pytest.mark.parametrize(

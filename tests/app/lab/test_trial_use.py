@@ -7,7 +7,6 @@ import pytest
 
 from app.cli import run
 from app.datasets.catalogue import add_dataset, open_dataset
-from app.importing import read_dataset
 from app.lab import starting_point, trials
 from app.lab.calibrated import with_trials
 from app.models.training import predictor_for
@@ -17,6 +16,7 @@ from core.common.progress import Progress
 from core.models.config import ModelConfig
 from tests.messages import says
 from tests.plant_data import plant_data
+from tests.table_files import read_dataset
 
 CS = "compressive_strength"
 MIX = {"cement": 350.0, "water": 180.0, "sand": 800.0, "coarse_aggregate": 1000.0}

@@ -7,7 +7,6 @@ from scipy.spatial.distance import pdist
 
 from app.cli import run
 from app.datasets.catalogue import open_dataset
-from app.importing import read_dataset
 from app.reports.trial_sheet import save_trial_sheet
 from app.trials import rounds
 from app.trials.reading import read_trials
@@ -18,6 +17,7 @@ from core.mixes.ingredients import absolute_volume, mass_keys
 from core.trials.exploring import most_informative
 from tests.messages import says
 from tests.mpc_study import AGES, CENTRE, CS, LEVELS, study
+from tests.table_files import read_dataset
 
 
 def suggested(dataset, count=3, tested=None, system="SI", **spec):

@@ -8,7 +8,7 @@ from PyQt5.QtWidgets import QLabel, QPushButton
 
 from app.datasets import catalogue
 from app.datasets.quality_settings import remembered_settings
-from app.importing import Source, read, read_dataset
+from app.importing import Source, read
 from app.runtime.settings import Settings
 from core.materials.registry import get_material
 from core.quality.scope import Scope
@@ -16,6 +16,7 @@ from tests.concrete_plant import concrete_plant
 from tests.messages import says
 from tests.reports import pdf_text
 from tests.simulated_plant import register, simulated_plant
+from tests.table_files import read_dataset
 from tests.ui.page_checks import visible
 from ui.importing import start_import
 from ui.importing.dialog import ImportDialog

@@ -11,11 +11,11 @@ from PyQt5.QtCore import Qt, pyqtSignal
 from PyQt5.QtGui import QHideEvent
 from PyQt5.QtWidgets import QInputDialog, QWidget
 
-from app.predict.text import TextRows
 from app.reports.submittal import save_trial_submittal
 from app.reports.trial_sheet import SHEET_SUFFIXES, save_trial_sheet
 from app.trials import results, rounds, saved, sheet, text
 from core.common import units
+from core.common.cells import TextRows
 from core.common.errors import InputError
 from core.common.progress import Progress
 from core.datasets.provenance import DEMO_MARK
