@@ -17,14 +17,19 @@ from app.models import configs
 from app.quality.assessing import assess_dataset
 from app.reports.history import save_entries
 from app.sharing.studies import import_study
+from app.trials import rounds
+from app.trials.listing import saved_series
+from app.trials.saved import open_series
 from core.common.errors import InputError
 from core.common.progress import Progress
 from core.datasets.provenance import DEMO_MARK
+from core.records.columns import RESULT, VOID
 from dao import study_file
 from dao.store import trials as trial_store
 from dao.store.database import schema_versions
 from dao.store.datasets import store_path
 from tests.reports import pdf_text
+from tests.simulated_labs import Lab
 from tests.small_data import CS
 
 STORES = Path(__file__).parents[2] / "stores"
@@ -53,12 +58,13 @@ def check_study(dataset):
     assert (len(dataset.rows), dataset.specimen_for({})) == (30, "cube-150")
     (clay,) = [item for item in dataset.inputs if item.label == "Calcined clay"]
     assert clay.addition_kind == "pozzolan" and dataset.rows[clay.key].max() > 50
-    assert list(trials.stored_trials(dataset)[CS]) == [33]
+    assert trials.stored_trials(dataset)[CS].iloc[0] == 33
     assert load_ingredient_library(dataset).own["cement"].price.value == 123
 
 
-def test_what_version_0_2_0_added_to_the_store_opens(tmp_path):
-    shutil.copyfile(STORES / "0002.sqlite", store_path())
+@pytest.mark.parametrize("version", schema_versions()[:-1])
+def test_what_version_0_2_0_added_to_the_store_opens(version, tmp_path):
+    shutil.copyfile(STORES / f"{version}.sqlite", store_path())
     register, settings = catalogue.open_dataset("register"), remembered_settings("register")
     assert (settings.code, settings.specified) == ("aci", {"C25": 31})
     assert str(register.dates.min().date()) == "2024-01-01"
@@ -66,7 +72,7 @@ def test_what_version_0_2_0_added_to_the_store_opens(tmp_path):
     spec = designs.saved_specifications("concrete")["To a class"]
     assert (spec.concrete.designation, spec.rule) == ("C16/20 XC1", find_variant("My annex"))
     assert spec.rule.changed == {"XC1.max_ratio": 0.62}
-    entry = entries.all_entries()[0]
+    entry = entries.all_entries()[-3]
     assert entries.design_of(entry)[0].spec.concrete == spec.concrete
     save_entries([entry], "SI", tmp_path / "saved.pdf", Progress())
     assert "Calcined clay" in pdf_text(tmp_path / "saved.pdf")
@@ -76,11 +82,59 @@ def test_what_version_0_2_0_added_to_the_store_opens(tmp_path):
     assert configs.find_config(model).params == {CS: {"alpha": 3}}
 
 
-@pytest.mark.parametrize("version", range(1, study_file.VERSION + 1))
-def test_a_study_file_of_each_version_opens(version):
-    opened = import_study(STORES / f"study-{version}.mixwright")
-    check_study(opened.dataset)
-    assert opened.config.params == {CS: {"alpha": 3}}
+def check_works(dataset):
+    record = dataset.record
+    assert (len(record.loads), len(record.specimens), len(dataset.rows)) == (60, 120, 60)
+    assert set(record.loads["plant"]) == {"North"} and dataset.specimen_for({}) == "cylinder-150"
+    assert record.current_specimens[VOID].iloc[0] == "Bad cap" and dataset.rows[CS].iloc[0] == 36.6
+    assert "Mistyped" in list(record.corrections["reason"]) and record.specimens[RESULT].iloc[1] != 36.6
+    settings = remembered_settings(dataset.name)
+    assert (settings.code, settings.specified, settings.volumes) == ("aci", {"M1": 27}, {"M1": 5000})
+    assert [mix.specified for mix in assess_dataset(dataset, settings, Progress()).mixes] == [27]
+    library = load_ingredient_library(dataset)
+    assert (library.currency, library.rates, library.own["cement"].price.value) == ("EUR", {"EUR": 0.9}, 123)
+    assert trials.stored_trials(dataset)[CS].iloc[0] == 33
+
+
+def check_tuned(config):
+    assert config.params == {CS: {"alpha": 1}} and config.tunings[CS].ranges == {"ridge": {"alpha": [1, 10]}}
+
+
+@pytest.mark.parametrize("version", schema_versions()[:-2])
+def test_what_version_0_3_0_added_to_the_store_opens(version, tmp_path):
+    shutil.copyfile(STORES / f"{version}.sqlite", store_path())
+    for name in ("works", "colleague's works"):
+        check_works(catalogue.open_dataset(name))
+    assert editing.undo_redo_labels("works") == ("correcting a specimen", "confirming 1 specimen")
+    check_tuned(configs.find_config("Tuned"))
+    assert load_ingredient_library().own["glass_powder"].density.value == 2500
+    assert len(saved_mappings.SAVED_MAPPINGS.read()) == 4
+    entry = entries.all_entries()[-4]
+    adjusted = entries.design_of(entry)[0]
+    assert (adjusted.spec.from_mix, adjusted.production.specified) == ("M1", 27)
+    save_entries([entry], "SI", tmp_path / "saved.pdf", Progress())
+    assert "M1" in pdf_text(tmp_path / "saved.pdf")
+
+
+@pytest.mark.parametrize("version", schema_versions()[:-2])
+def test_the_series_of_trials_in_a_store_open_and_go_on(version):
+    shutil.copyfile(STORES / f"{version}.sqlite", store_path())
+    series = {it.dataset: open_series(it.code) for it in saved_series()}
+    for_class, within = series["concrete-yeh"], series["plant"]
+    assert for_class.spec.concrete.designation == "C30/37 XC3"
+    assert [it.order.moistures["sand"].moisture for it in for_class.trials] == [4, 4, 4]
+    assert rounds.finding(for_class).design is not None
+    assert within.bounds.ranges["cement"] == (300, 420) and len(within.known) >= 30
+    assert "Calcined clay" in [item.label for item in within.inputs]
+    assert len(rounds.finding(Lab().tested(within), 2).next_mixes) == 2
+
+
+def test_a_study_file_of_each_version_opens():
+    first, second = (import_study(STORES / f"study-{it + 1}.mixwright") for it in range(study_file.VERSION))
+    check_study(first.dataset)
+    assert first.config.params == {CS: {"alpha": 3}}
+    check_works(second.dataset)
+    check_tuned(second.config)
 
 
 @pytest.mark.parametrize(

@@ -41,7 +41,9 @@ def test_single_precision_holds_for_repeated_tests_without_scatter(length):
     tests, y = INPUTS.take(np.arange(3000) % 300), np.sin(INPUTS.features[np.arange(3000) % 300, 0])
     extreme = kernel.Kernel(np.array([length] * 3 + [2.0, 5.0] * 2 + [2.6, 2, -5, -5, -5, 2, 2.2, -5.1]), 3)
     assert np.isfinite(extreme.weights(tests, y, Progress())).all()
-    assert np.isfinite(extreme.loss(kernel.Block(tests.take(slice(450)), y[:450].astype(np.float32)))[1]).all()
+    assert np.isfinite(
+        extreme.loss(kernel.Block(tests.take(slice(450)), y[:450].astype(np.float32)))[1]
+    ).all()
 
 
 def test_any_values_on_the_grid_become_monotone_and_monotone_ones_stay():
