@@ -33,7 +33,7 @@ from core.trials import bracket
 from core.trials.bounds import Bounds, mixes_within
 from core.trials.entries import batch_lines, stages_of
 from core.trials.improvement import improved
-from core.trials.interpolation import interpolated
+from core.trials.interpolation import cement_shares, interpolated
 from core.trials.limits import Finding, with_totals
 from core.trials.series import Series, Trial, outline
 from core.trials.starting import new_series
@@ -85,9 +85,9 @@ def around_design(
 
 
 def is_one_series(series: Series) -> bool:
-    """Whether its trials have nearly the same additions and several ratios, so that one curve joins them."""
+    """Whether its trials have nearly the same kind of binder and several ratios, as one curve needs."""
     mixes = with_totals(series, series.planned())
-    shares = mixes[list(series.proportioning.additions)]
+    shares = mixes[list(series.proportioning.additions)].join(100 * cement_shares(series, mixes))
     alike = (shares.max() - shares.min()).le(_SAME_SHARE).all()
     return bool(series.round or (alike and np.ptp(mixes["water_binder"]) >= _OTHER_RATIO))
 

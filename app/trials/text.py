@@ -222,6 +222,8 @@ def _shortfall(series: Series, found: Finding, system: units.System) -> str:
     )
     if strongest < series.strength.required:
         return f"{gives}, under {_required(series, system)}."
+    if found.unconfirmed:
+        return f"{gives}, but one trial alone cannot prove {_required(series, system)}."
     return (
         f"{gives}, but no mix between the trials keeps every limit and meets "
         f"{_required(series, system)} with a confidence of {units.plain(series.spec.chance)} %."
@@ -283,6 +285,19 @@ def warnings_of(series: Series, found: Finding, system: units.System) -> tuple[s
             lines.append(
                 f"{what} is far below the curve of the other results. It counts, and widens the margin."
             )
+    if found.unconfirmed and found.unconfirmed not in found.doubtful:
+        lines.append(
+            msg(
+                "rests_on_one_trial",
+                f"{'A leaner mix' if found.design else 'Any mix'} would rest on Trial {found.unconfirmed} "
+                "alone, which the other results do not confirm. Check it against the test record.",
+            )
+        )
+    if found.other_cement:
+        names = listed(f"Trial {it}" for it in found.other_cement)
+        lines.append(
+            msg("trials_of_other_cement", f"Left out, as the last trial has another cement: {names}.")
+        )
     for item in (series.quantities[it] for it in found.narrow):
         lines.append(
             f"Its {in_sentence(item.name(system))} of {figure_text(item, mix[item.key], system)} is so near "

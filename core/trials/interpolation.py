@@ -28,16 +28,22 @@ _BEND, _GAIN = 0.03, 0.05
 _BEND_LENGTH = 0.4  # in ln(water / effective binder)
 _FAR = 2.5  # standard deviations from what the other results give
 _ANY_GAIN = 0.2  # as _GAIN, but so wide that no cement or addition is taken for an error
+# Without any one trial, a mix is at most this share short of the required mean, by _SURE standard deviations.
+_MOST_SHORT, _SURE = 0.08, 2.0
+_SAME_CEMENT = 0.1  # in the share of each cement
+_ROUNDING = 1.005  # the factor on a ratio that rounding the masses may give
 _STEPS = 80  # between two trials
-_WORTHWHILE = 0.05  # of the binder
+_WORTHWHILE = 0.08  # of the binder
 _WATER_FOR_SLUMP = 0.2  # kg/m³ for each mm, as ACI 211.1 adjusts a trial batch
 
 
 class LabCurve:
     """The usual curve, moved by a lab's tests as a Gaussian process in the logarithm of strength."""
 
-    def __init__(self, series: Series, tests: pd.DataFrame) -> None:
-        self.usual, self._tests = StrengthCurve.usual(series.material.inputs), tests
+    def __init__(self, series: Series, tests: pd.DataFrame, any_gain: bool = False) -> None:
+        """With `any_gain`, the lab's gain with age, and how that changes with the ratio, are left open."""
+        self.usual, self._tests, self._any_gain = StrengthCurve.usual(series.material.inputs), tests, any_gain
+        self._middle = np.log(self.usual.ratio(tests)).mean()
         misfit = np.log(tests[STRENGTH].to_numpy(float) / self.usual.strength(tests))
         self._level, covariance = misfit.mean(), self._covariance(tests, tests)
         self.scatter, self._misfit = SCATTER, misfit - self._level
@@ -50,11 +56,8 @@ class LabCurve:
 
     def outlier(self) -> tuple[int, bool] | None:
         """The label of the test that fits the others least, and whether it is too high. None if all fit."""
-        # The lab's gain with age, and how that changes with the ratio, are not held against a test.
-        aged, ratio = _aged(self._tests), np.log(self.usual.ratio(self._tests))
-        gains = _ANY_GAIN * np.column_stack([aged, aged * (ratio - ratio.mean())])
-        covariance = self._covariance(self._tests, self._tests) + gains @ gains.T
-        inverse = np.linalg.inv(covariance + SCATTER**2 * np.eye(len(aged)))
+        covariance = self._covariance(self._tests, self._tests)
+        inverse = np.linalg.inv(covariance + SCATTER**2 * np.eye(len(covariance)))
         scores = (inverse @ self._misfit / np.sqrt(np.diag(inverse))).round(6)  # each against the others
         if np.abs(scores).max() <= _FAR:
             return None
@@ -67,10 +70,28 @@ class LabCurve:
         variance = np.diag(self._covariance(rows, rows)) - ((cross @ self._inverse) * cross).sum(axis=1)
         return self.usual.strength(rows) * np.exp(self._level + cross @ self._weights), np.sqrt(variance)
 
+    def least_without_one(self, rows: pd.DataFrame, z: np.ndarray) -> pd.DataFrame:
+        """A column for each trial: the mean strength less z SD, in MPa, were that trial not known.
+
+        Where leaving out only one of its results gives less, it is that figure.
+        """
+        (mean, sd), trials = self.at(rows), self._tests[TRIAL].to_numpy()
+        shares, found = self._covariance(rows, self._tests) @ self._inverse, dict[int, np.ndarray]()
+        for number in np.unique(trials):
+            own, bounds = np.flatnonzero(trials == number), []
+            for out in (own, *own[:, None]):
+                undone = shares[:, out] @ np.linalg.inv(self._inverse[np.ix_(out, out)])
+                variance = sd**2 + (undone * shares[:, out]).sum(axis=1)
+                bounds.append(mean * np.exp(-undone @ self._weights[out] - z * np.sqrt(variance)))
+            found[int(number)] = np.min(bounds, axis=0)
+        return pd.DataFrame(found, rows.index)
+
     def _covariance(self, left: pd.DataFrame, right: pd.DataFrame) -> np.ndarray:
-        x = [np.log(self.usual.ratio(it))[:, None] / _BEND_LENGTH for it in (left, right)]
+        x = [np.log(self.usual.ratio(it))[:, None] - self._middle for it in (left, right)]
+        bend = _BEND**2 * matern(x[0] / _BEND_LENGTH, x[1] / _BEND_LENGTH)
+        gain = _GAIN**2 + self._any_gain * _ANY_GAIN**2 * (1 + x[0] @ x[1].T)
         figures = self.usual.slopes(left) @ self.usual.covariance @ self.usual.slopes(right).T
-        return np.asarray(figures + _BEND**2 * matern(*x) + _GAIN**2 * np.outer(_aged(left), _aged(right)))
+        return np.asarray(figures + bend + gain * np.outer(_aged(left), _aged(right)))
 
 
 def _aged(rows: pd.DataFrame) -> np.ndarray:
@@ -84,10 +105,12 @@ def interpolated(series: Series, count: int) -> Finding:
     tests = tests[tests[STRENGTH] > 0]
     if tests.empty:
         return Finding()
+    same = _has_latest_cement(series, tests)
+    tests, other_cement = tests[same], tuple(map(int, tests[TRIAL][~same].unique()))
     tests[AIR_KEY] = tests.reindex(columns=[AIR_KEY])[AIR_KEY].fillna(series.air)
     names, doubtful, left_out = {it.key: it.label for it in result_fields(series)}, {}, list[int]()
     # A doubt never gives a leaner mix: a high result is left out, and a low one stays in.
-    while outlier := (all_ages := LabCurve(series, tests)).outlier():
+    while outlier := (open_gain := LabCurve(series, tests, any_gain=True)).outlier():
         test = tests.loc[outlier[0]]
         doubtful[int(test[TRIAL])] = names[result_key(STRENGTH, test["age"])]
         if not outlier[1]:
@@ -96,26 +119,37 @@ def interpolated(series: Series, count: int) -> Finding:
     final = tests[tests["age"] == age]
     awaited = ({*tests[TRIAL]} - {*final[TRIAL]}) & {it.number for it in series.latest}
     provisional = bool(awaited) or len(final) < FEWEST_TRIALS
-    curve = all_ages if provisional else LabCurve(series, final)
+    all_ages = LabCurve(series, tests)
+    curve, check = (all_ages, all_ages) if provisional else (LabCurve(series, final), open_gain)
     points = _points(series, tests if provisional else final, curve, age)
     z = float(ndtri(series.spec.chance / 100))
 
     def judged(mixes: pd.DataFrame, rounds: int = 0) -> pd.DataFrame:
-        """With strengths, and whether each mix passes now, or is expected to after more `rounds`."""
-        passes = keeps_limits(series, mixes)
+        """With strengths, and whether each mix passes now, or is expected to after more `rounds`.
+
+        A mix that would pass but for resting on one trial has that trial's number in "#alone".
+        """
+        passes, alone = keeps_limits(series, mixes), pd.Series(0, mixes.index)
         for it in series.requirements:
             item = series.quantities[it.key]
             if item.kind == "output" and item.output == STRENGTH:
                 own = curve if item.number in (None, age) else all_ages
-                value, sd = own.at(mixes.assign(age=item.number or age))
+                rows = mixes.assign(age=item.number or age)
+                value, sd = own.at(rows)
                 left = (sd**-2 + rounds * FEWEST_TRIALS / SCATTER**2) ** -0.5
                 passes &= it.sign * (value - it.required) >= z * left * value
+                if it.least and not rounds and len(points) >= FEWEST_TRIALS:
+                    # No mix is safer than the richest trial, so the user's confidence is enough for that one.
+                    is_richest = curve.usual.ratio(mixes) < _ROUNDING * points[EFFECTIVE_RATIO].min()
+                    least = check.least_without_one(rows, np.where(is_richest, z, max(z, _SURE)))
+                    is_short = least.min(axis=1) < (1 - _MOST_SHORT) * it.required
+                    alone = alone.mask(is_short, least.idxmin(axis=1))
                 reach = Z * value * np.hypot(sd, own.scatter)
                 ends = {"": value, "#sd": sd * value, "#low": value - reach, "#high": value + reach}
                 mixes = mixes.assign(**{it.key + name: figure for name, figure in ends.items()})
             if item.output and it.needs_margin and not rounds:  # nor may a straight line between results fail
                 passes &= ~(it.sign * (mixes[it.key + MEASURED] - it.required) < 0).to_numpy()
-        return mixes.assign(**{"#passes": passes})
+        return mixes.assign(**{"#passes": passes & (alone == 0), "#alone": alone.where(passes, 0)})
 
     workable = points[[not _slump_error(series, it) for it in points[SLUMP + MEASURED]]]
     for ends in (workable, points) if 0 < len(workable) < len(points) else (points,):
@@ -123,6 +157,9 @@ def interpolated(series: Series, count: int) -> Finding:
         if (passing := between[between["#passes"]]).size:
             break
     chosen = passing.nsmallest(1, "binder")
+    leaner = between[between["#alone"] > 0]
+    if len(chosen):
+        leaner = leaner[leaner["binder"] <= (1 - _WORTHWHILE) * chosen["binder"].iloc[0]]
     rows = points.iloc[[(points[STRENGTH + MEASURED] / _required(series).required - 1).abs().argmin()]]
     start = (chosen if len(chosen) else rows).iloc[0]
     water = start[list(curve.usual.waters)].sum()
@@ -137,6 +174,8 @@ def interpolated(series: Series, count: int) -> Finding:
         curve=judged(_between(series, points)).assign(**{EFFECTIVE_RATIO: curve.usual.ratio}),
         doubtful=doubtful,
         left_out=tuple(left_out),
+        unconfirmed=int(leaner["#alone"].iloc[0]) if len(leaner) else None,
+        other_cement=other_cement,
     )
     if line["#passes"].any():
         best = line[line["#passes"]].iloc[0]
@@ -161,6 +200,18 @@ def interpolated(series: Series, count: int) -> Finding:
         basis=basis,
         worthwhile=found.worthwhile or bool(missed_air(series, basis)),
     )
+
+
+def cement_shares(series: Series, mixes: pd.DataFrame) -> pd.DataFrame:
+    """Each cement as a share of all the cement."""
+    cements = mixes.filter(series.proportioning.in_categories("cement"))
+    return cements.div(cements.sum(axis=1), axis=0).fillna(0)
+
+
+def _has_latest_cement(series: Series, tests: pd.DataFrame) -> pd.Series:
+    """Whether each test is of the cement of the last trial. One curve cannot hold for two cements."""
+    shares = cement_shares(series, tests)
+    return (shares - shares.iloc[-1]).abs().le(_SAME_CEMENT).all(axis=1)
 
 
 def _required(series: Series) -> Requirement:

@@ -28,6 +28,8 @@ class Finding:
     curve: pd.DataFrame = field(default_factory=pd.DataFrame)
     doubtful: dict[int, str] = field(default_factory=dict)  # by trial, a result far from the others, by name
     left_out: tuple[int, ...] = ()  # the trials whose doubtful result would have flattered the mix
+    unconfirmed: int | None = None  # the trial on which alone a leaner mix, or any, would rest
+    other_cement: tuple[int, ...] = ()  # the trials that are not on the curve, as their cement differs
     narrow: tuple[str, ...] = ()  # the keys of the results that meet their limit by less than a test scatters
     next_mixes: pd.DataFrame = field(default_factory=pd.DataFrame)  # of another round
     gains: dict[str, float] = field(default_factory=dict)  # the change that round is expected to bring

@@ -1,12 +1,18 @@
 """Forty simulated labs cast the three trial mixes for a class. It supports no claim of accuracy on concrete.
 
-Give a number of further sets of forty to see how far the figures depend on the draw.
+    python -m tests.benchmarks.trial_labs [SETS [FIRST SEED]] [--mistyped]
+
+More sets of forty show how far the figures depend on the draw. With --mistyped, each 28-day result of a lab
+is in turn 25 % too high and too low, with and without the results at 7 days.
 """
 
 import os
 import sys
 import tempfile
 import time
+from dataclasses import replace
+from functools import partial
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -21,7 +27,7 @@ from core.common.progress import Progress
 from core.design.presets import default_specification
 from core.design.specification import Specification
 from core.models.config import ModelConfig
-from tests.simulated_labs import Lab
+from tests.simulated_labs import CS, Lab
 
 CLASSES = (("en206", "C25/30"), ("en206", "C30/37"), ("en206", "C35/45"), ("aci", "4000 psi"), ("gb", "C40"))
 
@@ -44,23 +50,57 @@ def first_rounds():
         yield series
 
 
-def outcome(series, lab, random):
-    def spare(found):
-        return found.design and lab.strength(found.design.mixes.iloc[0]) / series.strength.required - 1
+def to_spare(series, lab, found):
+    return found.design and lab.strength(found.design.mixes.iloc[0]) / series.strength.required - 1
 
+
+def outcome(series, lab, random):
+    spare = partial(to_spare, series, lab)
     series = lab.tested(series, random, [7])
     early = rounds.finding(series)
     series, start = lab.tested(series, random, [28]), time.process_time()
     found = rounds.finding(series)
-    row = {"seconds": time.process_time() - start, "again": found.worthwhile, "spare": spare(found)}
-    if found.worthwhile:
+    # A sound result that is left out as too high costs a round too.
+    again = found.worthwhile or found.provisional
+    row = {"seconds": time.process_time() - start, "again": again, "spare": spare(found)}
+    row["questioned"] = is_questioned(found)
+    if again:
         row["after two"] = spare(rounds.finding(lab.tested(rounds.with_round(series, found), random)))
     return row | {"early": spare(early)}
 
 
-def main(sets=1):
+def is_questioned(found):
+    return bool(found.doubtful or found.unconfirmed)
+
+
+def mistakes(series, lab, random):
+    tested, key = lab.tested(series, random), f"{CS}@28"
+    late = replace(tested, trials=tuple(replace(it, entries={key: it.entries[key]}) for it in tested.trials))
+    for (ages, sound), factor, place in product((("7, 28", tested), ("28", late)), (1.25, 0.75), range(3)):
+        trial = sound.trials[place]
+        wrong = replace(trial, entries={**trial.entries, key: (factor * trial.value(key),)})
+        found = rounds.finding(sound.with_trial(wrong))
+        case = {"ages": ages, "factor": factor, "trial": trial.number}
+        yield case | {"questioned": is_questioned(found), "spare": to_spare(series, lab, found)}
+
+
+def mistyped(sets=1, first=0):
+    planned, rows = list(first_rounds()), []
+    for seed in range(first, first + sets):
+        random = np.random.default_rng(seed)
+        for it in range(40):
+            rows += mistakes(planned[it % len(planned)], Lab.drawn(it, random), random)
+    labs = pd.DataFrame(rows).astype({"spare": float})
+    labs = labs.assign(spare=100 * labs["spare"], short=labs["spare"] < -0.08)
+    table = labs.assign(unnoticed=labs["short"] & ~labs["questioned"]).groupby(["ages", "factor", "trial"])
+    counts = {key: (key, "sum") for key in ("questioned", "short", "unnoticed")}
+    print(f"Of {40 * sets} labs. Short is over 8 % under the required mean; the lowest is in per cent of it.")
+    print(table.agg(**counts, lowest=("spare", "min")).round(1).to_string())
+
+
+def main(sets=1, first=0):
     planned = list(first_rounds())
-    for seed in range(sets):
+    for seed in range(first, first + sets):
         random = np.random.default_rng(seed)
         labs = pd.DataFrame(
             outcome(planned[it % len(planned)], Lab.drawn(it, random), random) for it in range(40)
@@ -69,6 +109,7 @@ def main(sets=1):
         second = 100 * again.reindex(columns=["after two"])["after two"].astype(float)
         print(
             f"Set {seed}: {len(again)} sent to a second round ({again['spare'].isna().sum()} without a mix). "
+            f"{labs['questioned'].sum()} had a result questioned. "
             f"Of the rest {100 * (spare >= 0).mean():.0f} % meet the mean, the lowest {spare.min():+.1f} %, "
             f"the median {spare.median():+.1f} %. After the second round: {second.round(1).tolist()}. "
             "At 7 days the provisional mix is "
@@ -80,4 +121,4 @@ def main(sets=1):
 
 if __name__ == "__main__":
     os.environ.setdefault("MIXWRIGHT_HOME", tempfile.mkdtemp())
-    main(*map(int, sys.argv[1:]))
+    (mistyped if "--mistyped" in sys.argv else main)(*(int(it) for it in sys.argv[1:] if it.isdigit()))

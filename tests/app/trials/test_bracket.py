@@ -2,8 +2,10 @@
 
 import json
 from dataclasses import replace
+from itertools import product
 
 import openpyxl
+import pandas as pd
 import pytest
 
 from app.cli import run
@@ -70,7 +72,7 @@ def test_a_limit_of_the_class_holds_however_strong_the_lab():
     assert 0.49 < mix["water"] / mix["cement"] <= 0.5 and not found.worthwhile
 
 
-@pytest.mark.parametrize("level", [0.66, 1.7])
+@pytest.mark.parametrize("level", [0.66, 1.9])
 def test_nothing_is_extrapolated_and_a_second_round_goes_beyond_the_first(level):
     lab = Lab(level=level)
     series = lab.tested(planned())
@@ -84,7 +86,7 @@ def test_nothing_is_extrapolated_and_a_second_round_goes_beyond_the_first(level)
 def test_early_results_give_a_provisional_mix_and_no_submittal(tmp_path):
     series = Lab().tested(planned(), ages=[7])
     found = rounds.finding(series)
-    assert found.provisional and Lab().strength(found.design.mixes.iloc[0]) == pytest.approx(39, rel=0.08)
+    assert found.provisional and 38 <= Lab().strength(found.design.mixes.iloc[0]) <= 1.15 * 38
     with refused("submittal_needs_trials"):
         save_trial_submittal(series, found, tmp_path / "early.pdf")
 
@@ -109,6 +111,49 @@ def test_a_result_that_is_too_high_is_left_out_until_another_round_stands_in_for
     assert lab.strength(found.design.mixes.iloc[0]) >= 38
     found = rounds.finding(lab.tested(rounds.with_round(series, found)))
     assert not found.provisional and 38 <= lab.strength(found.design.mixes.iloc[0]) <= 1.08 * 38
+
+
+@pytest.mark.parametrize("ages", [(7, 28), (28,)])
+@pytest.mark.parametrize("level", [0.8, 1, 1.15])
+def test_no_single_wrong_result_leaves_the_mix_seriously_short(level, ages):
+    lab = Lab("Abrams", level)
+    series = lab.tested(planned(), ages=ages)
+    for trial, factor in product(series.trials, (0.75, 1.15, 1.25, 1.4)):
+        found = rounds.finding(typed(series, trial.number, **{f"{CS}@28": factor * lab.strength(trial.mix)}))
+        assert not found.design or lab.strength(found.design.mixes.iloc[0]) >= 0.92 * 38
+
+
+def test_the_trial_on_which_alone_a_leaner_mix_would_rest_is_named():
+    lab = Lab("Abrams", 1.25)
+    series = lab.tested(planned())
+    assert not rounds.finding(series).unconfirmed
+    series = typed(series, 1, **{f"{CS}@28": 1.25 * lab.strength(series.trials[0].mix)})
+    assert says(
+        text.answer(series, rounds.finding(series), "SI").warnings[0], "rests_on_one_trial", "Trial 1"
+    )
+
+
+@pytest.mark.parametrize(("name", "least"), [("C30/37", 0.28), ("C55/67", 0.25)])
+def test_no_trial_has_too_little_water_to_be_cast(name, least):
+    spec = Specification(rule=StrengthMargin("en206"), concrete=ConcreteClass(name))
+    series = rounds.bracket_series(open_dataset("concrete-yeh"), spec)
+    mix = MIX | {"cement": 460.0, "water": 138.0, "sand": 800.0}
+    for _ in range(2):
+        mixes = bracket.first_round(series, mix, series.strength.required, 8, 3)
+        assert len(mixes) == 3 and least <= mixes["water_binder"].min() < 0.285
+        mix = mixes.iloc[-1][list(MIX)].to_dict()
+
+
+def test_trials_with_two_cements_are_not_joined_by_one_curve():
+    former, weaker = (results.measured_rows(Lab(level=it).tested(planned())) for it in (1.15, 0.9))
+    weaker = weaker.assign(**{"CEM II:cement": weaker["cement"], "cement": 0.0})
+    rows = pd.concat([former, weaker], ignore_index=True).drop(columns="mix")
+    assert not rounds.is_one_series(results.with_tests(replace(planned(), trials=()), rows))
+    series = results.with_tests(planned(), rows)
+    found = rounds.finding(series)
+    mix = found.design.mixes.iloc[0]
+    assert mix["cement"] == 0 and Lab(level=0.9).strength({**mix, "cement": mix["CEM II:cement"]}) >= 38
+    assert says(text.answer(series, found, "SI").warnings[-1], "trials_of_other_cement", "Trial 3")
 
 
 def test_a_slipped_decimal_is_put_down_to_its_trial_and_not_to_the_cement():
