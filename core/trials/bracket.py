@@ -15,8 +15,11 @@ from core.trials.series import Series
 WIDEST, NARROWEST = float(np.log(1.07 / 0.8)), 0.1
 _LEAN_SIDE = 0.9  # a lab that is 20 % stronger is nearer, on that scale, than one that is 20 % weaker
 _FACTORS = np.exp(np.linspace(-0.8, 0.8, 401))  # on the binder
-_CASTABLE = {"binder": (170, 680), "water_binder": (0.24, 0.9)}
+_USUAL = {"binder": (170, 600), "water_binder": (0.28, 0.9)}
 _ALWAYS = 0.1  # a mix at the end of those ranges may still vary by this share
+# The least water/binder that can be cast, in ordinary concrete and from a required mean of _HIGH_STRENGTH
+# MPa.
+_LEAST_RATIO, _LEAST_HIGH_STRENGTH_RATIO, _HIGH_STRENGTH = 0.28, 0.25, 55
 
 
 def first_round(series: Series, mix: Mix, strength: float, sd: float, count: int) -> pd.DataFrame:
@@ -65,9 +68,12 @@ def varied(series: Series, mix: Mix, water: float = 1.0) -> pd.DataFrame:
     line[sands] = line[sands].mul(1 + freed / (volume or np.inf), axis=0)
     line = with_totals(series, rounded(series, line))
     castable = line[sands].gt(start[sands].iloc[0] / 2).all(axis=1)
-    for key, (low, high) in _CASTABLE.items():
+    for key, (low, high) in _USUAL.items():
         own = line[key][0]
         castable &= line[key].between(min(low, own * (1 - _ALWAYS)), max(high, own * (1 + _ALWAYS)))
+    is_high = series.strength and series.strength.required >= _HIGH_STRENGTH
+    least = _LEAST_HIGH_STRENGTH_RATIO if is_high else _LEAST_RATIO
+    castable &= line["water_binder"] >= min(least, line["water_binder"][0])
     for check in checks(series, line):  # the user cannot batch beyond a limit on an ingredient
         if not check.limit.by_code and check.limit.key in paste and check.shortfall[middle] <= 0:
             castable &= check.shortfall <= 0
