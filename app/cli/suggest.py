@@ -109,11 +109,6 @@ def _specification(
     from core.design.design_rules import design_rules
     from core.trials.series import outline
 
-    if not material.inputs:
-        raise InputError(
-            "A material of your own has no inputs until you import a table of it.",
-            name="material_without_inputs",
-        )
     available, start = (
         designs.design_options(dataset or outline(material)),
         next(iter(options.spec or ()), None),

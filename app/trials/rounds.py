@@ -101,11 +101,6 @@ def series_within(
     choices: Mapping[str, tuple[str, ...]] = {},
 ) -> tuple[Series, list[str]]:
     """Without trials yet, for mixes within ranges or from a list; and notes. `trials` are the lab's."""
-    if not material.inputs:
-        raise InputError(
-            "A material of your own has no inputs until you import a table of it.",
-            name="material_without_inputs",
-        )
     dataset, aimed = with_real_mixes(dataset), has_goal(material, spec)
     if spec.goals and not aimed:
         raise InputError(

@@ -10,7 +10,6 @@ from app.design.ingredients import load_ingredient_library
 from app.lab.trials import stored_trials
 from app.trials.ranges import default_bounds, own_tests, typed_bounds, with_real_mixes
 from app.trials.results import measured_rows
-from core.common.errors import InputError
 from core.datasets.dataset import Dataset
 from core.design.design_rules import design_rules
 from core.design.proportioning import DatasetProportioning
@@ -41,11 +40,6 @@ def setup_options(
     material: Material, dataset: Dataset | None, spec: Specification | None, earlier: Series | None = None
 ) -> SetupOptions:
     """From the Design page's specification, unless that rests on a demo; or from an `earlier` series."""
-    if not material.inputs:
-        raise InputError(
-            "A material of your own has no inputs until you import a table of it.",
-            name="material_without_inputs",
-        )
     dataset = with_real_mixes(dataset)
     trials, spec = (stored_trials(dataset), spec) if dataset else (None, None)
     if earlier:

@@ -20,7 +20,7 @@ from core.materials.specimens import SPECIMEN_KEY, specimen_text
 from core.mixes.air import AIR_KEY
 from core.trials import entries
 from core.trials.improvement import results_by_trial
-from core.trials.interpolation import FEWEST_TRIALS
+from core.trials.interpolation import FEWEST_TRIALS, MEASURED
 from core.trials.limits import Finding, class_checks, missed_air, with_totals
 from core.trials.series import Series, Trial
 
@@ -215,7 +215,7 @@ def _shortfall(series: Series, found: Finding, system: units.System) -> str:
                 has, needs = (figure_text(item, value, system) for value in (best, it.required))
                 return f"The best {in_sentence(item.name(system))} is {has}, against a limit of {needs}."
         return "No tested mix is within every limit at once, under these conditions."
-    strongest = found.tests[f"{STRENGTH}#measured"].max()
+    strongest = found.tests[STRENGTH + MEASURED].max()
     gives = (
         f"The strongest {'should give' if found.provisional else 'gave'} "
         f"{units.shown('MPa', system).text(strongest)}"

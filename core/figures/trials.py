@@ -14,9 +14,8 @@ from core.figures import palette
 from core.figures.style import Chart
 from core.materials.schema import STRENGTH
 from core.trials.entries import AIR, TRIAL
-from core.trials.improvement import PASSES
-from core.trials.interpolation import EARLY, MEASURED
-from core.trials.limits import Finding, with_totals
+from core.trials.interpolation import MEASURED
+from core.trials.limits import EARLY, PASSES, Finding, with_totals
 from core.trials.series import Series
 
 _RATIO = "water_binder"

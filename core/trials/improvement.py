@@ -19,12 +19,11 @@ from core.datasets.mix_groups import mix_group_ids
 from core.trials.bounds import mixes_within
 from core.trials.entries import TRIAL, tests_of
 from core.trials.exploring import most_informative, space_filling
-from core.trials.limits import SCATTER, Finding, as_design, keeps_limits, with_totals
+from core.trials.limits import EARLY, PASSES, SCATTER, Finding, as_design, keeps_limits, with_totals
 from core.trials.response import DRAWS, MIX, draws, measured
 from core.trials.series import Series
 
 CHANCE, CHANCE_BETTER = "#chance", "#better"  # columns: of meeting every limit, and of beating the best mix
-PASSES, EARLY = "#passes", "#early"
 _SLIP = 3  # a result beyond all the others by this factor may have a slipped decimal point
 _POOL = 900  # mixes to choose from
 _FEWEST = 2  # results, from which a model is fitted

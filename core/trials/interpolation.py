@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from core.design.result import EFFECTIVE_RATIO, Requirement
+from core.design.result import EFFECTIVE_RATIO
 from core.design.specification import SLUMP
 from core.learners.gaussian_process.kernel import matern
 from core.materials.schema import STRENGTH
@@ -17,11 +17,20 @@ from core.mixes.strength_curve import StrengthCurve
 from core.models.intervals import Z
 from core.trials import bracket
 from core.trials.entries import TRIAL, required_stage, result_fields, result_key, tests_of
-from core.trials.limits import SCATTER, Finding, as_design, keeps_limits, missed_air, with_totals
+from core.trials.limits import (
+    EARLY,
+    PASSES,
+    SCATTER,
+    Finding,
+    as_design,
+    keeps_limits,
+    missed_air,
+    with_totals,
+)
 from core.trials.series import Series
 
 FEWEST_TRIALS = 3  # as the codes ask
-MEASURED, EARLY = "#measured", "#early"  # columns: a trial's strength, and whether an early test gave it
+MEASURED = "#measured"  # ends the key of a column with a trial's own result
 # Standard deviations of ln f: of a lab's departure from the shape of the curve, and from the usual gain
 # after 7 days.
 _BEND, _GAIN = 0.03, 0.05
@@ -101,6 +110,7 @@ def _aged(rows: pd.DataFrame) -> np.ndarray:
 
 def interpolated(series: Series, count: int) -> Finding:
     """What the trials show, with the `count` mixes of another round."""
+    assert series.strength
     tests, age = tests_of(series), required_stage(series, "age")
     tests = tests[tests[STRENGTH] > 0]
     if tests.empty:
@@ -149,18 +159,18 @@ def interpolated(series: Series, count: int) -> Finding:
                 mixes = mixes.assign(**{it.key + name: figure for name, figure in ends.items()})
             if item.output and it.needs_margin and not rounds:  # nor may a straight line between results fail
                 passes &= ~(it.sign * (mixes[it.key + MEASURED] - it.required) < 0).to_numpy()
-        return mixes.assign(**{"#passes": passes & (alone == 0), "#alone": alone.where(passes, 0)})
+        return mixes.assign(**{PASSES: passes & (alone == 0), "#alone": alone.where(passes, 0)})
 
     workable = points[[not _slump_error(series, it) for it in points[SLUMP + MEASURED]]]
     for ends in (workable, points) if 0 < len(workable) < len(points) else (points,):
         between = judged(_between(series, ends))
-        if (passing := between[between["#passes"]]).size:
+        if (passing := between[between[PASSES]]).size:
             break
     chosen = passing.nsmallest(1, "binder")
     leaner = between[between["#alone"] > 0]
     if len(chosen):
         leaner = leaner[leaner["binder"] <= (1 - _WORTHWHILE) * chosen["binder"].iloc[0]]
-    rows = points.iloc[[(points[STRENGTH + MEASURED] / _required(series).required - 1).abs().argmin()]]
+    rows = points.iloc[[(points[STRENGTH + MEASURED] / series.strength.required - 1).abs().argmin()]]
     start = (chosen if len(chosen) else rows).iloc[0]
     water = start[list(curve.usual.waters)].sum()
     slump_error = _slump_error(series, start[SLUMP + MEASURED])
@@ -177,8 +187,8 @@ def interpolated(series: Series, count: int) -> Finding:
         unconfirmed=int(leaner["#alone"].iloc[0]) if len(leaner) else None,
         other_cement=other_cement,
     )
-    if line["#passes"].any():
-        best = line[line["#passes"]].iloc[0]
+    if line[PASSES].any():
+        best = line[line[PASSES]].iloc[0]
         reach = float(np.clip(2 * best[f"{STRENGTH}#sd"] / best[STRENGTH], bracket.NARROWEST, bracket.WIDEST))
         mixes = bracket.spread(line, best.name, tuple(best[STRENGTH] * np.exp([-reach, reach])), count)
         gains = {
@@ -212,11 +222,6 @@ def _has_latest_cement(series: Series, tests: pd.DataFrame) -> pd.Series:
     """Whether each test is of the cement of the last trial. One curve cannot hold for two cements."""
     shares = cement_shares(series, tests)
     return (shares - shares.iloc[-1]).abs().le(_SAME_CEMENT).all(axis=1)
-
-
-def _required(series: Series) -> Requirement:
-    assert series.strength
-    return series.strength
 
 
 def _points(series: Series, tests: pd.DataFrame, curve: LabCurve, age: float) -> pd.DataFrame:

@@ -14,6 +14,8 @@ from core.materials.schema import in_sentence
 from core.trials.entries import AIR, required_stage
 from core.trials.series import Series, Trial
 
+# Columns: whether a mix meets every limit, and whether a result was carried over from another age.
+PASSES, EARLY = "#passes", "#early"
 SCATTER = 0.045  # the standard deviation of one batch and its test, as a share of the result
 
 

@@ -12,6 +12,7 @@ import pandas as pd
 from cattrs import override
 
 from core.codes.class_requirements import ClassRequirements
+from core.common.errors import InputError
 from core.common.json_values import from_json, to_json
 from core.datasets.dataset import Dataset
 from core.datasets.provenance import Provenance
@@ -136,6 +137,11 @@ def outline(material: Material, keys: tuple[str, ...] = (), mixes: pd.DataFrame 
 
     Its results are placeholders, and so are its amounts unless `mixes` are given. It trains no model.
     """
+    if not material.inputs:
+        raise InputError(
+            "A material of your own has no inputs until you import a table of it.",
+            name="material_without_inputs",
+        )
     keys = keys or tuple(item.key for item in material.inputs)
     placeholders = {
         item.key: item.usual or next(iter(item.choices), "any") if item.is_choice else item.usual or 1000.0
