@@ -20,8 +20,8 @@ _MOST_RECIPES = 4  # different sets of ingredients
 _SPARE, _SAFE = 0.001, 0.04  # of each bound: for rounding, and for a step in the model
 _PENALTY = 20  # on a shortfall, against the weighted objectives
 _TIE = 0.02
-_BETWEEN = np.linspace(0, 1, 5)[1:-1]
-_ROUNDINGS = 4  # ways of rounding each polished mix
+_BETWEEN = np.linspace(0, 1, 9)[1:-1]
+_RETREATS = np.array([0, 0.1, 0.2, 0.3, 0.5, 1])  # shares of the way from _SPARE to _SAFE
 
 
 def polished(
@@ -54,18 +54,16 @@ def polished(
     for reach in _REACHES:
         here = here + _step(here, np.array(aims), free * reach, _SPARE, evaluator, constraints, repairer)
     safer = here + _step(here, np.array(aims), free * _REACHES[3], _SAFE, evaluator, constraints, repairer)
-    safer = np.vstack([here + share * (safer - here) for share in (0.2, 0.5, 1)])
+    distinct = np.unique(repairer.repair(here), axis=0, return_index=True)[1]
+    here, safer, free = here[distinct], safer[distinct], free[distinct]
     # Between two mixes of the same ingredients on the same limits, the front is nearly straight.
     first, second = np.nonzero(np.triu((free[:, None] == free).all(axis=2), 1))
-    cheap = (np.array(aims) * scale)[:, [bool(names[key].output) for key in goals]].sum(axis=1) < 0.5
-    first, second = (it[cheap[first] & cheap[second]] for it in (first, second))
-    between = (here[first] + _BETWEEN[:, None, None] * (here[second] - here[first])).reshape(
-        -1, here.shape[1]
+    here, safer = (
+        np.vstack([it, *(it[first] + _BETWEEN[:, None, None] * (it[second] - it[first]))])
+        for it in (here, safer)
     )
-    here, free = np.vstack([here, between]), np.vstack([free, np.tile(free[first], (len(_BETWEEN), 1))])
-    moves = np.random.default_rng(0).integers(-1, 2, (_ROUNDINGS, 1, here.shape[1]))
-    moves[0] = 0
-    return np.unique(repairer.repair(np.vstack([safer, *(here + moves * repairer.steps * free)])), axis=0)
+    # Rounding takes a mix on a limit across it, so each is also tried a little further inside.
+    return np.unique(repairer.repair(np.vstack(here + _RETREATS[:, None, None] * (safer - here))), axis=0)
 
 
 def _step(

@@ -15,6 +15,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import product
 
+import moocore
 import numpy as np
 import pandas as pd
 from pymoo.algorithms.moo.nsga3 import NSGA3
@@ -173,22 +174,22 @@ def seeds(config):
 
 
 def stock_front(designer, seed):
-    """The objectives of the front that pymoo's own NSGA-III finds with the settings of version 0.1.0."""
+    """The mixes that pymoo's own NSGA-III finds with the settings of version 0.1.0.
+
+    It goes by the strength curve where ours does, and its mixes get the same final choice by the model.
+    """
     starts, count = designer.initial_population(), len(designer.problem.goals)
-    archive = Archive(starts.shape[1], count)
+    evaluator, repairer, archive = designer.evaluator, designer.repairer, Archive(starts.shape[1], count)
 
     class Mixes(Problem):
         def _evaluate(self, x, out, *_, **__):
-            columns = designer.evaluator.columns(designer.repairer.rows(x))
-            out["F"], out["G"] = (
-                designer.evaluator.objectives(columns),
-                designer.evaluator.violation(designer.constraints, columns),
-            )
+            columns = evaluator.columns(repairer.rows(x), designer.constraints if evaluator.is_smooth else ())
+            out["F"], out["G"] = evaluator.objectives(columns), evaluator.violation(designer.constraints, columns)
             archive.add(x, out["F"], out["G"])
 
     class Rounding(Repair):
         def _do(self, problem, x, **_):
-            return designer.repairer.repair(x)
+            return repairer.repair(x)
 
     algorithm = NSGA3(
         reference_directions(count),
@@ -204,11 +205,16 @@ def stock_front(designer, seed):
         ("n_gen", 120),
         seed=seed,
     )
-    return archive.values[thinned(archive.values)]
+    found = evaluator.evaluate(repairer.rows(archive.front[thinned(archive.values)]))
+    found = found[evaluator.violation(designer.constraints, found) <= 0]
+    return found[moocore.is_nondominated(evaluator.objectives(found))]
 
 
 def front(config):
-    """The hypervolume against that of 0.1.0's search, with the same models and the same limits."""
+    """The hypervolume against that of 0.1.0's search, with the same objectives and the same limits.
+
+    Strength counts as the figure that a design goes by. A search on the model's own would gain by its errors.
+    """
     yeh, (predictor, specs), rows = catalogue.open_dataset("concrete-yeh"), uhpc(config), []
     cases = {
         "yeh, 35 MPa": (predictor_for(yeh, config, Progress()), concrete_spec(yeh, 35)),
@@ -216,10 +222,10 @@ def front(config):
     }
     for (name, (each, spec)), seed in product(cases.items(), range(3)):
         designer = designer_for(each, replace(spec, seed=seed))
-        values = {
-            "now": designer.evaluator.objectives(designer.design(Progress()).mixes),
-            "0.1.0": stock_front(designer, seed),
-        }
+        fronts = {"now": designer.design(Progress()).mixes, "0.1.0": stock_front(designer, seed)}
+        if designer.evaluator.curve:
+            fronts = {key: it.assign(**{STRENGTH: it[f"{STRENGTH}#law"]}) for key, it in fronts.items()}
+        values = {key: designer.evaluator.objectives(it) for key, it in fronts.items()}
         every = np.vstack(list(values.values()))
         scaled = {
             key: hypervolume((it - every.min(axis=0)) / np.ptp(every, axis=0)) for key, it in values.items()
@@ -297,8 +303,11 @@ def papers_method(dataset, model, grade, seed, generations):
 
 
 def exploit(config):
-    """A design that finds no mix counts as one that fails."""
-    yeh, rows = catalogue.open_dataset("concrete-yeh"), []
+    """A design that finds no mix counts as one that fails.
+
+    The independent models err too, so they also judge tested mixes that were 5 to 10 MPa over each strength.
+    """
+    yeh, rows, controls = catalogue.open_dataset("concrete-yeh"), [], []
     for seed in SEEDS:
         mixes = np.random.default_rng(seed).permutation(yeh.mixes.unique())
         first = yeh.mixes.isin(mixes[: len(mixes) // 2])
@@ -310,6 +319,10 @@ def exploit(config):
             name: model_for(other, STRENGTH, ModelConfig(name), Progress()) for name in INDEPENDENT_MODELS
         }
         for grade in GRADES:
+            strong = own.included[
+                own.included["age"].eq(28) & own.included[STRENGTH].between(grade + 5, grade + 10)
+            ]
+            controls.append({name: np.mean(it.predict(strong) >= grade) for name, it in independent.items()})
             spec = concrete_spec(own, grade, seed)
             try:
                 ours = designer_for(Predictor(own, config, {STRENGTH: model}), spec).design(Progress()).mixes
@@ -335,6 +348,7 @@ def exploit(config):
     print(
         f"Of {len(GRADES) * len(SEEDS)}, those that meet the strength, by each independent model\n{met.sum()}"
     )
+    print(f"The same for tested mixes 5 to 10 MPa over it: {pd.DataFrame(controls).sum().round(1).to_dict()}")
     return met.mean().loc["ours"].min() >= 0.75
 
 
