@@ -10,11 +10,14 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
-from app.design.ingredients import YIELD_TOLERANCE, load_ingredient_library, with_added_ingredients
-from app.design.limits import LimitLine, check_line, unchecked_text
+from app.design.ingredients import (
+    YIELD_TOLERANCE,
+    load_proportioning,
+    with_added_ingredients,
+)
+from app.design.limits import LimitLine, check_line, on_specimens, unchecked_text
 from app.design.text import chance_text
-from core.codes.checks import CodeMix
-from core.codes.specimen_conversion import converted
+from core.codes.checks import CodeMix, MixLimit, range_checks
 from core.common import units
 from core.common.errors import InputError
 from core.common.messages import msg
@@ -26,10 +29,9 @@ from core.design.code_basis import CodeBasis, code_basis
 from core.design.design_curve import design_curve, design_figure
 from core.design.neighbours import repeat_scatter
 from core.design.problem import check_masses
-from core.design.proportioning import DatasetProportioning
 from core.design.specification import SLUMP, Limit, Specification
 from core.materials.schema import STRENGTH, Mix, in_categories
-from core.materials.specimens import SPECIMEN_KEY, specimen_text
+from core.materials.specimens import SPECIMEN_KEY
 from core.mixes.air import AIR_KEY
 from core.prediction.margins import sd_of_mean, sd_of_test
 from core.prediction.predictor import Prediction
@@ -72,7 +74,7 @@ def class_basis(dataset: Dataset, mix: Mix, spec: Specification) -> CodeBasis:
             "class",
             name="class_needed",
         )
-    check_masses(DatasetProportioning.of(dataset, load_ingredient_library(dataset)))
+    check_masses(load_proportioning(dataset))
     return basis
 
 
@@ -82,9 +84,7 @@ def check_class(prediction: Prediction, spec: Specification) -> ClassCheck:
     air = math.nan if AIR_KEY in prediction.defaulted else float(mix.get(AIR_KEY, math.nan))
     lines, notes = _strength_lines(prediction, basis, air) if STRENGTH in basis.limits else ([], [])
 
-    proportioning = with_added_ingredients(
-        DatasetProportioning.of(dataset, load_ingredient_library(dataset)), mix
-    )
+    proportioning = with_added_ingredients(load_proportioning(dataset), mix)
     rows = pd.DataFrame([mix])
     amounts, volume = proportioning.amounts(rows), proportioning.totals(rows)["volume"].iloc[0]
     if abs(volume - 1) > YIELD_TOLERANCE:
@@ -102,21 +102,11 @@ def check_class(prediction: Prediction, spec: Specification) -> ClassCheck:
 
     unchecked, slump = basis.code.unchecked, prediction.results.get(SLUMP)
     if basis.code.slump and slump and slump.is_predicted and not slump.outside:
-        for least, bound in zip((True, False), basis.code.slump, strict=True):
-            if bound is not None:
-                met = bool(slump.value >= bound if least else slump.value <= bound)
-                source = f"Slump {basis.code.concrete.slump_text(prediction.system)}"
-                lines.append(
-                    LimitLine(
-                        label="Slump, predicted",
-                        unit="mm",
-                        least=least,
-                        bound=bound,
-                        value=slump.value,
-                        source=source,
-                        met=met,
-                    )
-                )
+        source = f"Slump {basis.code.concrete.slump_text(prediction.system)}"
+        limit = MixLimit(SLUMP, "Slump, predicted", "mm", True, source)
+        lines += (
+            replace(check_line(it), binds=False) for it in range_checks(limit, slump.value, *basis.code.slump)
+        )
     elif basis.code.slump:
         unchecked = ["the slump", *unchecked]
     rule = basis.spec.rule
@@ -143,7 +133,7 @@ def _strength_lines(
         )
     else:
         figure, sd = result.value, sd_of_mean(result.value, sd, repeat_scatter(dataset, STRENGTH))
-        proportioning = DatasetProportioning.of(dataset, load_ingredient_library(dataset))
+        proportioning = load_proportioning(dataset)
         own = not dataset.provenance.published and not result.model.trial_mixes
         if own and (curve := design_curve(proportioning, basis, result.model)):  # as Design judges it
             found = design_figure(
@@ -166,24 +156,11 @@ def _strength_lines(
                 "The data's specimens are unknown, and are taken to be cubes, which is the safe side.",
             )
         )
-    figures = {f"Mean strength at 28 d, {specimen_text(specimen, prediction.system)}": (required.mean, value)}
-    if converted(1, specimen, required.code_specimen) != 1:
-        label = f"The same, converted to {specimen_text(required.code_specimen, prediction.system)}"
-        figures[label] = required.code_mean, converted(value, specimen, required.code_specimen)
-    source = basis.raised_by or basis.code.margin_source
-    return [
-        LimitLine(
-            label=label,
-            unit="MPa",
-            least=True,
-            bound=bound,
-            value=value,
-            source=source,
-            met=met,
-            converted=place > 0,
-        )
-        for place, (label, (bound, value)) in enumerate(figures.items())
-    ], notes
+    label, source = "Mean strength at 28 d", basis.raised_by or basis.code.margin_source
+    line = LimitLine(
+        label=label, unit="MPa", least=True, bound=required.mean, value=value, source=source, met=met
+    )
+    return on_specimens(line, specimen, required.code_specimen, prediction.system), notes
 
 
 def _as_tested(prediction: Prediction, basis: CodeBasis, air: float) -> tuple[Mix, float, list[str]]:

@@ -9,12 +9,10 @@ from typing import Any
 import numpy as np
 
 from app.datasets.quality_settings import remembered_settings
-from app.design.ingredients import load_ingredient_library, with_added_ingredients
+from app.design.ingredients import load_ingredient_library, load_proportioning, with_added_ingredients
 from app.design.methods import with_methods
 from app.design.remarks import with_remarks
 from app.design.variants import saved_variants
-from app.methods.paragraphs import data_lines
-from app.predict import text
 from core.codes.margins import StrengthMargin
 from core.common import units
 from core.common.errors import InputError
@@ -35,12 +33,10 @@ from core.design.proportioning import DatasetProportioning
 from core.design.quantities import Quantity, available_quantities, quantity, quantity_key
 from core.design.result import Design
 from core.design.specification import Specification
-from core.learners.registry import LEARNERS
 from core.materials.schema import Mix, in_sentence
 from core.mixes.air import AIR_KEY
 from core.mixes.ingredients import all_ingredients
 from core.prediction.predictor import Predictor
-from core.preprocessing.holdout import HOLDOUT_TEXT
 from dao.store.named_values import NamedValues
 
 LONGEST_NAME = 60
@@ -145,7 +141,7 @@ class DesignOptions:
 
 
 def design_options(dataset: Dataset, system: units.System = "SI") -> DesignOptions:
-    proportioning = DatasetProportioning.of(dataset, load_ingredient_library(dataset))
+    proportioning = load_proportioning(dataset)
     ready = {spec.name: spec for spec in presets(proportioning)}
     saved = saved_specifications(dataset.material.id)
     quality = replace(remembered_settings(dataset.name), age=USUAL_AGE)
@@ -201,10 +197,7 @@ def design_mix(
     else:
         found = designer.design(progress.part(0, 1, "Searching for mixes"), system, watch)
         found = designer.with_current_mix(found, current)
-    found = with_methods(with_remarks(found, designer.evaluator), problem, predictor)
-    return replace(
-        found, sources=_sources(predictor, problem.targets), credit=problem.dataset.provenance.credit
-    )
+    return with_methods(with_remarks(found, designer.evaluator), problem, predictor)
 
 
 def compare_with(design: Design, problem: DesignProblem, predictor: Predictor, current: Mix | None) -> Design:
@@ -226,21 +219,6 @@ def _is_typical(dataset: Dataset, mix: Mix) -> bool:
     amounts = [item.key for item in dataset.inputs if item.kind == "ingredient" and not item.is_choice]
     typed, typical = ([it.get(key, 0.0) for key in amounts] for it in (mix, opening_mix(dataset)))
     return bool(np.allclose(np.nan_to_num(typed), np.nan_to_num(typical), rtol=1e-3))
-
-
-def _sources(predictor: Predictor, targets: list[str]) -> tuple[str, ...]:
-    found = data_lines(predictor.dataset)
-    found.append(f"Model: {LEARNERS[predictor.config.model].label} (seed {predictor.config.seed}).")
-    for model in (predictor.models[key] for key in targets):
-        scores = model.validation.scores
-        errors = dict.fromkeys(
-            text.error_unit(model, system).difference(scores["rmse"]) for system in ("SI", "US")
-        )
-        found.append(
-            f"{model.output.label}: validation RMSE {' or '.join(errors)} and R² {scores['r2']:.2f}, "
-            f"with {HOLDOUT_TEXT[model.validation.holdout]}. {text.interval_basis(model)}"
-        )
-    return tuple(found)
 
 
 def _specification_store(material_id: str) -> NamedValues[Specification]:

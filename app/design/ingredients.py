@@ -38,6 +38,10 @@ def load_ingredient_library(dataset: Dataset | None = None) -> IngredientLibrary
     return _STORE.get(_table_name(dataset)) or IngredientLibrary()
 
 
+def load_proportioning(dataset: Dataset) -> DatasetProportioning:
+    return DatasetProportioning.of(dataset, load_ingredient_library(dataset))
+
+
 def save_ingredient_library(library: IngredientLibrary, dataset: Dataset | None = None) -> None:
     _STORE.write(_table_name(dataset), library)
 
@@ -59,7 +63,7 @@ def mix_totals(dataset: Dataset, mix: Mix, system: units.System = "SI", priced: 
 
     Unless `priced`, nothing is said of cost.
     """
-    proportioning = DatasetProportioning.of(dataset, load_ingredient_library(dataset))
+    proportioning = load_proportioning(dataset)
     if proportioning.why_no_masses:
         return MixTotals({})
     known, proportioning = available_quantities(proportioning), with_added_ingredients(proportioning, mix)

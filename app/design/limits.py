@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from core.codes.checks import Check
+from core.codes.checks import Check, own_limit
 from core.codes.specimen_conversion import converted
 from core.common import units
 from core.common.cells import TextRows, cell
@@ -68,7 +68,7 @@ def limit_lines(design: Design, index: int, system: units.System = "SI") -> list
     mix = design.mixes.loc[index]
     lines = [line for it in design.requirements for line in _requirement_lines(design, index, it, system)]
     for limit in design.mix_limits:
-        line = check_line(Check(limit, mix[f"#limit:{limit.key}"], mix[f"#bound:{limit.key}"]))
+        line = check_line(limit.check(mix))
         # Of Mixwright's own ranges, the end that does not bind would only fill the table.
         if (
             line.bound
@@ -80,37 +80,19 @@ def limit_lines(design: Design, index: int, system: units.System = "SI") -> list
         item = design.quantities.get(key)
         for least, end in ((True, ends.low), (False, ends.high)):
             if item and item.kind == "ingredient" and end and abs(mix[key] - end) <= _BINDS_WITHIN * end:
-                lines.append(
-                    LimitLine(
-                        label=item.label,
-                        unit=item.unit,
-                        least=least,
-                        bound=end,
-                        value=mix[key],
-                        source=OWN_LIMIT,
-                        binds=True,
-                        by_code=False,
-                    )
-                )
+                limit = own_limit(key, item.label, item.unit, OWN_LIMIT, least)
+                lines.append(replace(check_line(Check(limit, mix[key], end)), met=True, binds=True))
     return lines
 
 
 def limit_rows(lines: Sequence[LimitLine], system: units.System, binding: bool = True) -> TextRows:
     """With `binding`, the status tells the limits that bind from those that are met with room to spare."""
-    rows = [
-        [
-            line.label,
-            line.source,
-            f"{'≥' if line.least else '≤'} {line.number(line.bound, system)}",
-            line.number(line.value, system),
-            "trial needed"
-            if line.by_trial
-            else "binds"
-            if line.met and line.binds and binding
-            else _STATUS[line.met],
-        ]
-        for line in lines
-    ]
+    rows = []
+    for line in lines:
+        required = f"{'≥' if line.least else '≤'} {line.number(line.bound, system)}"
+        status = "binds" if line.met and line.binds and binding else _STATUS[line.met]
+        status = "trial needed" if line.by_trial else status
+        rows.append([line.label, line.source, required, line.number(line.value, system), status])
     return ["Limit", "Source", "Required", "This mix", "Status"], rows
 
 
@@ -134,26 +116,29 @@ def _requirement_lines(
     label = (
         f"Mean {in_sentence(label)}" if requirement.needs_margin and not requirement.workability else label
     )
-    figures, source = {label: (bound, value)}, requirement.source or OWN_LIMIT
+    source = requirement.source or OWN_LIMIT
     if requirement.source and requirement.key == SLUMP:
         source = source.replace(design.spec.concrete.slump, design.spec.concrete.slump_text(system))
-    if specimen := requirement.code_specimen:
-        figures = {f"{label}, {specimen_text(design.specimen, system)}": (bound, value)}
-        if on_other_specimen(design, requirement):
-            bound, value = (converted(it, design.specimen, specimen) for it in (bound, value))
-            figures[f"The same, converted to {specimen_text(specimen, system)}"] = bound, value
-    return [
-        LimitLine(
-            label=label,
-            unit=item.unit,
-            least=requirement.least,
-            bound=bound,
-            value=value,
-            source=source,
-            by_trial=design.first_trial and bool(item.output),
-            converted=place > 0,
-            binds=not place and bool(spare <= _BINDS_WITHIN * abs(bound)),
-            by_code=bool(requirement.source) or item.kind == "output",
-        )
-        for place, (label, (bound, value)) in enumerate(figures.items())
-    ]
+    line = LimitLine(
+        label=label,
+        unit=item.unit,
+        least=requirement.least,
+        bound=bound,
+        value=value,
+        source=source,
+        by_trial=design.first_trial and bool(item.output),
+        binds=bool(spare <= _BINDS_WITHIN * abs(bound)),
+        by_code=bool(requirement.source) or item.kind == "output",
+    )
+    code = requirement.code_specimen
+    return on_specimens(line, design.specimen, code, system) if code else [line]
+
+
+def on_specimens(line: LimitLine, tested: str, code: str, system: units.System) -> list[LimitLine]:
+    """A strength on the specimen as tested, and again on that of the code where it reads otherwise."""
+    lines = [replace(line, label=f"{line.label}, {specimen_text(tested, system)}")]
+    if converted(1, tested, code) != 1:
+        bound, value = (converted(it, tested, code) for it in (line.bound, line.value))
+        label = f"The same, converted to {specimen_text(code, system)}"
+        lines.append(replace(line, label=label, bound=bound, value=value, binds=False, converted=True))
+    return lines

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from app.design import text as design_text
-from app.design.ingredients import load_ingredient_library, with_added_ingredients
+from app.design.ingredients import load_proportioning, with_added_ingredients
 from app.design.recommendation import headline
 from app.predict import result_text
 from app.predict.opening import OpeningPlan, opening_plan
@@ -17,7 +17,6 @@ from core.common import units
 from core.common.errors import InputError
 from core.common.messages import msg
 from core.common.text import listed
-from core.design.proportioning import DatasetProportioning
 from core.design.quantities import available_quantities
 from core.design.result import Design
 from core.design.specification import Limit
@@ -81,7 +80,7 @@ def designed_mix(design: Design, index: int, system: units.System) -> MixToBatch
     ]
     if predictions := _prediction_texts(design, index, system):
         notes.append(f"Predicted: {'; '.join(predictions)}.")
-    times = [it for it in design.quantities.values() if it.kind == "time" and it.output == STRENGTH]
+    times = [it for it in design.of_kind("time") if it.output == STRENGTH]
     warmest = design.spec.limits.get(TEMPERATURE, Limit()).high
     early = [
         it.specified
@@ -117,7 +116,7 @@ def designed_mix(design: Design, index: int, system: units.System) -> MixToBatch
 def typed_mix(prediction: Prediction) -> MixToBatch:
     """In the typed proportions, brought to a full cubic metre."""
     dataset, mix, system = prediction.dataset, prediction.mix, prediction.system
-    proportioning = DatasetProportioning.of(dataset, load_ingredient_library(dataset))
+    proportioning = load_proportioning(dataset)
     if proportioning.why_no_masses:
         raise InputError(f"There is no batch sheet. {proportioning.why_no_masses}", name="no_masses_to_batch")
     proportioning, rows = with_added_ingredients(proportioning, mix), pd.DataFrame([mix])
@@ -214,8 +213,8 @@ def _unweighed(amounts: Iterable[Field], mix: Mix, weighed: Iterable[str], syste
 
 def _prediction_texts(design: Design, index: int, system: units.System) -> list[str]:
     mix, parts = design.mixes.loc[index], []
-    for item in design.quantities.values():
-        if item.kind == "output" and pd.notna(mix.get(item.key)):
+    for item in design.of_kind("output"):
+        if pd.notna(mix.get(item.key)):
             unit, low, high = units.shown(item.unit, system), mix[f"{item.key}#low"], mix[f"{item.key}#high"]
             interval = (
                 "no interval" if pd.isna(low) else f"90 % interval {unit.number(low)} to {unit.number(high)}"

@@ -81,7 +81,7 @@ def headline(design: Design, system: units.System) -> str:
 def proportion_rows(design: Design, index: int, system: units.System) -> TextRows:
     """Everything in a cubic metre or yard, with its change where a mix in production is adjusted."""
     unit, mix, rows = units.shown("kg/m3", system), design.mixes.loc[index], []
-    change = adjustment(design, index).change if design.production else None
+    change = adjustment(design, index).change if design.production else {}
     ratios = [
         item
         for item in design.inputs
@@ -90,13 +90,8 @@ def proportion_rows(design: Design, index: int, system: units.System) -> TextRow
     ]
     for key, mass in design.masses.loc[index].items() if not design.masses.empty else ():
         if mass > 0:
-            rows.append(
-                [
-                    design.ingredients[key].label,
-                    unit.after(_mass(mass, unit)) if ratios else _mass(mass, unit),
-                    _signed(change.get(key, 0), unit) if change else "",
-                ]
-            )
+            amount = unit.after(_mass(mass, unit)) if ratios else _mass(mass, unit)
+            rows.append([design.ingredients[key].label, amount, _signed(change.get(key, 0), unit)])
     if design.needs_entrainer(index):
         rows.append(["Air entrainer", BY_TRIAL, ""])
     for item in ratios:
@@ -120,15 +115,13 @@ def reasons(design: Design, index: int, system: units.System) -> list[str]:
             f"Of {len(design.mixes)} proposals that meet every limit, it has the best balance of "
             f"{listed(goals)}."
         )
-    totals = [it for it in design.quantities.values() if it.kind == "total" and not math.isnan(mix[it.key])]
+    totals = [it for it in design.of_kind("total") if not math.isnan(mix[it.key])]
     if totals:
         named = [(GWP_IN_FULL if it.key == "gwp" else it.label, it) for it in totals]
         found.append(
             " ".join(f"{name} is {units.shown(it.unit, system).text(mix[it.key])}." for name, it in named)
         )
-        found += assumed_figures(
-            it for key, it in design.ingredients.items() if design.masses[key][index] > 0
-        )
+        found += assumed_figures(design.used(index))
     return [*found, *text.savings(design, index, system), *_binding_reasons(design, index, system)]
 
 
@@ -159,10 +152,9 @@ def _strength_reasons(design: Design, index: int, system: units.System) -> list[
                 f"{text.chance_text(chance)}."
             )
         found.append(" ".join(sentences))
-    for item in design.quantities.values():
-        if item.kind == "time":
-            hardest = design.hardest_text(item.key, index, system)
-            found.append(f"{item.name(system)} is {units.duration(mix[item.key], 2)}{hardest}.")
+    for item in design.of_kind("time"):
+        hardest = design.hardest_text(item.key, index, system)
+        found.append(f"{item.name(system)} is {units.duration(mix[item.key], 2)}{hardest}.")
     return found
 
 
@@ -193,11 +185,9 @@ def _adjustment_reasons(design: Design, index: int, system: units.System) -> lis
     ]
     if not found.change:
         lines.append(f"It passes as it is. The chance of a test under {specified} is {failing[0]}.")
-        return (
-            [*lines, "No binder can be taken out within its limits and its data."]
-            if design.rank(index) == len(design.mixes) == 1
-            else lines
-        )
+        if len(design.mixes) == 1:
+            lines.append("No binder can be taken out within its limits and its data.")
+        return lines
     if found.binder_removed > 0:
         lines.append(
             f"Take out {amount} of binder. The mean falls to about {strength.text(found.mean_after)}."
@@ -218,7 +208,7 @@ def _why_short(design: Design, found: Adjustment) -> str:
         return "the mix is short of its margin"
     today = design.current.iloc[0]
     for limit in design.mix_limits:
-        if (today[f"#limit:{limit.key}"] - today[f"#bound:{limit.key}"]) * (1 if limit.least else -1) < 0:
+        if limit.check(today).shortfall > 0:
             return f"the mix fails the limit on {in_sentence(limit.label)}"
     return f"the mix does not meet its requirement with a confidence of {units.plain(design.spec.chance)} %"
 

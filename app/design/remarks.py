@@ -17,6 +17,7 @@ from core.common.text import counted, listed
 from core.common.units import duration, plain
 from core.datasets.plant_tests import USUAL_AGE
 from core.design.evaluator import MixEvaluator
+from core.design.problem import DesignProblem
 from core.design.result import Design
 from core.materials.schema import STRENGTH, in_sentence, is_blank
 from core.materials.specimens import SPECIMEN_KEY, specimen_text
@@ -44,7 +45,10 @@ def _cautions(design: Design, evaluator: MixEvaluator) -> Iterator[str]:
             "exposure_raises_strength",
             f"The design is for the higher strength that the exposure asks for ({raised_by}).",
         )
-    yield from _specimen_cautions(design)
+    if design.specimen_assumed and any(it.code_specimen for it in design.requirements):
+        yield msg(
+            "cubes_assumed", "The data names no specimen, so cubes are assumed, which is the safe side."
+        )
     yield from _grade_cautions(design, evaluator)
     yield from _production_cautions(design) if design.production else _workability_cautions(evaluator)
     timed = any(item.kind == "time" for item in evaluator.requested)
@@ -52,8 +56,7 @@ def _cautions(design: Design, evaluator: MixEvaluator) -> Iterator[str]:
         yield msg("no_strength_required", "No strength or durability is required, so a proposal may be weak.")
     if not set(rules.specified) & set(problem.targets) and problem.dataset.material.basis:
         yield msg("strength_unchecked", "Compressive strength is unchecked.")
-    temperature = problem.fixed.get("temperature", 0)  # a user's own column of this name may hold words
-    if not isinstance(temperature, str) and temperature > _HEATED and (curing := problem.fixed.get("curing")):
+    if _is_heated(problem) and (curing := problem.fixed.get("curing")):
         yield (
             msg(
                 "curing_time_unknown",
@@ -84,19 +87,17 @@ def _cautions(design: Design, evaluator: MixEvaluator) -> Iterator[str]:
         yield msg("inputs_ignored", f"The predictions ignore what is not in the data: {names}.")
 
 
+def _is_heated(problem: DesignProblem) -> bool:
+    temperature = problem.fixed.get("temperature", 0)  # a user's own column of this name may hold words
+    return not isinstance(temperature, str) and temperature > _HEATED
+
+
 def _first_trial_text(design: Design) -> str:
     best = design.ranked.iloc[0]
     reach = (best.get(f"{STRENGTH}#high", math.nan) - best.get(f"{STRENGTH}#low", math.nan)) / 2
     share = 100 * reach / best.get(STRENGTH, math.nan)
     moved = f"can move its strength by {share:.0f} % either way" if share > 0 else "will give other results"
     return msg("first_trial_mix", f"This first trial mix is from other labs' tests: your materials {moved}.")
-
-
-def _specimen_cautions(design: Design) -> Iterator[str]:
-    if design.specimen_assumed and any(it.code_specimen for it in design.requirements):
-        yield (
-            msg("cubes_assumed", "The data names no specimen, so cubes are assumed, which is the safe side.")
-        )
 
 
 def _grade_cautions(design: Design, evaluator: MixEvaluator) -> Iterator[str]:
@@ -221,7 +222,8 @@ def _notes(design: Design, evaluator: MixEvaluator) -> Iterator[str]:
                     "blank_without_skill",
                     f"{label} is left blank, as its model is no better than the average of the tests.",
                 )
-    yield from () if not design.searched else _margin_notes(evaluator)
+    if design.searched:
+        yield from _margin_notes(evaluator)
     if design.k_values:
         found = listed(f"{in_sentence(label)} {k:.2f}" for label, k in design.k_values.items())
         yield msg(
@@ -240,7 +242,7 @@ def _notes(design: Design, evaluator: MixEvaluator) -> Iterator[str]:
     if not proportioning.why_no_masses:
         yield GWP_NOTE
         yield from solution_notes(proportioning, design.mixes)
-        if isinstance(curing := problem.fixed.get("temperature"), float | int) and curing > _HEATED:
+        if _is_heated(problem):
             yield msg("curing_heat_left_out", "Cost and GWP leave out the heat for curing.")
         uncounted = [
             item.label
@@ -287,10 +289,10 @@ def _margin_notes(evaluator: MixEvaluator) -> Iterator[str]:
             "first_trial_aims_at_mean",
             "A first trial mix aims at the required mean. The confidence applies once you have tests.",
         )
-    for key in (
-        [] if evaluator.first_trial else [it for it in outputs if it != STRENGTH or not evaluator.curve]
-    ):
-        if (model := evaluator.models[key]).error_model is None and not evaluator.simulated:
+    for key in outputs:
+        if evaluator.first_trial or evaluator.simulated or (key == STRENGTH and evaluator.curve):
+            continue
+        if (model := evaluator.models[key]).error_model is None:
             yield (
                 msg(
                     "few_mixes_margin",
@@ -300,7 +302,7 @@ def _margin_notes(evaluator: MixEvaluator) -> Iterator[str]:
                     "from the others, widened for so few.",
                 )
             )
-        if evaluator.scatter[key] and not evaluator.simulated:
+        if evaluator.scatter[key]:
             yield (
                 msg(
                     "chance_is_of_mean",

@@ -160,7 +160,7 @@ def margin_rows(design: Design, index: int, system: units.System) -> TextRows:
             mix[requirement.result] - model,
             mix[requirement.result],
         )
-        lines = {_requirement_label(item, requirement, system): figures}
+        lines = {f"{item.title(system)} {'≥' if requirement.least else '≤'}": figures}
         if on_other_specimen(design, requirement):
             lines[f"    As {specimen_text(code, system)}"] = tuple(
                 converted(it, tested, code) for it in figures
@@ -177,9 +177,7 @@ def margin_rows(design: Design, index: int, system: units.System) -> TextRows:
 def savings(design: Design, index: int, system: units.System) -> list[str]:
     """Sentences that compare a mix's cost and GWP with the current mix and the tested mixes that pass."""
     mix, found = design.mixes.loc[index], []
-    totals = [
-        item for item in design.quantities.values() if item.kind == "total" and not is_blank(mix[item.key])
-    ]
+    totals = [item for item in design.of_kind("total") if not is_blank(mix[item.key])]
     others = {"the current mix": design.current}
     if not design.simulated:
         others["the median comparable tested mix that passes"] = design.peers(index)
@@ -297,10 +295,6 @@ def _results(design: Design) -> list[Quantity]:
         [*design.goals, *(requirement.key for requirement in design.requirements), *design.quantities]
     )
     return [design.quantities[key] for key in keys if design.quantities[key].output and key in design.mixes]
-
-
-def _requirement_label(item: Quantity, requirement: Requirement, system: units.System) -> str:
-    return f"{item.title(system)} {'≥' if requirement.least else '≤'}"
 
 
 def _interval(item: Quantity, mix: pd.Series, system: units.System) -> str:

@@ -32,10 +32,11 @@ def works_of(method: str) -> list[str]:
     return _file()["methods"].get(method, [])
 
 
-def reference_keys(model_ids: Iterable[str]) -> list[str]:
-    """The keys of the works behind these models and their members."""
+def reference_keys(model_ids: Iterable[str], searches: Iterable[str] = ()) -> list[str]:
+    """The keys of the works behind these models, their members and these searches."""
     named = [name for model in model_ids if model != BASELINE for name in (model, *entry_for(model).members)]
-    return [*(key for name in named for key in works_of(name)), "scikit-learn"]
+    works = [*(key for name in named for key in works_of(name)), "scikit-learn"]
+    return works + [key for search in searches for key in works_of(search)]
 
 
 def description(method: str) -> str:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
-from datetime import date
 from pathlib import Path
 
 import pandas as pd
@@ -12,7 +11,7 @@ import pandas as pd
 from app.design.mix_to_batch import MixToBatch, designed_mix
 from app.design.recommendation import BY_TRIAL
 from app.predict.opening import LIMITS_OF_METHOD, OpeningPlan
-from app.reports.blocks import Answer, Block, Figures, Heading, Paragraph, Report, TableBlock
+from app.reports.blocks import Answer, Block, Figures, Heading, Paragraph, Report, TableBlock, dated
 from app.reports.save import save_report
 from core.common import units
 from core.common.cells import TextRows
@@ -168,9 +167,7 @@ def save_batch_sheet(sheet: BatchSheet, path: Path) -> None:
             ]
         blocks.append(Paragraph(f"\n\n{_SIGNATURES}"))
     blocks = [it for it in blocks if it != Heading("")]
-    save_report(
-        Report("Batch sheet", f"{sheet.title} · {date.today():%d %B %Y}", blocks, sheet.simulated), path
-    )
+    save_report(Report("Batch sheet", dated(sheet.title), blocks, sheet.simulated), path)
 
 
 def _weight_unit(system: units.System) -> tuple[str, float]:

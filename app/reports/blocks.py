@@ -73,7 +73,20 @@ class Report:
 
     @property
     def charts(self) -> list[Chart]:
-        return [chart for block in self.blocks if isinstance(block, Figures) for chart in block.charts]
+        return charts_of(self.blocks)
+
+
+def dated(*parts: str) -> str:
+    """A subtitle that ends with today's date."""
+    return " · ".join(filter(None, (*parts, f"{date.today():%d %B %Y}")))
+
+
+def in_rows(charts: Sequence[Chart], height: float = Figures.height, across: int = 2) -> list[Block]:
+    return [Figures(charts[at : at + across], height) for at in range(0, len(charts), across)]
+
+
+def charts_of(blocks: Sequence[Block]) -> list[Chart]:
+    return [chart for block in blocks if isinstance(block, Figures) for chart in block.charts]
 
 
 def footer() -> str:

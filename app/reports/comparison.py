@@ -6,7 +6,6 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import date
 from functools import partial
 from pathlib import Path
 
@@ -14,11 +13,21 @@ import pandas as pd
 
 from app.methods import model_text
 from app.methods.paragraphs import Methods, data_methods
-from app.methods.references import cited, departures, reference_keys, works_of
+from app.methods.references import cited, departures, reference_keys
 from app.models.baseline_text import baseline_meaning
 from app.models.figures import FIGURES
 from app.models.leaderboard import METRICS, RANKING_TEXT, Leaderboard, Side, wilcoxon_text
-from app.reports.blocks import Block, Figures, Heading, Paragraph, Report, TableBlock, data_blocks
+from app.reports.blocks import (
+    Block,
+    Heading,
+    Paragraph,
+    Report,
+    TableBlock,
+    charts_of,
+    data_blocks,
+    dated,
+    in_rows,
+)
 from app.reports.journal import save_for_paper
 from app.reports.save import save_report
 from core.common import units
@@ -72,12 +81,8 @@ def paper_figures(leaderboards: Sequence[Leaderboard], system: units.System, cho
         partial(histograms, dataset, varying_columns(dataset), system),
         partial(correlation_map, dataset, varying_columns(dataset, two_choices=True), system),
     ]
-    own = {one.splits.output.label: _charts(_blocks(one, chosen, system)) for one in leaderboards}
-    return [*_charts(in_pairs(makers)), *by_result(own)]
-
-
-def _charts(blocks: Sequence[Block]) -> list[Chart]:
-    return [chart for block in blocks if isinstance(block, Figures) for chart in block.charts]
+    own = {one.splits.output.label: charts_of(_blocks(one, chosen, system)) for one in leaderboards}
+    return [*charts_of(in_pairs(makers)), *by_result(own)]
 
 
 def comparison_methods(leaderboards: Sequence[Leaderboard], system: units.System) -> Methods:
@@ -101,7 +106,7 @@ def comparison_methods(leaderboards: Sequence[Leaderboard], system: units.System
         for config, tuning in tunings
     ]
     sentences += departures(searches)
-    works = [*reference_keys(models), *(key for search in searches for key in works_of(search))]
+    works = reference_keys(models, searches)
     if any(not math.isnan(paired.p) for one in leaderboards for paired in one.against_best):
         sentences.append(
             f"Models were compared on the RMSE of the held-out {splits.paired_on} by the paired, two-sided "
@@ -132,7 +137,7 @@ def model_report(
     methods: Methods,
     sheets: Mapping[str, pd.DataFrame],
 ) -> Report:
-    subtitle = f"{splits.dataset.material.label} · {splits.dataset.name} · {date.today():%d %B %Y}"
+    subtitle = dated(splits.dataset.material.label, splits.dataset.name)
     return Report(title, subtitle, [*blocks, *data_blocks(splits.dataset)], splits.simulated, methods, sheets)
 
 
@@ -142,7 +147,7 @@ def in_pairs(makers: Iterable[Callable[[], Chart]], height: float = 2.7) -> list
     for make in makers:
         with suppress(InputError):
             charts.append(make())
-    return [Figures(charts[place : place + 2], height) for place in range(0, len(charts), 2)]
+    return in_rows(charts, height)
 
 
 def _blocks(leaderboard: Leaderboard, chosen: str, system: units.System) -> list[Block]:
@@ -194,16 +199,9 @@ def _sheets(leaderboard: Leaderboard, system: units.System) -> dict[str, pd.Data
     ]
     pairs = pd.DataFrame(
         [
-            (
-                one.config.label,
-                paired.other.config.label,
-                paired.groups,
-                paired.wins,
-                paired.p,
-                paired.adjusted,
-            )
+            (one.config.label, it.other.config.label, it.groups, it.wins, it.p, it.adjusted)
             for one in leaderboard.ranked
-            for paired in leaderboard.paired_tests_of(one)
+            for it in leaderboard.paired_tests_of(one)
         ],
         columns=["Model", "Against", "Groups", "Closer in", "p", "Holm's p"],
     )

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from datetime import date
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +14,16 @@ from app.design.limits import limit_lines, limit_rows, unchecked_text
 from app.design.methods import design_methods
 from app.design.recommendation import proportion_rows, reasons
 from app.predict.sheet import RESULT_SUFFIXES, in_units
-from app.reports.blocks import Answer, Block, Figures, Heading, Paragraph, Report, TableBlock
+from app.reports.blocks import (
+    Answer,
+    Block,
+    Figures,
+    Heading,
+    Paragraph,
+    Report,
+    TableBlock,
+    dated,
+)
 from app.reports.save import save_report
 from core.common import units
 from core.common.cells import value_of
@@ -46,11 +54,11 @@ def design_table(design: Design, system: units.System = "SI") -> pd.DataFrame:
     """A mix on each row, best first. It can be read back as a sheet of mixes to predict."""
     ranked = design.ranked.reset_index(drop=True)
     columns: dict[str, object] = {item.key: ranked[item.key] for item in design.inputs}
-    outputs = [item for item in design.quantities.values() if item.kind == "output" and item.key in ranked]
+    outputs = [item for item in design.of_kind("output") if item.key in ranked]
     for item in outputs:
         for suffix, ending in (("", "predicted"), ("#low", "low"), ("#high", "high")):
             columns[f"{item.key}_{ending}"] = ranked[item.key + suffix].map(_rounded)
-    totals = [item for item in design.quantities.values() if item.kind == "total"]
+    totals = design.of_kind("total")
     cautions = list(design.cautions)
     if design.simulated:
         cautions.insert(0, f"{DEMO_MARK}.")
@@ -63,7 +71,7 @@ def design_table(design: Design, system: units.System = "SI") -> pd.DataFrame:
     columns |= {"outside_data": "", "note": note}
     for key, name in (("#air", "air_content"), ("cost", "cost"), ("gwp", "gwp"), ("#closeness", "closeness")):
         columns.setdefault(name, ranked[key].round(4) if key in ranked else np.nan)
-    columns |= {item.key: ranked[item.key] for item in design.quantities.values() if item.kind == "time"}
+    columns |= {item.key: ranked[item.key] for item in design.of_kind("time")}
     for requirement in design.requirements:
         if requirement.column("margin") in ranked:  # a first trial mix has no chance
             name = requirement.column("chance")
@@ -81,14 +89,14 @@ def design_report(
     """One page on the `chosen` mix, by default the best. The appendix has the others and the methods."""
     chosen = design.ranked.index[0] if chosen is None else chosen
     limits = TableBlock(*limit_rows(limit_lines(design, chosen, system), system), left=2)
-    used = [it for key, it in design.ingredients.items() if design.masses[key][chosen] > 0]
+    assumed = assumed_figures(design.used(chosen))
     blocks: list[Block] = [
         Answer(answer.figures_text(design, chosen, system)),
         Paragraph(
             " ".join([f"{answer.title(design, chosen, system)}.", *answer.verdicts(design, chosen, system)])
         ),
         TableBlock(*proportion_rows(design, chosen, system), side_by_side=2),
-        Paragraph(" ".join([f"{text.conditions_text(design, chosen, system)}.", *assumed_figures(used)])),
+        Paragraph(" ".join([f"{text.conditions_text(design, chosen, system)}.", *assumed])),
         Paragraph(" ".join(design.cautions), warning=True),
         *([limits] if limits.rows else []),
         Paragraph(unchecked_text(design.unchecked)),
@@ -97,7 +105,7 @@ def design_report(
         blocks += map(Paragraph, reasons(design, chosen, system))
     elif len(design.mixes) > 1:
         blocks.append(Figures([front_chart(design, default_axes(design), chosen, system)], 2.7))
-    subtitle = f"{design.material} · {design.dataset} · {date.today():%d %B %Y}"
+    subtitle = dated(design.material, design.dataset)
     if not appendix:
         return Report("Mix design", subtitle, [*blocks, Paragraph(design.credit)], design.simulated)
     sheets, mixes = {"All mixes": _labelled_table(design, system)}, design_table(design, system)
@@ -147,9 +155,7 @@ def save_comparison(comparison: Comparison, path: Path, system: units.System = "
         *map(Paragraph, dict.fromkeys(line for design in comparison.designs for line in design.sources)),
     ]
     save_report(
-        Report(
-            "Mix designs side by side", f"{first.material} · {date.today():%d %B %Y}", blocks, first.simulated
-        ),
+        Report("Mix designs side by side", dated(first.material), blocks, first.simulated),
         path,
     )
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import date
 from functools import partial
 from pathlib import Path
 
@@ -14,7 +13,17 @@ from app.explain import text as explain_text
 from app.explain.options import ExplainOptions
 from app.methods.paragraphs import explanation_methods
 from app.predict import result_text
-from app.reports.blocks import Block, Figures, Heading, Paragraph, Report, TableBlock, data_blocks
+from app.reports.blocks import (
+    Block,
+    Figures,
+    Heading,
+    Paragraph,
+    Report,
+    TableBlock,
+    data_blocks,
+    dated,
+    in_rows,
+)
 from app.reports.journal import save_for_paper
 from app.reports.prediction import model_blocks
 from app.reports.save import save_report
@@ -65,9 +74,9 @@ def explanation_report(options: ExplainOptions, progress: Progress) -> Report:
         *data_blocks(context.dataset),
         *model_blocks(replace(context.predictor, models={context.target: context.model}), system),
     ]
-    parts = context.dataset.name, context.predictor.config.label, f"{date.today():%d %B %Y}"
+    subtitle = dated(context.dataset.name, context.predictor.config.label)
     title = f"What drives the {in_sentence(context.output.label)}"
-    return Report(title, " · ".join(parts), blocks, context.simulated, explanation_methods(options))
+    return Report(title, subtitle, blocks, context.simulated, explanation_methods(options))
 
 
 def save_explanation(each: Sequence[ExplainOptions], path: Path, progress: Progress) -> None:
@@ -102,7 +111,7 @@ def _figures(makers: Iterable[Callable[[], Chart]], height: float, across: int =
             charts.append(make())
         except InputError as error:
             missing.append(Paragraph(str(error)))
-    return [*missing, *(Figures(charts[at : at + across], height) for at in range(0, len(charts), across))]
+    return [*missing, *in_rows(charts, height, across)]
 
 
 def _mix_blocks(options: ExplainOptions, progress: Progress) -> list[Block]:

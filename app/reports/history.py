@@ -16,7 +16,14 @@ from app.history.measuring import material_of
 from app.methods.paragraphs import Methods
 from app.predict import text as predict_text
 from app.predict.sheet import SPECIMEN_COLUMN, in_units
-from app.reports.blocks import Block, Figures, Heading, Paragraph, Report, TableBlock
+from app.reports.blocks import (
+    Block,
+    Heading,
+    Paragraph,
+    Report,
+    TableBlock,
+    in_rows,
+)
 from app.reports.design import design_report
 from app.reports.save import save_report
 from core.common import units
@@ -82,10 +89,7 @@ def _entry_report(entry: HistoryEntry, system: units.System) -> Report:
         return replace(report, subtitle=subtitle, blocks=[*measured, *report.blocks])
     content = content_of(entry)
     charts = [_curve(entry, key, curve, system) for key, curve in content["curves"].items()]
-    blocks = [
-        *_comparison_blocks([entry], system),
-        *(Figures(charts[at : at + 2]) for at in range(0, len(charts), 2)),
-    ]
+    blocks = [*_comparison_blocks([entry], system), *in_rows(charts)]
     stored = content["methods"][system]
     methods = Methods(stored["paragraph"], stored["references"])
     return Report("Saved prediction", subtitle, blocks, summary.simulated, methods)

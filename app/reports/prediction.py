@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from datetime import date
 from itertools import zip_longest
 
 import numpy as np
@@ -21,7 +20,17 @@ from app.predict.nearest import nearest_rows
 from app.predict.specimen_text import specimen_label
 from app.predict.time_to_strength import curing_text, hours_notes, hours_rows, time_to_strength_text
 from app.predict.trial_text import learned_lines
-from app.reports.blocks import Answer, Block, Figures, Heading, Paragraph, Report, TableBlock, data_blocks
+from app.reports.blocks import (
+    Answer,
+    Block,
+    Figures,
+    Heading,
+    Paragraph,
+    Report,
+    TableBlock,
+    data_blocks,
+    dated,
+)
 from app.reports.contents import FOR_CLIENT, ReportContents
 from core.common import units
 from core.common.progress import Progress
@@ -104,7 +113,7 @@ def prediction_report(
         ]
     return Report(
         "Prediction for a mix",
-        f"{dataset.material.label} · {date.today():%d %B %Y}",
+        dated(dataset.material.label),
         blocks,
         dataset.provenance.simulated,
         _with_hours(prediction_methods(prediction), maps, choices, system) if contents.appendix else None,

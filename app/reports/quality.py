@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable
-from datetime import date
 from functools import partial
 from pathlib import Path
 
@@ -14,7 +13,17 @@ from app.methods.paragraphs import Methods, data_methods
 from app.quality import causes, left_out, text
 from app.quality.attention import MARKS, answer, attention, shift_headline
 from app.quality.plain_values import quality_values
-from app.reports.blocks import Answer, Block, Figures, Heading, Paragraph, Report, TableBlock, data_blocks
+from app.reports.blocks import (
+    Answer,
+    Block,
+    Figures,
+    Heading,
+    Paragraph,
+    Report,
+    TableBlock,
+    data_blocks,
+    dated,
+)
 from app.reports.save import save_report
 from core.common import units
 from core.common.errors import InputError
@@ -98,7 +107,7 @@ def save_quality(
         blocks += _not_judged(quality, _WEEK_ROWS)
     report = Report(
         "Quality report",
-        f"{dataset.name} · {text.period_text(quality)} · {date.today():%d %B %Y}",
+        dated(dataset.name, text.period_text(quality)),
         blocks,
         dataset.provenance.simulated,
         quality_methods(quality) if appendix else None,

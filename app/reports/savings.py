@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from datetime import date
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from app.quality import savings as text
-from app.reports.blocks import Answer, Block, Paragraph, Report, TableBlock
+from app.reports.blocks import Answer, Block, Paragraph, Report, TableBlock, dated
 from app.reports.save import save_report
 from core.common import units
 from core.common.progress import Progress
@@ -43,7 +42,7 @@ def save_savings(savings: Savings, system: units.System, path: Path, progress: P
         ),
         "Batch weights today": _weights(savings, system, [(it, 0) for it in changed]),
     }
-    subtitle = f"{dataset.name} · {date.today():%d %B %Y}"
+    subtitle = dated(dataset.name)
     report = Report("Savings", subtitle, blocks, dataset.provenance.simulated, sheets=sheets)
     save_report(report, path, progress)
 

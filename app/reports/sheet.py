@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from datetime import date
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +10,16 @@ import numpy as np
 from app.methods.paragraphs import Methods, model_methods
 from app.predict import text as predict_text
 from app.predict.sheet_results import SheetSummary, SheetTable, verification_rows, verification_warnings
-from app.reports.blocks import Block, Figures, Heading, Paragraph, Report, TableBlock, data_blocks
+from app.reports.blocks import (
+    Block,
+    Heading,
+    Paragraph,
+    Report,
+    TableBlock,
+    data_blocks,
+    dated,
+    in_rows,
+)
 from app.reports.prediction import model_blocks
 from app.reports.save import save_report
 from app.sharing.contents import NOTES, Contents
@@ -57,7 +65,7 @@ def _report(results: SheetSummary, printed: bool, without: Collection[str]) -> R
         charts = [
             verification_chart(one, prediction.system, results.simulated) for one in results.verifications
         ]
-        blocks += [Figures(charts[at : at + 2], 3.0) for at in range(0, len(charts), 2)]
+        blocks += in_rows(charts, 3.0)
     if printed:
         rows = SheetTable(prediction, np.arange(min(len(prediction.predicted), PRINTED_ROWS)), without)
         blocks.append(Heading("Predictions"))
@@ -71,7 +79,7 @@ def _report(results: SheetSummary, printed: bool, without: Collection[str]) -> R
     if notes := [it for it in prediction.notes if not (printed and any(name in it for name in without))]:
         blocks += [Heading("How the table was read"), Paragraph("\n".join(notes))]
     blocks += [*data_blocks(predictor.dataset), *model_blocks(predictor, prediction.system)]
-    subtitle = f"{results.name} · {predictor.dataset.material.label} · {date.today():%d %B %Y}"
+    subtitle = dated(results.name, predictor.dataset.material.label)
     table = None if printed else prediction.table(typed=True)
     return Report(
         "Predictions for a table of mixes",

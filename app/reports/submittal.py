@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from datetime import date
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +10,15 @@ import numpy as np
 from app.design import text
 from app.design.limits import limit_lines, limit_rows, unchecked_text
 from app.design.recommendation import adjustment, proportion_rows
-from app.reports.blocks import Block, Figures, Heading, Paragraph, Report, TableBlock
+from app.reports.blocks import (
+    Block,
+    Figures,
+    Heading,
+    Paragraph,
+    Report,
+    TableBlock,
+    dated,
+)
 from app.reports.save import save_report
 from app.trials.sheet import record_rows
 from app.trials.text import warnings_of
@@ -64,7 +71,7 @@ def save_submittal(
     else:
         blocks += [Heading("Approval"), Paragraph(_APPROVAL)]
     title = "Proposal for trial mixes" if design.first_trial else "Mix submittal"
-    subtitle = " · ".join(filter(None, (design.material, mix_code, f"{date.today():%d %B %Y}")))
+    subtitle = dated(design.material, mix_code)
     save_report(Report(title, subtitle, blocks, design.simulated), path)
 
 

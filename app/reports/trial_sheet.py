@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from datetime import date
+from collections.abc import Sequence
 from pathlib import Path
 
-from app.reports.blocks import Block, Heading, Paragraph, Report, TableBlock
+from app.reports.blocks import Block, Heading, Paragraph, Report, TableBlock, dated
 from app.reports.save import save_report
 from app.trials import sheet, text
 from app.trials.workbook import SIDE_BY_SIDE, save_workbook
 from core.common import units
 from core.common.text import listed
 from core.trials.limits import Finding
-from core.trials.series import Series
+from core.trials.series import Series, Trial
 from dao.tables.table_output import write_table
 
 SHEET_SUFFIXES = (".pdf", ".xlsx", ".csv")
@@ -25,7 +25,7 @@ def save_trial_sheet(series: Series, path: Path, system: units.System = "SI") ->
     elif path.suffix.lower() == ".csv":
         write_table(sheet.plain_table(series, system), path)
     else:
-        subtitle = f"{text.title(series, system)} · round {series.round} · {date.today():%d %B %Y}"
+        subtitle = dated(text.title(series, system), f"round {series.round}")
         save_report(Report("Trial sheet", subtitle, _blocks(series, system), series.simulated), path)
 
 
@@ -47,32 +47,7 @@ def _blocks(series: Series, system: units.System) -> list[Block]:
             Heading(f"Mark the specimens {listed(map(series.mark, trials))}", new_page=start > 0),
             Paragraph("\n".join(f"{it.name}: {it.purpose}" for it in trials)),
         ]
-        if weights := sheet.weights(series, trials, system):
-            unit, per_volume = (
-                sheet.unit_of(weights[0].field, system).label,
-                units.shown("kg/m3", system).label,
-            )
-            header = [
-                part
-                for it in trials
-                for part in (f"{it.name}\n{per_volume}", f"Weigh\nout, {unit}", "\nWeighed")
-            ]
-            rows = [
-                [
-                    weight.field.label,
-                    *(
-                        cell
-                        for trial, design, target in zip(trials, weight.design, weight.target, strict=True)
-                        for cell in (
-                            design,
-                            target,
-                            sheet.entry_text(trial, weight.field, system) or "_______" * bool(target),
-                        )
-                    ),
-                ]
-                for weight in weights
-            ]
-            blocks.append(TableBlock(["", *header], rows))
+        blocks += _weights_table(series, trials, system)
         rows = [
             [
                 f"\n{sheet.title_of(field, system)}",
@@ -83,3 +58,16 @@ def _blocks(series: Series, system: units.System) -> list[Block]:
         blocks.append(TableBlock(["", *(it.name for it in trials)], rows))
         blocks.append(Paragraph("\nBatched by: ____________________      Tested by: ____________________"))
     return blocks
+
+
+def _weights_table(series: Series, trials: Sequence[Trial], system: units.System) -> list[Block]:
+    if not (weights := sheet.weights(series, trials, system)):
+        return []
+    unit, per_volume = sheet.unit_of(weights[0].field, system).label, units.shown("kg/m3", system).label
+    header, rows = [""], [[weight.field.label] for weight in weights]
+    for place, trial in enumerate(trials):
+        header += [f"{trial.name}\n{per_volume}", f"Weigh\nout, {unit}", "\nWeighed"]
+        for row, weight in zip(rows, weights, strict=True):
+            weighed = sheet.entry_text(trial, weight.field, system) or "_______" * bool(weight.target[place])
+            row += [weight.design[place], weight.target[place], weighed]
+    return [TableBlock(header, rows)]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from app.methods import model_text
 from app.methods.paragraphs import Methods, data_methods
-from app.methods.references import departures, reference_keys, works_of
+from app.methods.references import departures, reference_keys
 from app.models.leaderboard import Leaderboard
 from app.models.search_comparison import TABLE_TEXT, SearchComparison
 from app.models.tuning import TunedModel
@@ -68,7 +68,7 @@ def tuning_methods(comparison: SearchComparison, tuned: TunedModel, system: unit
         *departures(searches),
         model_text.software_sentence(models, ["optuna"] if "tpe" in searches else []),
     ]
-    works = [*reference_keys(models), *(key for search in searches for key in works_of(search))]
+    works = reference_keys(models, searches)
     methods = data_methods(splits.dataset).with_text(" ".join(sentences), works)
     return replace(methods, tables={"searches": comparison.numbers(system)})
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from core.codes.concrete_class import ConcreteClass
@@ -40,6 +40,15 @@ class MixLimit:
     source: str
     by_code: bool = True  # or else it is Mixwright's own, to keep a mix castable
 
+    @property
+    def columns(self) -> tuple[str, str]:
+        """The names of its value and its bound in a table of mixes."""
+        return f"#limit:{self.key}", f"#bound:{self.key}"
+
+    def check(self, mixes: Any) -> Check:
+        """Of a table, or one row of it, that has its `columns`."""
+        return Check(self, *(mixes[name] for name in self.columns))
+
     def text(self, value: float, system: units.System = "SI") -> str:
         if not self.unit:
             return f"{value:.3f}"
@@ -68,12 +77,20 @@ class AirContent:
     source: str
 
     def checks(self, air: Any) -> list[Check]:
-        ends = {"min_air": self.low, "max_air": self.high}
-        return [
-            Check(MixLimit(key, "Air content", "%", key == "min_air", self.source), air, bound)
-            for key, bound in ends.items()
-            if bound is not None
-        ]
+        return range_checks(MixLimit("air", "Air content", "%", True, self.source), air, self.low, self.high)
+
+
+def range_checks(limit: MixLimit, value: Any, low: Any, high: Any) -> list[Check]:
+    """The checks `min_KEY` and `max_KEY`. An end that is None has none."""
+    return [
+        Check(replace(limit, key=f"{end}_{limit.key}", least=end == "min"), value, bound)
+        for end, bound in (("min", low), ("max", high))
+        if bound is not None
+    ]
+
+
+def own_limit(key: str, label: str = "", unit: str = "", source: str = "", least: bool = True) -> MixLimit:
+    return MixLimit(key, label, unit, least, source, by_code=False)
 
 
 def exposure_checks(

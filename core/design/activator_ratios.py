@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.codes.checks import Check, MixLimit
+from core.codes.checks import Check, own_limit
 from core.design.problem import DesignProblem
 from core.design.proportioning import DatasetProportioning
 from core.materials.categories import ACTIVATOR
@@ -31,12 +31,9 @@ class ActivatorRatio:
 
     def checks(self, proportioning: DatasetProportioning, amounts: np.ndarray) -> list[Check]:
         value = _ratios(proportioning, amounts, self.of, self.over)
-        ends = (("min", "Lowest tested", self.low), ("max", "Highest tested", self.high))
         return [
-            Check(
-                MixLimit(f"{end}_{self.key}", self.label, "", end == "min", source, by_code=False), value, at
-            )
-            for end, source, at in ends
+            Check(own_limit(f"min_{self.key}", self.label, "", "Lowest tested"), value, self.low),
+            Check(own_limit(f"max_{self.key}", self.label, "", "Highest tested", False), value, self.high),
         ]
 
 
@@ -54,11 +51,9 @@ def activator_ratios(problem: DesignProblem) -> list[ActivatorRatio]:
         for key in keys
         if key != main
     ]
+    groups.append(("activator_binder", "Activator / binder", keys, proportioning.binders))
     found = []
-    for key, label, of, over in (
-        *groups,
-        ("activator_binder", "Activator / binder", keys, proportioning.binders),
-    ):
+    for key, label, of, over in groups:
         ratios = _ratios(proportioning, amounts, of, over)
         if len(ratios := ratios[np.isfinite(ratios)]):
             low, high = float(ratios.min()), float(ratios.max())

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
+import pandas as pd
 
-from core.codes.checks import Check, MixLimit
+from core.codes.checks import Check, own_limit
 from core.design.activator_ratios import activator_ratios
 from core.design.problem import DesignProblem
+from core.design.proportioning import DatasetProportioning
 from core.design.usual_practice import usual_practice
 from core.materials.categories import POWDER
 
 _WINDOWS = (0.04, 0.08, 0.15)  # as shares of the wetness: mixes within each count as similar
 _FEWEST_SIMILAR = 6  # mixes
 _TENTH, _QUARTER = 0.1, 0.25
+_DoseCheck = Callable[[Mapping[str, np.ndarray], np.ndarray], Check]  # from the columns and the amounts
 
 
 class LeastDose:
@@ -40,67 +43,48 @@ class LeastDose:
 class Castability:
     def __init__(self, problem: DesignProblem, predicts_setting: bool) -> None:
         """`predicts_setting` says that the setting time is limited and has a good model."""
-        self._problem, proportioning, dataset = problem, problem.proportioning, problem.dataset
-        mixes = dataset.included[~dataset.mixes.duplicated()]
-        self._reducers = [key for key in proportioning.in_categories("water_reducer") if key in mixes]
-        self._least_reducer: tuple[LeastDose, LeastDose] | None = None
-        self._least_retarder = None
-        self.practice = usual_practice(problem)
+        self._proportioning, dataset = problem.proportioning, problem.dataset
+        self.practice, self.activators = usual_practice(problem), activator_ratios(problem)
         self.water_by_table = bool(self.practice and self.practice.sets_water)  # that of ACI 211.1
-        if self._reducers and "water_binder" in problem.quantities and not self.water_by_table:
-            ratios = proportioning.totals(mixes)["water_binder"].to_numpy()
-            # The cheapest mix sits on this limit, and a very dry one does not flow at the lowest tenth.
-            amounts, least = (
-                proportioning.amounts(mixes),
-                _TENTH if proportioning.rules.ordinary else _QUARTER,
-            )
-            self._least_reducer = (
-                LeastDose(ratios, self._dose(amounts, self._reducers), least),
-                LeastDose(
-                    proportioning.water(mixes, amounts),
-                    proportioning.summed(amounts, self._reducers),
-                    least,
-                ),
-            )
-        keys = proportioning.rules.retarder
-        if keys and set(keys) <= set(dataset.tested.ranges) and not predicts_setting:
-            ratios, doses = mixes[list(keys)].to_numpy(float).T
-            self._least_retarder = LeastDose(ratios, doses, _QUARTER)
-        self._activators = activator_ratios(problem)
+        mixes, retarder = dataset.included[~dataset.mixes.duplicated()], self._proportioning.rules.retarder
+        reducers = [key for key in self._proportioning.in_categories("water_reducer") if key in mixes]
+        self._doses: list[_DoseCheck] = []
+        if reducers and "water_binder" in problem.quantities and not self.water_by_table:
+            self._doses.append(_reducer_check(self._proportioning, mixes, reducers))
+        if retarder and set(retarder) <= set(dataset.tested.ranges) and not predicts_setting:
+            self._doses.append(_retarder_check(problem, mixes, *retarder))
 
     def checks(self, columns: Mapping[str, np.ndarray], amounts: np.ndarray) -> list[Check]:
-        problem, found = self._problem, []
-        if self._least_reducer:
-            source = (
-                f"Lowest {'tenth' if problem.proportioning.rules.ordinary else 'quarter'} of similar "
-                "tested mixes"
-            )
-            limit = MixLimit("dose", "Water reducer, of the powder", "%", True, source, by_code=False)
-            by_ratio, by_water = self._least_reducer
-            least = by_ratio.at(columns["water_binder"])
-            if not problem.proportioning.rules.ordinary:  # where little water may just mean little paste
-                mass = by_water.at(problem.proportioning.water(columns, amounts))
-                least = np.maximum(least, self._share_of_powder(amounts, mass))
-            found.append(Check(limit, self._dose(amounts, self._reducers), least))
-        if self._least_retarder:
-            ratio, retarder = problem.proportioning.rules.retarder
-            source = "Lowest quarter of similar tested mixes"
-            limit = MixLimit("retarder", problem.quantities[retarder].label, "", True, source, by_code=False)
-            found.append(Check(limit, columns[retarder], self._least_retarder.at(columns[ratio])))
+        found = [check(columns, amounts) for check in self._doses]
         found += self.practice.checks(amounts) if self.practice else []
-        return found + [
-            it for ratio in self._activators for it in ratio.checks(problem.proportioning, amounts)
-        ]
+        return found + [it for ratio in self.activators for it in ratio.checks(self._proportioning, amounts)]
 
-    def _mass(self, amounts: np.ndarray, *categories: str) -> np.ndarray:
-        return self._problem.proportioning.summed(
-            amounts, self._problem.proportioning.in_categories(*categories)
-        )
 
-    def _dose(self, amounts: np.ndarray, keys: list[str]) -> np.ndarray:
-        return self._share_of_powder(amounts, self._problem.proportioning.summed(amounts, keys))
-
-    def _share_of_powder(self, amounts: np.ndarray, mass: np.ndarray) -> np.ndarray:
-        """In per cent."""
-        powder = self._mass(amounts, *POWDER)
+def _reducer_check(proportioning: DatasetProportioning, mixes: pd.DataFrame, keys: list[str]) -> _DoseCheck:
+    def of_powder(amounts: np.ndarray, mass: np.ndarray) -> np.ndarray:
+        powder = proportioning.summed(amounts, proportioning.in_categories(*POWDER))
         return 100 * mass / np.where(powder > 0, powder, np.nan)
+
+    def check(columns: Mapping[str, np.ndarray], amounts: np.ndarray) -> Check:
+        least = by_ratio.at(columns["water_binder"])
+        if not proportioning.rules.ordinary:  # where little water may just mean little paste
+            least = np.maximum(least, of_powder(amounts, by_water.at(proportioning.water(columns, amounts))))
+        return Check(limit, of_powder(amounts, proportioning.summed(amounts, keys)), least)
+
+    # The cheapest mix sits on this limit, and a very dry one does not flow at the lowest tenth.
+    quantile, part = (_TENTH, "tenth") if proportioning.rules.ordinary else (_QUARTER, "quarter")
+    limit = own_limit("dose", "Water reducer, of the powder", "%", f"Lowest {part} of similar tested mixes")
+    tested = proportioning.amounts(mixes)
+    masses, ratios = (
+        proportioning.summed(tested, keys),
+        proportioning.totals(mixes)["water_binder"].to_numpy(),
+    )
+    by_ratio = LeastDose(ratios, of_powder(tested, masses), quantile)
+    by_water = LeastDose(proportioning.water(mixes, tested), masses, quantile)
+    return check
+
+
+def _retarder_check(problem: DesignProblem, mixes: pd.DataFrame, ratio: str, key: str) -> _DoseCheck:
+    limit = own_limit("retarder", problem.quantities[key].label, "", "Lowest quarter of similar tested mixes")
+    least = LeastDose(mixes[ratio].to_numpy(float), mixes[key].to_numpy(float), _QUARTER)
+    return lambda columns, _: Check(limit, columns[key], least.at(columns[ratio]))

@@ -20,9 +20,7 @@ from core.materials.schema import Input, Value, is_blank
 _INSIDE = 2  # values between the ends of a range, as a result need not rise or fall all through it
 
 
-def condition_ranges(
-    dataset: Dataset, spec: Specification, system: units.System
-) -> dict[str, tuple[float, ...]]:
+def condition_ranges(dataset: Dataset, spec: Specification) -> dict[str, tuple[float, ...]]:
     """For each condition that has limits: both ends, and the commonest tested values between them."""
     found = {}
     for item in dataset.material.inputs:
@@ -36,11 +34,7 @@ def condition_ranges(
                 name="range_needs_both_ends",
             )
         if item not in dataset.inputs:
-            raise InputError(
-                f"{item.label} is not in {dataset.name}, so no design can allow for it.",
-                item.key,
-                name="condition_not_in_data",
-            )
+            raise _not_in_data(item.label, item.key, dataset)
         low, high = sorted((limit.low, limit.high))
         tested = dataset.included[item.key]
         inside = tested[(tested > low) & (tested < high)].value_counts().index[:_INSIDE]
@@ -60,12 +54,7 @@ def fixed_values(
     for key in spec.fixed.keys() - held.keys():
         item = dataset.material.fields.get(key)
         if not isinstance(item, Input) or spec.fixed[key] not in (None, item.usual):
-            name = item.label if item else f"'{key}'"
-            raise InputError(
-                f"{name} is not in {dataset.name}, so no design can allow for it.",
-                key,
-                name="condition_not_in_data",
-            )
+            raise _not_in_data(item.label if item else f"'{key}'", key, dataset)
     for key, item in held.items():
         if item.kind == "ingredient" and spec.fixed.get(key) is None:
             continue
@@ -85,6 +74,12 @@ def fixed_values(
                 )
         fixed[key] = value
     return fixed
+
+
+def _not_in_data(label: str, key: str, dataset: Dataset) -> InputError:
+    return InputError(
+        f"{label} is not in {dataset.name}, so no design can allow for it.", key, name="condition_not_in_data"
+    )
 
 
 def check_tested(

@@ -18,6 +18,7 @@ from core.common.units import System
 # Evaluated mixes. A search uses arrays, which are quicker than a table.
 Columns: TypeAlias = pd.DataFrame | dict[str, np.ndarray]
 OfMixes: TypeAlias = Callable[[Columns], Any]
+Failure: TypeAlias = Callable[[pd.DataFrame, System], str]  # why one mix breaks a limit, and what would help
 
 _WEIGHT = 10  # of proportions against predicted results, so that the closest infeasible mix can be made
 _ROUNDING = 1e-9
@@ -28,7 +29,7 @@ class Constraint:
     limit: MixLimit
     value: OfMixes
     bound: OfMixes  # it may depend on the mix
-    failure: Callable[[pd.DataFrame, System], str]  # why one mix breaks it, and what would help
+    failure: Failure
     margin: OfMixes | None = None  # by which a predicted result must pass
     predicted: bool = False  # it needs a model
     for_new_mixes: bool = False  # a mix in production has proved itself, and need not keep it
@@ -37,9 +38,8 @@ class Constraint:
     def shortfall(self, evaluated: Columns) -> np.ndarray:
         """By how much each mix misses it, as a share of its bound; 0 or less if it passes."""
         value, bound = np.asarray(self.value(evaluated), float), np.asarray(self.bound(evaluated), float)
-        gap = (bound - value if self.limit.least else value - bound) + (
-            self.margin(evaluated) if self.margin else 0
-        )
+        margin = self.margin(evaluated) if self.margin else 0
+        gap = (bound - value if self.limit.least else value - bound) + margin
         return np.asarray(gap / np.where(bound != 0, np.abs(bound), 1) - _ROUNDING)
 
 

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from core.codes.checks import MixLimit
+from core.codes.checks import MixLimit, own_limit
 from core.codes.specimen_conversion import converted
 from core.common import units
-from core.design.constraint import Columns, Constraint, column, constant
+from core.design.constraint import Columns, Constraint, Failure, column, constant
 from core.design.evaluator import MixEvaluator
 from core.design.quantities import Quantity
 from core.design.result import DISTANCE, LIQUID_DEVIATION, YIELD, Requirement
@@ -46,8 +47,11 @@ def constraints_of(evaluator: MixEvaluator) -> list[Constraint]:
     return sorted(found, key=lambda it: it.predicted)
 
 
-def _own(key: str, least: bool = False) -> MixLimit:
-    return MixLimit(key, "", "", least, "", by_code=False)
+def _at_most(name: str, bound: float, failure: Failure) -> Constraint:
+    """On a column that says how unlike the tested mixes a new one is."""
+    return Constraint(
+        own_limit(name, least=False), column(name), constant(bound), failure, for_new_mixes=True
+    )
 
 
 def _of_proportions(evaluator: MixEvaluator) -> Iterator[Constraint]:
@@ -81,21 +85,21 @@ def _of_proportions(evaluator: MixEvaluator) -> Iterator[Constraint]:
     for least, sign in ((True, -1), (False, 1)):
         if not problem.proportioning.why_no_masses:
             yield of_new_mixes(
-                _own(YIELD, least), column(YIELD), constant(1 + sign * YIELD_TOLERANCE), yields
+                own_limit(YIELD, least=least), column(YIELD), constant(1 + sign * YIELD_TOLERANCE), yields
             )
         if ratios:
             bound = ratios[not least] * (1 + BATCHING_TOLERANCE) ** sign
-            yield of_new_mixes(_own("#ratio", least), column("water_binder"), constant(bound), untested)
+            yield of_new_mixes(
+                own_limit("#ratio", least=least), column("water_binder"), constant(bound), untested
+            )
     if not evaluator.curve:  # a model alone is trusted only near tested mixes
-        yield of_new_mixes(_own(DISTANCE), column(DISTANCE), constant(1), far)
+        yield _at_most(DISTANCE, 1, far)
     if evaluator.constrains_liquids:
-        yield of_new_mixes(_own(LIQUID_DEVIATION), column(LIQUID_DEVIATION), constant(0), unlike)
+        yield _at_most(LIQUID_DEVIATION, 0, unlike)
 
 
 def _tested_ratios(evaluator: MixEvaluator) -> tuple[float, ...]:
-    """The lowest and the highest water/binder at which every result that is asked for was tested, if
-    known.
-    """
+    """The range of water/binder over which every result that is asked for was tested, if known."""
     problem, item = evaluator.problem, evaluator.problem.quantities.get("water_binder")
     if not item or item.kind != "proportion":
         return ()
@@ -107,7 +111,7 @@ def _tested_ratios(evaluator: MixEvaluator) -> tuple[float, ...]:
 
 
 def _of_mix_limit(limit: MixLimit) -> Constraint:
-    value, bound = column(f"#limit:{limit.key}"), column(f"#bound:{limit.key}")
+    value, bound = map(column, limit.columns)
 
     def failure(mix: pd.DataFrame, system: units.System) -> str:
         has, needs = (limit.text(it(mix).iloc[0], system) for it in (value, bound))
@@ -155,12 +159,11 @@ def _of_prediction(evaluator: MixEvaluator, item: Quantity) -> Iterator[Constrai
     def no_margin(evaluated: Columns) -> np.ndarray:
         return np.zeros(len(evaluated[short]))
 
-    name, short = f"{item.key}#far", f"{item.key}#short"
-    yield Constraint(_own(name), column(name), constant(1), far, predicted=True, for_new_mixes=True)
+    short = f"{item.key}#short"
+    yield replace(_at_most(f"{item.key}#far", 1, far), predicted=True)
     if item.kind == "time":
-        yield Constraint(
-            _own(short), column(short), constant(0), never, no_margin, predicted=True, field=item.key
-        )
+        limit = own_limit(short, least=False)
+        yield Constraint(limit, column(short), constant(0), never, no_margin, predicted=True, field=item.key)
 
 
 def _distance_text(distance: float, furthest: Quantity) -> str:

@@ -29,9 +29,7 @@ from core.prediction.curves import tested_ages, time_to_reach
 from core.prediction.margins import sd_of_mean, sd_of_test
 from core.prediction.predictor import Predictor
 
-_MIN_WORKABILITY_R2 = (
-    0.5  # the R² from which a model of workability replaces the constraint on water and admixture
-)
+_MIN_WORKABILITY_R2 = 0.5  # from which a model of workability replaces the limits on water and admixture
 _SLUMP_INSIDE = 0.35  # a mix aims this share inside its slump class
 _SLUMP_CLASS = 50  # mm: the width of a class that has no upper end
 _SAMPLED_MIXES = 40
@@ -91,9 +89,7 @@ class MixEvaluator:
 
     @cached_property
     def is_smooth(self) -> bool:
-        """Whether the search needs neither a model nor similar tested mixes: the curve gives all that it
-        asks.
-        """
+        """Whether the curve gives all that the search asks, without a model or similar tested mixes."""
         return (
             bool(self.curve)
             and not self.constrains_liquids
@@ -116,8 +112,8 @@ class MixEvaluator:
         """The columns that need no model: the inputs, their totals, and those of `mix_limits`."""
         found, checks = self._proportions(rows)
         for check in checks:
-            found[f"#limit:{check.limit.key}"] = check.value
-            found[f"#bound:{check.limit.key}"] = np.broadcast_to(check.bound, len(rows)).astype(float)
+            value, bound = check.limit.columns
+            found[value], found[bound] = check.value, np.broadcast_to(check.bound, len(rows)).astype(float)
         return found
 
     def _proportions(self, rows: pd.DataFrame) -> tuple[dict[str, np.ndarray], list[Check]]:
@@ -227,33 +223,33 @@ class MixEvaluator:
     def _requirements(self) -> Iterable[Requirement]:
         rules, basis = self.problem.proportioning.rules, self.problem.basis
         for key, limit in self.problem.limits.items():
-            item = self.problem.quantities[key]
+            item, by_class = self.problem.quantities[key], key == SLUMP and basis.code.slump
             # A slump class is narrower than any model's error, and is met by dosing at the plant.
-            needs_margin = item.kind == "output" and not (key == SLUMP and basis.code.slump)
+            needs_margin = item.kind == "output" and not by_class
             two_ends = bool(item.output and self.problem.ranges) and limit.low is not None
             for least, bound in ((True, limit.low), (False, limit.high)):
-                if bound is not None:
-                    requirement = Requirement(
-                        key=key,
-                        least=least,
-                        specified=bound,
-                        required=bound,
-                        needs_margin=needs_margin,
-                        workability=item.output in rules.workability,
-                        at_other_end=two_ends and not least,
+                if bound is None:
+                    continue
+                requirement = Requirement(
+                    key=key,
+                    least=least,
+                    specified=bound,
+                    required=bound,
+                    needs_margin=needs_margin,
+                    source=f"Slump {basis.code.concrete.slump}" if by_class else "",
+                    workability=item.output in rules.workability,
+                    at_other_end=two_ends and not least,
+                )
+                if least and needs_margin and item.output in rules.specified:
+                    strength = basis.required(bound)
+                    requirement = replace(
+                        requirement,
+                        specified=strength.specified,
+                        required=strength.mean,
+                        source=(key == STRENGTH and basis.raised_by) or basis.code.margin_source,
+                        code_specimen=strength.code_specimen,
                     )
-                    if least and needs_margin and item.output in rules.specified:
-                        strength = basis.required(bound)
-                        requirement = replace(
-                            requirement,
-                            specified=strength.specified,
-                            required=strength.mean,
-                            source=(key == STRENGTH and basis.raised_by) or basis.code.margin_source,
-                            code_specimen=strength.code_specimen,
-                        )
-                    elif key == SLUMP and basis.code.slump:
-                        requirement = replace(requirement, source=f"Slump {basis.code.concrete.slump}")
-                    yield requirement
+                yield requirement
 
     def _excess_over_law(self, requirement: Requirement, evaluated: Columns) -> np.ndarray:
         """By how much the prediction is more favourable than the figure that a design goes by."""
@@ -309,10 +305,9 @@ class MixEvaluator:
     def _usual_sd(self) -> float:
         """The SD of a mean strength as a share of it, in the median of some tested mixes."""
         mixes = self.neighbourhood.mixes
-        conditions = {
-            it.key: self.problem.fixed[it.key] for it in self.problem.dataset.inputs if it.kind == "condition"
-        }
-        _, law, sd = self.estimate(STRENGTH, mixes[:: 1 + len(mixes) // _SAMPLED_MIXES].assign(**conditions))
+        _, law, sd = self.estimate(
+            STRENGTH, mixes[:: 1 + len(mixes) // _SAMPLED_MIXES].assign(**self.problem.conditions)
+        )
         return float(np.nan_to_num(np.ma.median(np.ma.masked_invalid(sd / law))))
 
     def _time(self, item: Quantity, rows: pd.DataFrame) -> dict[str, np.ndarray]:

@@ -19,9 +19,7 @@ _NEARLY_ALL = 0.95  # an ingredient that this share of the tested mixes hold is 
 @dataclass(frozen=True)
 class MissingFactors:
     left_out: dict[str, list[Factor]] = field(default_factory=dict)  # by input: the factors that it lacks
-    switched_off: dict[str, list[str]] = field(
-        default_factory=dict
-    )  # by objective: ingredients without its factor
+    switched_off: dict[str, list[str]] = field(default_factory=dict)  # by objective: ingredients that lack it
     without_density: list[str] = field(default_factory=list)  # essential ingredients without a density
 
     def missing_text(self, key: str) -> str:

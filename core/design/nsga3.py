@@ -100,6 +100,11 @@ def search(
             watch(outcome)
 
 
+def unbeaten(values: np.ndarray) -> np.ndarray:
+    """The positions of the points that no other beats in every objective."""
+    return values.argmin(axis=0) if values.shape[1] == 1 else np.flatnonzero(moocore.is_nondominated(values))
+
+
 def hypervolume(scaled: np.ndarray) -> float:
     """The hypervolume of scaled objectives, as a share of the box between 0 and the reference point."""
     return (
@@ -139,8 +144,7 @@ class Archive:
         if (feasible := violation <= 0).any():
             points = np.vstack([self.front, points[feasible]])
             values = np.vstack([self.values, values[feasible]])
-            single = values.shape[1] == 1
-            kept = values.argmin(axis=0) if single else np.flatnonzero(moocore.is_nondominated(values))
+            kept = unbeaten(values)
             self.front, self.values = points[kept], values[kept]
 
 

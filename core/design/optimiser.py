@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
-import moocore
 import numpy as np
 import pandas as pd
 
@@ -18,7 +17,7 @@ from core.design.constraints import constraints_of
 from core.design.evaluator import MixEvaluator
 from core.design.infeasibility import explain_infeasibility
 from core.design.neighbours import comparable_mixes
-from core.design.nsga3 import POPULATION, Nsga3Result, search, thinned
+from core.design.nsga3 import POPULATION, Nsga3Result, search, thinned, unbeaten
 from core.design.polish import polished
 from core.design.problem import DesignProblem
 from core.design.repair import MixRepair, mix_table
@@ -30,7 +29,7 @@ from core.prediction.extrapolation import extrapolation_warnings
 from core.prediction.predictor import Predictor
 
 MAX_INITIAL_POINTS = 600
-_BY_CHANCE = 0.05
+_BY_CHANCE = 0.05  # of a total: a smaller gain on the polished mixes is owed to a step in the model
 MAX_TESTED = 3000  # mixes to compare with and to draw
 
 
@@ -38,7 +37,8 @@ class Designer:
     def __init__(self, problem: DesignProblem, predictor: Predictor) -> None:
         problem = with_skilled_outputs(problem, predictor)
         self.problem, self.predictor = problem, predictor
-        self.evaluator, self.repairer = MixEvaluator(problem, predictor), MixRepair(problem)
+        self.evaluator = MixEvaluator(problem, predictor)
+        self.repairer = MixRepair(problem, self.evaluator.castability)
         self.constraints = constraints_of(self.evaluator)
         tested = comparable_mixes(problem, self.evaluator.proportions)
         self._tested = tested.sample(min(len(tested), MAX_TESTED), random_state=0, ignore_index=True)
@@ -54,36 +54,34 @@ class Designer:
         After each generation that has a front, `watch` is given a function that returns the design so far.
         """
 
-        def so_far(outcome: Nsga3Result) -> Design:
-            return result(self.evaluator.evaluate(self.repairer.rows(outcome.front)), outcome)
-
         def result(evaluated: pd.DataFrame, outcome: Nsga3Result) -> Design:
             history = pd.DataFrame({"hypervolume": outcome.hypervolume, "spacing": outcome.spacing})
             return self.finished(evaluated.reset_index(drop=True), history, outcome.evaluations)
 
         def report(outcome: Nsga3Result) -> None:
             if watch and len(outcome.front):
-                watch(lambda: so_far(outcome))
+                watch(lambda: result(self.evaluator.evaluate(self.repairer.rows(outcome.front)), outcome))
 
-        count, spec = len(self.problem.goals), self.problem.spec
         outcome = search(
             self.score,
             self.repairer.repair,
             self.initial_population(),
-            count,
-            spec.seed,
-            spec.generations,
+            len(self.problem.goals),
+            self.problem.spec.seed,
+            self.problem.spec.generations,
             progress,
             report,
             smooth=self.evaluator.is_smooth,
         )
-        points = outcome.front if len(outcome.front) else outcome.closest
+        found = result(self._front(outcome.front if len(outcome.front) else outcome.closest, system), outcome)
+        return replace(found, mixes=self.with_other_outputs(found.mixes))
+
+    def _front(self, points: np.ndarray, system: units.System) -> pd.DataFrame:
+        """The best of the search's points and of their polished forms, now evaluated by the models."""
         better = polished(points, self.evaluator, self.constraints, self.repairer)
         evaluated = self.evaluator.evaluate(self.repairer.rows(np.vstack([better, points])))
         violation = self.evaluator.violation(self.constraints, evaluated)
         if self.evaluator.is_smooth and (passes := np.flatnonzero(violation[: len(better)] <= 0)).size:
-            # A mix that beats every polished one by a little owes that to a step in the model, and to the
-            # seed.
             totals = [not self.problem.quantities[key].output for key in self.problem.goals]
             values = self.evaluator.objectives(evaluated)[:, totals]
             gains = (values[passes].min(axis=0) - values) / np.abs(values[passes].min(axis=0)).clip(1e-30)
@@ -92,11 +90,10 @@ class Designer:
         if not (violation <= 0).any():
             closest = evaluated.iloc[[violation.argmin()]]
             raise explain_infeasibility(self.problem, self.constraints, closest, system)
-        evaluated = evaluated[violation <= 0].drop_duplicates([it.key for it in self.problem.variables])
+        evaluated = evaluated[violation <= 0].drop_duplicates(self.repairer.keys)
         values = self.evaluator.objectives(evaluated)
-        front = values.argmin(axis=0) if count == 1 else np.flatnonzero(moocore.is_nondominated(values))
-        found = result(evaluated.iloc[front[thinned(values[front])]], outcome)
-        return replace(found, mixes=self.with_other_outputs(found.mixes))
+        front = unbeaten(values)
+        return evaluated.iloc[front[thinned(values[front])]]
 
     def score(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The objectives of each repaired point, and by how much it violates the limits."""
@@ -118,12 +115,9 @@ class Designer:
 
     def with_current_mix(self, design: Design, mix: Mix | None) -> Design:
         """The design with the user's own mix, under the specification's conditions and at equal yield."""
-        problem, dataset = self.problem, self.problem.dataset
-        conditions = {
-            item.key: problem.fixed[item.key] for item in dataset.inputs if item.kind == "condition"
-        }
+        problem = self.problem
         try:
-            mix = mix and complete_mix(dataset, {**mix, **conditions})[0]
+            mix = mix and complete_mix(problem.dataset, {**mix, **problem.conditions})[0]
         except InputError:  # the mix is incomplete
             mix = None
         if not mix:
@@ -180,9 +174,7 @@ class Designer:
         )
 
     def _curve(self, evaluated: pd.DataFrame) -> pd.DataFrame:
-        """The first mix's strength with more and less water, over the ratios of the tested and proposed
-        mixes.
-        """
+        """The first mix's strength with more and less water, over the tested and proposed ratios."""
         if not (curve := self.evaluator.curve):
             return pd.DataFrame()
         ends = pd.concat([evaluated[EFFECTIVE_RATIO], self._tested[EFFECTIVE_RATIO].quantile([0.01, 0.99])])

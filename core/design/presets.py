@@ -37,9 +37,7 @@ def default_specification(proportioning: DatasetProportioning) -> Specification:
     }
     fixed = _conditions(proportioning)
     limits = _workability_limits(proportioning) | _fibre_limits(proportioning, fixed)
-    if (
-        rules.most_replaced and "replacement" in known
-    ):  # or what the tested mixes usually have, if that is more
+    if rules.most_replaced and "replacement" in known:  # or the tested mixes' usual share, if that is more
         tested = proportioning.totals(proportioning.dataset.included)["replacement"].median()
         limits["replacement"] = Limit(high=float(np.fmax(rules.most_replaced, np.ceil(tested))))
     return Specification(goals=goals, limits=limits, fixed=fixed)
@@ -73,10 +71,7 @@ def initial_specification(proportioning: DatasetProportioning, system: units.Sys
 def takes_classes(proportioning: DatasetProportioning) -> bool:
     """Whether the data can be designed to a class: it has strengths and whole mixes of ordinary concrete."""
     has_strength = STRENGTH in {item.key for item in proportioning.dataset.outputs}
-    has_paste = proportioning.in_categories("cement") and proportioning.in_categories("water")
-    return bool(
-        proportioning.rules.ordinary and has_strength and has_paste and not proportioning.why_no_masses
-    )
+    return proportioning.rules.ordinary and has_strength and proportioning.has_paste
 
 
 def presets(proportioning: DatasetProportioning) -> list[Specification]:

@@ -53,9 +53,7 @@ class DesignProblem:
     notes: list[str]
     basis: CodeBasis
     air: AirPlan
-    ranges: dict[
-        str, tuple[float, ...]
-    ]  # for a condition that is a range, the values at which limits are kept
+    ranges: dict[str, tuple[float, ...]]  # of each condition that is a range: where the limits are kept
     unpredicted: tuple[str, ...] = ()  # the results whose limit is left out, as their model has no skill
 
     @property
@@ -65,6 +63,10 @@ class DesignProblem:
     @property
     def dataset(self) -> Dataset:
         return self.proportioning.dataset
+
+    @property
+    def conditions(self) -> dict[str, Value]:
+        return {it.key: self.fixed[it.key] for it in self.dataset.inputs if it.kind == "condition"}
 
 
 def design_problem(
@@ -78,7 +80,7 @@ def design_problem(
 
     A condition that is a range is fixed at its lower end, for the results that are not asked for.
     """
-    ranges = condition_ranges(dataset, spec, system)
+    ranges = condition_ranges(dataset, spec)
     spec = replace(spec, fixed=spec.fixed | {key: values[0] for key, values in ranges.items()})
     basis = code_basis(dataset, spec, quality)
     spec, (air, limits) = basis.spec, _air_and_limits(dataset, basis)
@@ -205,10 +207,11 @@ def _in_use(basis: CodeBasis, air: AirPlan) -> dict[str, Limit]:
 
 def check_masses(proportioning: DatasetProportioning) -> None:
     """Raises InputError unless the data gives the masses that a class limits."""
-    reason = proportioning.why_no_masses
-    if not reason and not (proportioning.in_categories("cement") and proportioning.in_categories("water")):
-        reason = f"{proportioning.dataset.name} does not give both cement and water."
-    if reason:
+    if not proportioning.has_paste:
+        reason = (
+            proportioning.why_no_masses
+            or f"{proportioning.dataset.name} does not give both cement and water."
+        )
         raise InputError(
             f"{reason} So the limits of a class cannot be checked. Type the strength as a limit.",
             "class",

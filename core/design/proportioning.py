@@ -88,6 +88,11 @@ class DatasetProportioning(Proportioning):
             return f"{name} lists only part of each mix: {100 * volume.median():.0f} % of its volume."
         return ""
 
+    @property
+    def has_paste(self) -> bool:
+        """Whether its mixes are known as masses, with both cement and water."""
+        return bool(self.in_categories("cement") and self.in_categories("water") and not self.why_no_masses)
+
     def at_yield(self, rows: pd.DataFrame) -> pd.DataFrame:
         """The same proportions, filling exactly one cubic metre. A mix of unknown volume stays as it is."""
         if self.why_no_masses or self.material.ratios:

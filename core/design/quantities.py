@@ -89,20 +89,11 @@ def available_quantities(proportioning: DatasetProportioning) -> dict[str, Quant
             output=item.key,
         )
         found.append(replace(output, along=along.key, number_unit=along.unit) if along else output)
-    for output in list(found):
-        if output.number_unit == "d" and dataset.material.output(output.key).direction(output.along) >= 0:
-            time = Quantity(key=f"time_to_{output.key}", label=f"Time to {output.inline_label}", kind="time")
-            if output.most:
-                found.append(
-                    replace(
-                        time,
-                        unit="d",
-                        positive=True,
-                        output=output.key,
-                        along=output.along,
-                        number_unit=output.unit,
-                    )
-                )
+    found += [
+        _time_to(it)
+        for it in found
+        if it.most and it.number_unit == "d" and dataset.material.output(it.key).direction(it.along) >= 0
+    ]
     if not proportioning.why_no_masses:
         found += [item for item in _mass_quantities(proportioning) if item.key not in dataset.material.fields]
     found += [
@@ -140,6 +131,13 @@ def quantity_key(proportioning: DatasetProportioning, key: str, named: Container
     return totals[0] if totals else members[0] if len(members) == 1 else key
 
 
+def _time_to(output: Quantity) -> Quantity:
+    time = Quantity(
+        key=f"time_to_{output.key}", label=f"Time to {output.inline_label}", kind="time", unit="d"
+    )
+    return replace(time, positive=True, output=output.key, along=output.along, number_unit=output.unit)
+
+
 def _from_field(item: Field, kind: Kind) -> Quantity:
     names = "key", "label", "unit", "help", "low", "high", "positive", "specimens"
     kept = {name: getattr(item, name) for name in names}
@@ -152,10 +150,7 @@ def _mass_quantities(proportioning: DatasetProportioning) -> list[Quantity]:
 
     found = [
         make("cost", "Cost", f"{proportioning.library.currency}/m³", "total"),
-        replace(
-            make("gwp", "GWP", "kg CO₂e/m³", "total"),
-            help=GWP_NOTE,
-        ),
+        replace(make("gwp", "GWP", "kg CO₂e/m³", "total"), help=GWP_NOTE),
     ]
     if binders := proportioning.binders:
         names = ", ".join(proportioning.library.get(key).label for key in binders)

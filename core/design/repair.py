@@ -8,58 +8,44 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.design.activator_ratios import activator_ratios
+from core.design.castability import Castability
 from core.design.problem import DesignProblem
 from core.design.specification import Limit
-from core.design.usual_practice import usual_practice
 from core.materials.categories import AGGREGATE, POWDER
 from core.mixes.ingredients import absolute_volume
 
 
 class MixRepair:
-    def __init__(self, problem: DesignProblem) -> None:
+    def __init__(self, problem: DesignProblem, castability: Castability) -> None:
         self.problem, proportioning = problem, problem.proportioning
         self.keys = [variable.key for variable in problem.variables]
         self._low, self._high, self._step, self._min_dose = (
             np.array([getattr(variable, name) for variable in problem.variables], float)
             for name in ("low", "high", "step", "min_dose")
         )
-        self._practice = usual_practice(problem)
+        self._practice, self._activators = castability.practice, castability.activators
         self._corrects_yield = not proportioning.why_no_masses and not proportioning.material.ratios
-        if self._corrects_yield:
-            specific_volumes = {
-                key: 1 / proportioning.densities[key]
-                for key in proportioning.by_mass
-                if key in proportioning.densities
-            }
-            self._specific_volumes = np.array([specific_volumes.get(key, 0.0) for key in self.keys])
-            empty_mix = self._rows(np.zeros((1, len(self.keys))))
-            masses = proportioning.masses(empty_mix)
-            self._free_volume = (
-                1
-                - absolute_volume(masses, proportioning.air_content(empty_mix), proportioning.densities).iloc[
-                    0
-                ]
-            )
-            self._fixed, self._activators = masses.iloc[0], activator_ratios(problem)
-            self._places = np.array(self.keys)[:, None] == np.array(
-                proportioning.keys
-            )  # of the variables in amounts
-            self._fixed_binder = self._fixed[proportioning.binders].sum()
-            self._fixed_water = proportioning.water(problem.fixed, masses.to_numpy())[0]
-            self._solution_water = np.zeros(len(self.keys))  # kg in a kg of each variable
-            for key in proportioning.solutions.keys() & self.keys:
-                share = proportioning.solutions[key].solids_share(problem.fixed)
-                self._solution_water[self.keys.index(key)] = 1 - share
-            self._binder, self._water, self._aggregate, self._mass = (
-                np.isin(self.keys, keys)
-                for keys in (
-                    proportioning.in_categories(*POWDER),
-                    proportioning.in_categories("water"),
-                    proportioning.in_categories(*AGGREGATE),
-                    proportioning.by_mass,
-                )
-            )
+        if not self._corrects_yield:
+            return
+        self._mass = np.isin(self.keys, proportioning.by_mass)
+        self._binder, self._water = self._among(*POWDER), self._among("water")
+        self._aggregate, self._stone = self._among(*AGGREGATE), self._among("coarse_aggregate")
+        self._places = np.array(self.keys)[:, None] == np.array(proportioning.keys)  # of variables in amounts
+        densities = proportioning.densities
+        self._specific_volumes = self._mass / np.array([densities.get(key, np.inf) for key in self.keys])
+        empty_mix = self._rows(np.zeros((1, len(self.keys))))
+        masses, air = proportioning.masses(empty_mix), proportioning.air_content(empty_mix)
+        self._free_volume = 1 - absolute_volume(masses, air, densities).iloc[0]
+        self._fixed = masses.iloc[0]
+        self._fixed_binder = self._fixed[proportioning.binders].sum()
+        self._fixed_water = proportioning.water(problem.fixed, masses.to_numpy())[0]
+        self._solution_water = np.zeros(len(self.keys))  # kg in a kg of each variable
+        for key in proportioning.solutions.keys() & self.keys:
+            share = proportioning.solutions[key].solids_share(problem.fixed)
+            self._solution_water[self.keys.index(key)] = 1 - share
+
+    def _among(self, *categories: str) -> np.ndarray:
+        return np.isin(self.keys, self.problem.proportioning.in_categories(*categories))
 
     def rows(self, points: np.ndarray) -> pd.DataFrame:
         """The mixes at repaired points, with every input of the dataset."""
@@ -67,11 +53,6 @@ class MixRepair:
 
     def unrounded_rows(self, points: np.ndarray) -> pd.DataFrame:
         return self._rows(self._low + points * (self._high - self._low))
-
-    @property
-    def steps(self) -> np.ndarray:
-        """The smallest amount of each variable that is worth weighing, in the unit cube."""
-        return np.asarray(self._step / (self._high - self._low))
 
     @property
     def least_used(self) -> np.ndarray:
@@ -94,16 +75,20 @@ class MixRepair:
             for place, group in enumerate((self._aggregate, self._mass, self._aggregate)):
                 values = self._with_water_in_limits(self._with_activators_in_ratio(values))
                 values, held = self._with_totals_in_limits(self._with_usual_practice(values))
-                if self._practice and self._practice.stone_volume and group is self._aggregate:
-                    held |= np.isin(
-                        self.keys, self.problem.proportioning.in_categories("coarse_aggregate")
-                    ) & (place == 0)
+                if place == 0 and self._practice and self._practice.stone_volume:
+                    held |= self._stone
                 values = self._rounded(self._scaled_to_yield(values, group & ~held))
         return (values - self._low) / (self._high - self._low)
 
     def _rounded(self, values: np.ndarray) -> np.ndarray:
         values = np.where(values < self._min_dose, self._min_dose * (values >= self._min_dose / 2), values)
         return np.clip(np.round(np.round(values / self._step) * self._step, 9), self._low, self._high)
+
+    def _scaled(self, values: np.ndarray, group: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+        """With the amounts in `group` scaled to the `wanted` total of each mix."""
+        total = values @ group
+        scale = np.divide(wanted, total, out=np.ones(len(total)), where=total > 0)
+        return self._rounded(np.where(group, values * scale[:, None], values))
 
     def _with_usual_practice(self, values: np.ndarray) -> np.ndarray:
         if not self._practice:
@@ -120,8 +105,7 @@ class MixRepair:
             free, fixed = values @ of, self._fixed[ratio.of].sum()
             below = values @ over + self._fixed[ratio.over].sum()
             wanted = np.clip(free, ratio.low * below - fixed, ratio.high * below - fixed)
-            scale = np.divide(wanted, free, out=np.ones(len(free)), where=free > 0)
-            values = self._rounded(np.where(of, values * scale[:, None], values))
+            values = self._scaled(values, of, wanted)
         return values
 
     def _with_water_in_limits(self, values: np.ndarray) -> np.ndarray:
@@ -144,11 +128,9 @@ class MixRepair:
             if limit == Limit() or not group.any():
                 continue
             fixed = sum(float(self.problem.fixed.get(member, 0)) for member in members)
-            total = values @ group
             low, high = (limit.low or 0) - fixed, (limit.high or np.inf) - fixed
-            wanted = np.clip(total, low, high)
-            scale = np.divide(wanted, total, out=np.ones(len(total)), where=total > 0)
-            values = self._rounded(np.where(group, values * scale[:, None], values))
+            wanted = np.clip(values @ group, low, high)
+            values = self._scaled(values, group, wanted)
             values[np.arange(len(values)), (values * group).argmax(axis=1)] += wanted - values @ group
             held |= group & ((wanted <= low) | (wanted >= high))[:, None]
         return np.clip(values, self._low, self._high), held

@@ -16,7 +16,7 @@ from core.common.json_values import from_json, to_json
 from core.common.text import listed
 from core.common.units import System
 from core.datasets.ranges import mix_of
-from core.design.quantities import Quantity
+from core.design.quantities import Kind, Quantity
 from core.design.specification import Specification
 from core.design.topsis import closeness
 from core.materials.schema import Mix
@@ -112,7 +112,7 @@ class Design:
     credit: str = ""  # of published data
     methods: str = ""
     references: tuple[str, ...] = ()
-    mix_limits: tuple[MixLimit, ...] = ()  # `mixes` has each one's `#limit:KEY` and `#bound:KEY`
+    mix_limits: tuple[MixLimit, ...] = ()  # `mixes` has each one's `columns`
     unchecked: tuple[str, ...] = ()  # what the class asks for and the design cannot show
     specimen: str = ""  # that strengths are on; "" where it is unknown
     specimen_assumed: bool = False
@@ -120,8 +120,7 @@ class Design:
     air_loss: float = 0.0  # per cent of the strength, taken off for air that the data does not cover
     production: Production | None = None
     first_trial: bool = False  # none of its tests are the user's, so it aims at the required mean itself
-    # The strength curve under its conditions: "strength" at each EFFECTIVE_RATIO, which the other tables have
-    # too.
+    # The strength curve under its conditions: the strength at each EFFECTIVE_RATIO.
     curve: StoredTable = field(default_factory=pd.DataFrame)
     k_values: dict[str, float] = field(default_factory=dict)  # of that curve, by the addition's label
     # Unused: 0.1.0 and 0.2.0 stored it.
@@ -160,8 +159,7 @@ class Design:
             met &= requirement.sign * (self.tested[requirement.key] - requirement.required) >= 0
         for limit in self.mix_limits:
             if limit.by_code:
-                surplus = self.tested[f"#limit:{limit.key}"] - self.tested[f"#bound:{limit.key}"]
-                met &= surplus >= 0 if limit.least else surplus <= 0
+                met &= limit.check(self.tested).shortfall <= 0
         return self.tested[met]
 
     def peers(self, index: int) -> pd.DataFrame:
@@ -179,11 +177,15 @@ class Design:
         weights = {key: self.spec.goals[key].weight for key in self.goals}
         return {key: weight / (sum(weights.values()) or 1) for key, weight in weights.items()}
 
+    def used(self, index: int) -> list[Ingredient]:
+        return [it for key, it in self.ingredients.items() if self.masses[key][index] > 0]
+
     def needs_entrainer(self, index: int) -> bool:
         """Whether a mix has entrained air, and no dose of air entrainer from the data."""
-        used = self.masses.loc[index] if not self.masses.empty else {}
-        dosed = any(it.category == "air_entrainer" and used[key] for key, it in self.ingredients.items())
-        return self.air_entrained and not dosed
+        return self.air_entrained and not any(it.category == "air_entrainer" for it in self.used(index))
+
+    def of_kind(self, kind: Kind) -> list[Quantity]:
+        return [item for item in self.quantities.values() if item.kind == kind]
 
     def hardest_text(self, result: str, index: int, system: System) -> str:
         """Where in the range of conditions a result is least favourable, as in ", at -5 °C"; else ""."""

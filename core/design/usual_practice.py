@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from core.codes import aci_211
-from core.codes.checks import Check, MixLimit
+from core.codes.checks import Check, own_limit, range_checks
 from core.datasets.column_names import SUPERPLASTICISER
 from core.design.problem import DesignProblem
 from core.design.specification import SLUMP, Limit
@@ -37,15 +37,11 @@ class UsualPractice:
 
     def __init__(self, problem: DesignProblem) -> None:
         self._problem, proportioning = problem, problem.proportioning
-        self._is = {
-            name: np.isin(proportioning.keys, proportioning.in_categories(*categories))
-            for name, categories in (
-                ("powder", POWDER),
-                ("water", ["water"]),
-                ("stone", ["coarse_aggregate"]),
-            )
-        }
-        self._densities = np.array([proportioning.densities.get(key, np.inf) for key in proportioning.keys])
+        self._powder = np.isin(proportioning.keys, proportioning.in_categories(*POWDER))
+        self._waters = np.isin(proportioning.keys, proportioning.in_categories("water"))
+        self._stones = np.isin(proportioning.keys, proportioning.in_categories("coarse_aggregate"))
+        densities = [proportioning.densities.get(key, np.inf) for key in proportioning.keys]
+        self._stone_per_kg = self._stones / np.array(densities)  # m3
         dataset = problem.dataset
         own = dataset.included[proportioning.by_mass].groupby(dataset.mixes).median().dropna()
         self._own = proportioning.amounts(own[:0] if dataset.provenance.published else own)
@@ -88,33 +84,25 @@ class UsualPractice:
         self.stone_volume = self._stone_volume(searched) if rules.ordinary else ()
 
     def checks(self, amounts: np.ndarray) -> list[Check]:
-        found, powder = [], amounts @ self._is["powder"]
+        found, powder = [], amounts @ self._powder
         if self._additions.sum() > self._most_additions:
-            limit = MixLimit("additions", "Additions in the mix", "count", False, _SOURCE, by_code=False)
+            limit = own_limit("additions", "Additions in the mix", "count", _SOURCE, least=False)
             found.append(Check(limit, (amounts > 0) @ self._additions.astype(float), self._most_additions))
         for it in self._shares:
             share = 100 * amounts[:, it.place] / np.where(powder > 0, powder, np.nan)
             label = f"{self._problem.proportioning.ingredients[it.key].label}, of the powder"
-            for least, bound in ((True, it.low), (False, it.high)):
-                limit = MixLimit(
-                    f"{'min' if least else 'max'}_{it.key}_dose", label, "%", least, _SOURCE, by_code=False
-                )
-                found.append(Check(limit, share, 100 * bound * (share > 0)))
+            limit = own_limit(f"{it.key}_dose", label, "%", _SOURCE)
+            found += range_checks(limit, share, 100 * it.low * (share > 0), 100 * it.high * (share > 0))
         if self.sets_water:
             source, needed = "ACI 211.1, less the admixture's saving", self._water_for_slump(amounts)
             for key, water in (("water", needed), ("most_water", _MOST_WATER * needed)):
-                limit = MixLimit(key, "Water for the slump", "kg/m3", key == "water", source, by_code=False)
-                found.append(Check(limit, amounts @ self._is["water"], water))
-        for least, bound in zip((True, False), self.stone_volume, strict=False):
-            limit = MixLimit(
-                f"{'min' if least else 'max'}_stone",
-                "Coarse aggregate, of the volume",
-                "%",
-                least,
-                "ACI 211.1",
-                by_code=False,
+                limit = own_limit(key, "Water for the slump", "kg/m3", source, least=key == "water")
+                found.append(Check(limit, amounts @ self._waters, water))
+        if self.stone_volume:
+            limit = own_limit("stone", "Coarse aggregate, of the volume", "%", "ACI 211.1")
+            found += range_checks(
+                limit, 100 * amounts @ self._stone_per_kg, *(100 * it for it in self.stone_volume)
             )
-            found.append(Check(limit, 100 * amounts @ (self._is["stone"] / self._densities), 100 * bound))
         return found
 
     def nearest(self, amounts: np.ndarray, free: np.ndarray) -> np.ndarray:
@@ -127,8 +115,8 @@ class UsualPractice:
         ranks = np.argsort(np.argsort(-sizes, axis=1, kind="stable"), axis=1)
         amounts[self._additions & free & (ranks >= self._most_additions)] = 0
         for it in self._shares:
-            is_powder = self._is["powder"][it.place]
-            rest = amounts @ self._is["powder"] - is_powder * amounts[:, it.place]
+            is_powder = self._powder[it.place]
+            rest = amounts @ self._powder - is_powder * amounts[:, it.place]
             low, high = (
                 rest * share / (1 - is_powder * share)
                 for share in (it.low * (1 + 5 * _INSIDE), it.high * (1 - _INSIDE))
@@ -136,9 +124,9 @@ class UsualPractice:
             amounts[:, it.place] = amounts[:, it.place].clip(low, high) * (amounts[:, it.place] >= low / 2)
         if self.sets_water:
             needed = self._water_for_slump(amounts)
-            _scale(amounts, self._is["water"] & free, self._is["water"], needed, _MOST_WATER * needed)
+            _scale(amounts, self._waters & free, self._waters, needed, _MOST_WATER * needed)
         if self.stone_volume:
-            _scale(amounts, self._is["stone"] & free, self._is["stone"] / self._densities, *self.stone_volume)
+            _scale(amounts, self._stones & free, self._stone_per_kg, *self.stone_volume)
         return amounts
 
     def _is_limited(self, key: str) -> bool:
@@ -151,12 +139,12 @@ class UsualPractice:
         kind = item.addition_kind or ("pozzolan" if item.category == "addition" else item.category)
         low, *highs = proportioning.rules.shares.get(key) or proportioning.rules.shares[kind]
         high = highs[-1] if self._problem.basis.is_high_strength else highs[0]
-        own = self._own[:, place] / (self._own @ self._is["powder"])
+        own = self._own[:, place] / (self._own @ self._powder)
         own = np.quantile(own[own > 0], [0.25, 0.75]) if (own > 0).any() else np.array([np.inf, 0])
         return _Share(key, place, min(low / 100, own[0]), min(max(high / 100, own[1]), 0.9))
 
     def _water_for_slump(self, amounts: np.ndarray) -> np.ndarray:
-        powder = np.maximum(amounts @ self._is["powder"], 1e-9)
+        powder = np.maximum(amounts @ self._powder, 1e-9)
         saving = aci_211.water_saving(
             100 * (amounts @ self._plain) / powder, 100 * (amounts @ self._strong) / powder
         )
@@ -175,7 +163,7 @@ class UsualPractice:
         ):
             return ()
         usual = aci_211.stone_volume(self._problem.spec.concrete) * np.array(_STONE)
-        tested = proportioning.amounts(self._problem.dataset.included) @ (self._is["stone"] / self._densities)
+        tested = proportioning.amounts(self._problem.dataset.included) @ self._stone_per_kg
         if len(self._own) or np.nanquantile(tested, 0.9) < usual[0] or np.nanquantile(tested, 0.1) > usual[1]:
             own = np.nanquantile(tested[tested > 0], [0.1, 0.9])
             return min(usual[0], own[0]), max(usual[1], own[1])
@@ -184,14 +172,8 @@ class UsualPractice:
 
 def usual_practice(problem: DesignProblem) -> UsualPractice | None:
     proportioning = problem.proportioning
-    has_paste = proportioning.in_categories("cement") and proportioning.in_categories("water")
-    return (
-        UsualPractice(problem)
-        if (proportioning.rules.ordinary or proportioning.rules.additions)
-        and has_paste
-        and not proportioning.why_no_masses
-        else None
-    )
+    applies = proportioning.rules.ordinary or proportioning.rules.additions
+    return UsualPractice(problem) if applies and proportioning.has_paste else None
 
 
 def _scale(amounts: np.ndarray, free: np.ndarray, weights: np.ndarray, low: Any, high: Any) -> None:

@@ -184,7 +184,10 @@ def stock_front(designer, seed):
     class Mixes(Problem):
         def _evaluate(self, x, out, *_, **__):
             columns = evaluator.columns(repairer.rows(x), designer.constraints if evaluator.is_smooth else ())
-            out["F"], out["G"] = evaluator.objectives(columns), evaluator.violation(designer.constraints, columns)
+            out["F"], out["G"] = (
+                evaluator.objectives(columns),
+                evaluator.violation(designer.constraints, columns),
+            )
             archive.add(x, out["F"], out["G"])
 
     class Rounding(Repair):

@@ -32,12 +32,11 @@ def edit_ingredients(workspace: Workspace, parent: QWidget) -> None:
     dataset = workspace.dataset
 
     def work(_: Progress) -> tuple[IngredientLibrary, list[str]]:
-        from app.design.ingredients import load_ingredient_library
-        from core.design.proportioning import DatasetProportioning
+        from app.design.ingredients import load_ingredient_library, load_proportioning
 
         if dataset is None:
             return load_ingredient_library(), []
-        proportioning = DatasetProportioning.of(dataset, load_ingredient_library(dataset))
+        proportioning = load_proportioning(dataset)
         return proportioning.library, proportioning.keys
 
     workspace.worker.submit(
