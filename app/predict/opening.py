@@ -93,9 +93,9 @@ def opening_plan(
         answer,
         _basis(time, strength, system),
         _working_time(setting, system),
-        tuple(_warnings(hardening, time, fresh)),
+        tuple(_warnings(hardening, time, setting, fresh)),
         _other_nights(hardening, times, settings, system),
-        opening_chart(hardening, level, system, prediction.dataset.provenance.simulated),
+        opening_chart(hardening, time, level, system, prediction.dataset.provenance.simulated),
     )
 
 
@@ -157,7 +157,9 @@ def _working_time(setting: SettingTime | None, system: units.System) -> str:
     )
 
 
-def _warnings(hardening: Hardening, time: OpeningTime, fresh: Prediction) -> list[str]:
+def _warnings(
+    hardening: Hardening, time: OpeningTime, setting: SettingTime | None, fresh: Prediction
+) -> list[str]:
     history, system = time.history, fresh.system
     found = [
         msg("opening_outside_data", f"Outside the data: {it.text}.")
@@ -212,7 +214,7 @@ def _warnings(hardening: Hardening, time: OpeningTime, fresh: Prediction) -> lis
                 f"Only {model.validation.mixes} mixes were tested, so the margins are rough.",
             )
         )
-    if SETTING_TIME in fresh.material.fields and not setting_time(fresh, 0):
+    if SETTING_TIME in fresh.material.fields and not setting:
         found.append(
             msg(
                 "no_setting_time",

@@ -63,12 +63,7 @@ def compare(
         with lock:
             done[model_index, fold_index], folds[model_index][fold_index] = 1, fold
             if len(folds[model_index]) == len(splits.parts):
-                finished(
-                    Evaluation(
-                        config,
-                        tuple(folds[model_index][fold_index] for fold_index in range(len(splits.parts))),
-                    )
-                )
+                finished(Evaluation(config, tuple(it for _, it in sorted(folds[model_index].items()))))
 
     members = {name for config in configs for name in entry_for(config.model).members}
     if any(config.model == "auto" for config in configs):

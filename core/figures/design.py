@@ -136,9 +136,7 @@ def convergence_chart(design: Design) -> Chart:
 
 
 def curve_chart(design: Design, chosen: int, system: units.System) -> Chart:
-    """Strength against water over effective binder, as engineers draw it, with the tests and the chosen
-    mix.
-    """
+    """Strength against water over effective binder, with the tests and the chosen mix."""
     unit, mix = units.shown("MPa", system), design.mixes.loc[chosen]
     tests = design.tested[[EFFECTIVE_RATIO, STRENGTH]].dropna()
     tests = tests[tests[EFFECTIVE_RATIO].between(*design.curve[EFFECTIVE_RATIO].agg(["min", "max"]))]

@@ -10,14 +10,16 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 from core.common import units
 from core.figures import palette
 from core.figures.style import Chart
-from core.prediction.opening import Hardening
+from core.prediction.opening import Hardening, OpeningTime
 
 _BEYOND = 1.35  # times the opening time: where the chart ends
 _POINTS = 300
 
 
-def opening_chart(hardening: Hardening, level: float, system: units.System, simulated: bool) -> Chart:
-    history, gain, opening = hardening.history, hardening.gain(level), hardening.opening(level)
+def opening_chart(
+    hardening: Hardening, opening: OpeningTime, level: float, system: units.System, simulated: bool
+) -> Chart:
+    history, gain = hardening.history, hardening.gain(level)
     unit, degrees = units.shown(hardening.map.output.unit, system), units.shown("C", system)
     reached = [it for it in (opening.lower_bound, opening.predicted) if np.isfinite(it)]
     end = max(_BEYOND * reached[0] if reached else 24 * hardening.map.ages[-1], 2 * hardening.earliest)
@@ -37,10 +39,8 @@ def opening_chart(hardening: Hardening, level: float, system: units.System, simu
     def draw(figure: Figure) -> None:
         top, below = figure.subplots(2, sharex=True, height_ratios=(3, 1))
         top.fill_between(x, low, value, color=palette.BLUE, alpha=0.12, lw=0)
-        for line, name, style, side in (
-            (value, "Predicted", "--", "bottom"),
-            (low, "Lower bound", "-", "top"),
-        ):
+        lines = (value, "Predicted", "--", "bottom"), (low, "Lower bound", "-", "top")
+        for line, name, style, side in lines:
             top.plot(x, line, style, color=palette.BLUE)
             top.annotate(
                 name, (x[-1], line[-1]), (4, 0), textcoords="offset points", va=side, color=palette.BLUE

@@ -36,9 +36,7 @@ def taylor(splits: CVSplits, evaluations: Sequence[Evaluation], system: units.Sy
     sd = reference * np.array([one.scores["sd_ratio"] for one in evaluations])
     r = np.nan_to_num([one.scores["correlation"] for one in evaluations])  # a constant sits at the origin
     x, y = sd * r, sd * np.sqrt(1 - r**2)
-    radius_max = 1.15 * np.clip(
-        sd.max(), reference, 2 * reference
-    )  # capped, so that an outlier does not shrink the rest
+    radius_max = 1.15 * np.clip(sd.max(), reference, 2 * reference)  # an outlier must not shrink the rest
 
     def draw(figure: Figure) -> None:
         axes = figure.subplots()
@@ -92,9 +90,8 @@ def _frame(axes: Axes, reference: float, radius_max: float, both_sides: bool) ->
     axes.annotate(
         "Correlation", middle, (19, 19), textcoords="offset points", ha="center", va="center", rotation=-45
     )
-    axes.add_patch(Circle((0, 0), reference, fill=False, color=palette.MUTED, ls="--", lw=0.7)).set_clip_path(
-        edge
-    )
+    circle = Circle((0, 0), reference, fill=False, color=palette.MUTED, ls="--", lw=0.7)
+    axes.add_patch(circle).set_clip_path(edge)
     for radius in MaxNLocator(4).tick_values(0, reference):
         if 0 < radius <= reference:
             arc = Circle((reference, 0), radius, fill=False, color=palette.GREEN, lw=0.6, alpha=0.5)

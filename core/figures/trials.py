@@ -19,9 +19,7 @@ from core.trials.limits import EARLY, PASSES, Finding, with_totals
 from core.trials.series import Series
 
 _RATIO = "water_binder"
-_HALO: list[AbstractPathEffect] = [
-    withStroke(linewidth=3, foreground="white")
-]  # where a line crosses a label
+_HALO: list[AbstractPathEffect] = [withStroke(linewidth=3, foreground="white")]  # for labels over a line
 
 
 def trials_chart(series: Series, found: Finding, system: units.System) -> Chart | None:

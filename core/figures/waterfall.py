@@ -13,7 +13,7 @@ from core.common.cells import Cell, cell
 from core.explanation.shapley import Explanation
 from core.figures import palette
 from core.figures.result_axis import use_scale
-from core.figures.scale import rows_height, rows_that_fit, truncate
+from core.figures.scale import label_rows, rows_height, rows_that_fit, truncate
 from core.figures.style import Chart
 from core.figures.terms import name_of
 from core.materials.schema import in_sentence
@@ -43,9 +43,8 @@ class RoundedContributions:
         steps = np.round(unrounded)
         gap = round(total.value * 10**decimals - steps.sum())
         for _ in range(abs(gap)):  # adjust the largest rounding errors, but never a zero contribution
-            steps[np.where(unrounded == 0, -np.inf, np.sign(gap) * (unrounded - steps)).argmax()] += np.sign(
-                gap
-            )
+            errors = np.where(unrounded == 0, -np.inf, np.sign(gap) * (unrounded - steps))
+            steps[errors.argmax()] += np.sign(gap)
         return cls(unit, decimals, dict(zip(explanation.contributions, map(int, steps), strict=True)))
 
     @property
@@ -100,15 +99,11 @@ def waterfall(explanation: Explanation, system: units.System, simulated: bool) -
         for row, (text, right) in enumerate(zip(texts, rights, strict=True)):
             weight = "bold" if row in (0, len(rows) + 1) else "normal"
             axes.annotate(text, (right, row), (5, 0), textcoords="offset points", va="center", weight=weight)
-        axes.set_yticks(range(len(rows) + 2), [first, *(name for name, *_ in shown), last])
+        label_rows(axes, [first, *(name for name, *_ in shown), last])
         use_scale(axes, scale, "x")
         room = 1.0 if result.number.power else 0.3  # for the figure beside the last point
-        axes.set(
-            xlim=(scale.limits(ends, 0.08)[0], scale.limits(ends, room)[1]), ylim=(len(rows) + 1.6, -0.6)
-        )
+        axes.set_xlim(scale.limits(ends, 0.08)[0], scale.limits(ends, room)[1])
         axes.set_xlabel(unit.titled(truncate(name_of(output))), loc="right")
-        axes.tick_params(axis="y", length=0)
-        axes.spines["left"].set_visible(False)
 
     lines = [
         (first, unit.from_si(scale.unscaled(explanation.baseline))),

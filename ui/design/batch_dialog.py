@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PyQt5.QtWidgets import QDialog, QWidget
+from PyQt5.QtWidgets import QWidget
 
 from core.common.errors import InputError
 from core.common.progress import Progress
@@ -15,6 +15,7 @@ from ui.design.fields import FieldGrid
 from ui.design.moisture_rows import add_moisture_rows, typed_moistures
 from ui.design.night_fields import NightFields
 from ui.widgets.chart_view import ChartView
+from ui.widgets.dialog import Dialog
 from ui.widgets.files import export
 from ui.widgets.inputs import Chooser, button
 from ui.widgets.layout import card, column, container, row, scroll_area
@@ -59,7 +60,7 @@ def open_batch_sheet(
     )
 
 
-class BatchDialog(QDialog):
+class BatchDialog(Dialog):
     def __init__(
         self,
         workspace: Workspace,
@@ -68,7 +69,7 @@ class BatchDialog(QDialog):
         level: float | None,
         parent: QWidget,
     ) -> None:
-        super().__init__(parent)
+        super().__init__(parent, f"Batch sheet: {mix.title}")
         self.workspace, self._mix, self._prediction = workspace, mix, prediction
         self.sheet: BatchSheet | None = None
         self.fields = self._batch_fields()
@@ -82,8 +83,6 @@ class BatchDialog(QDialog):
         )
         self.save = button("Export…", self._save, "primary")
         demo, close = Banner("demo"), button("Close", self.reject)
-        for widget in (self.save, close, *([self.night.load] if self.night else [])):
-            widget.setAutoDefault(False)
         inputs = scroll_area(container(column(*filter(None, (self.night, self.fields)), None)))
         inputs.setFixedWidth(300)
         self._opening = [container(column(self.answer, self.basis, spacing=2)), self.chart, self.other_nights]
@@ -100,14 +99,14 @@ class BatchDialog(QDialog):
                 margin=10,
             )
         )
-        self.setLayout(
-            column(demo, (row(inputs, (self._shown, 1)), 1), row(None, self.save, close), margin=10)
+        self.arrange(
+            column(demo, (row(inputs, (self._shown, 1)), 1), row(None, self.save, close), margin=10),
+            1240,
+            600,
         )
         for later in self._opening:
             later.hide()
         demo.say(DEMO_MARK if mix.simulated else "")
-        self.setWindowTitle(f"Batch sheet: {mix.title}")
-        self.resize(1240, 600)
         for part in filter(None, (self.fields, self.night)):
             part.edited.connect(self._update)
         self.unit.chosen.connect(self._update)
@@ -211,4 +210,3 @@ class BatchDialog(QDialog):
         for kind in ("batch-sheet", "temperatures"):
             self.workspace.worker.drop(kind)
         self.chart.grey_out()
-        self.deleteLater()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from PyQt5.QtCore import pyqtSignal
-from PyQt5.QtWidgets import QDialog, QPushButton, QWidget
+from PyQt5.QtWidgets import QWidget
 
 from core.common.errors import InputError
 from core.common.progress import Progress
@@ -13,6 +13,7 @@ from core.datasets.provenance import DEMO_MARK
 from core.design.specification import Specification
 from ui.design.class_fields import ClassFields, CodeFields
 from ui.design.requirements import Margins
+from ui.widgets.dialog import Dialog
 from ui.widgets.inputs import button
 from ui.widgets.layout import column, container, row, scroll_area
 from ui.widgets.text import Banner, Text
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
 _ROLES = {True: "good", False: "error", None: "warning"}
 
 
-class ClassCheckDialog(QDialog):
+class ClassCheckDialog(Dialog):
     checked = pyqtSignal(object)  # the Specification
     export_requested = pyqtSignal(object)
 
@@ -40,7 +41,7 @@ class ClassCheckDialog(QDialog):
         spec: Specification,
         parent: QWidget,
     ) -> None:
-        super().__init__(parent)
+        super().__init__(parent, "Check the mix against a class")
         self._workspace, self._prediction, self._spec = workspace, prediction, spec
         simulated = prediction.dataset.provenance.simulated
         self.code = CodeFields(workspace, spec, options.variants, options.asks_for_specimen)
@@ -56,18 +57,16 @@ class ClassCheckDialog(QDialog):
         fields = scroll_area(container(column(self.code, self.concrete, self.margins, None, spacing=4)))
         fields.setFixedWidth(350)
         body = row(fields, (column(self.verdict, self.table, self.notes, None), 1), spacing=16)
-        self.setLayout(
-            column(demo, (body, 1), row(None, self.export, button("Close", self.reject)), margin=12)
+        self.arrange(
+            column(demo, (body, 1), row(None, self.export, button("Close", self.reject)), margin=12),
+            1180,
+            500,
         )
         demo.say(DEMO_MARK if simulated else "")
-        for each in self.findChildren(QPushButton):
-            each.setAutoDefault(False)
         self.code.rule_changed.connect(lambda: self.margins.follow(self.code.rule))
         for part in (self.code, self.concrete, self.margins):
             part.edited.connect(self._update)
-        self.setWindowTitle("Check the mix against a class")
-        self.resize(1180, 500)
-        self.finished.connect(self._close)
+        self.finished.connect(lambda: workspace.worker.drop("class-check"))
         self._update()
 
     def _update(self) -> None:
@@ -105,7 +104,3 @@ class ClassCheckDialog(QDialog):
         self.table.hide()
         self.notes.hide()
         self.export.setEnabled(False)
-
-    def _close(self) -> None:
-        self._workspace.worker.drop("class-check")
-        self.deleteLater()

@@ -6,13 +6,14 @@ import math
 from dataclasses import replace
 
 from PyQt5.QtCore import pyqtSignal
-from PyQt5.QtWidgets import QDialog, QGridLayout, QLineEdit, QPushButton, QTabWidget, QWidget
+from PyQt5.QtWidgets import QGridLayout, QLineEdit, QTabWidget, QWidget
 
 from core.codes.class_requirements import exposure_names
 from core.codes.margins import StrengthMargin
 from core.common import units
 from core.common.errors import InputError
 from core.common.progress import Progress
+from ui.widgets.dialog import Dialog
 from ui.widgets.files import confirm
 from ui.widgets.inputs import NumberEdit, button
 from ui.widgets.layout import column, container, row, scroll_area
@@ -25,15 +26,16 @@ _HINT = (
 )
 
 
-class CodeDialog(QDialog):
+class CodeDialog(Dialog):
     changed = pyqtSignal(object)  # the StrengthMargin
 
     def __init__(
         self, workspace: Workspace, rule: StrengthMargin, variants: dict[str, StrengthMargin], parent: QWidget
     ) -> None:
         """`variants` are those that are stored. The dialog keeps that dictionary up to date."""
-        super().__init__(parent)
-        self._workspace, self._rule, self._variants, code = workspace, rule, variants, rule.design_code
+        code = rule.design_code
+        super().__init__(parent, code.classes.table.edition if code.classes else code.label)
+        self._workspace, self._rule, self._variants = workspace, rule, variants
         self.editors: dict[str, NumberEdit] = {}
         self.problem, self.name, self.exposure = Banner("error"), QLineEdit(rule.variant), QLineEdit()
         self.name.setPlaceholderText("To keep these figures, name the variant")
@@ -60,13 +62,12 @@ class CodeDialog(QDialog):
         buttons = row(
             (self.name, 1), self.delete, button("OK", self.save, "primary"), button("Cancel", self.reject)
         )
-        self.setLayout(column(Text(_HINT, "muted"), (tabs, 1), self.problem, buttons, margin=12))
+        self.arrange(
+            column(Text(_HINT, "muted"), (tabs, 1), self.problem, buttons, margin=12),
+            760,
+            640 if code.classes else 240,
+        )
         self.delete.setVisible(rule.variant in variants)
-        for each in self.findChildren(QPushButton):
-            each.setAutoDefault(False)
-        self.setWindowTitle(code.classes.table.edition if code.classes else code.label)
-        self.resize(760, 640 if code.classes else 240)
-        self.finished.connect(self.deleteLater)
 
     def add_exposure(self) -> None:
         name = self.exposure.text().strip()

@@ -5,9 +5,10 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PyQt5.QtWidgets import QDialog, QWidget
+from PyQt5.QtWidgets import QWidget
 
 from core.common.progress import Progress
+from ui.widgets.dialog import Dialog
 from ui.widgets.files import export
 from ui.widgets.inputs import button
 from ui.widgets.layout import column, container, row, scroll_area
@@ -20,9 +21,9 @@ if TYPE_CHECKING:
     from core.common.cells import TextRows
 
 
-class ComparisonDialog(QDialog):
+class ComparisonDialog(Dialog):
     def __init__(self, workspace: Workspace, comparison: Comparison, rows: TextRows, parent: QWidget) -> None:
-        super().__init__(parent)
+        super().__init__(parent, "The best mix of each specification")
         self._workspace, self._comparison = workspace, comparison
         self.table, failures = TextTable(), Banner("error")
         conditions = comparison.conditions(workspace.units)
@@ -30,14 +31,11 @@ class ComparisonDialog(QDialog):
         notes = scroll_area(container(column(failures, self.notes, None)))
         notes.setFixedWidth(340)
         buttons = row(None, button("Export…", self._export, "primary"), button("Close", self.reject))
-        self.setLayout(column((row((self.table, 1), notes, spacing=14), 1), buttons, margin=12))
+        self.arrange(column((row((self.table, 1), notes, spacing=14), 1), buttons, margin=12), 1040, 640)
         self.table.fill(*rows)
         for place in range(1, len(rows[0])):
             self.table.setColumnWidth(place, self.table.columnWidth(place) + 24)
         failures.say("\n".join(comparison.failures))
-        self.setWindowTitle("The best mix of each specification")
-        self.resize(1040, 640)
-        self.finished.connect(self.deleteLater)
 
     def _export(self) -> None:
         comparison, system = self._comparison, self._workspace.units

@@ -90,18 +90,14 @@ class OtherSettings(Conditions):
         super().__init__(options, spec, system)
         if not options.proportioning.why_no_masses and AIR_KEY not in options.quantities:
             self.heading("Fresh concrete")
-            editor = self.number("#air", AIR, None if spec.air == USUAL_AIR else spec.air)
+            editor = self.add_number(AIR, None if spec.air == USUAL_AIR else spec.air, "#air")
             editor.setPlaceholderText("auto")
             editor.setToolTip(
                 tooltip("Leave this blank for the air that the class requires, or else the entrapped air.")
             )
-            self.add_row("#air", Text(AIR.label), editor, self.unit(AIR))
         self.heading("Search")
-        for field in (SEED, GENERATIONS):
-            key = f"#{field.key}"  # "#" avoids a clash with a condition of the same name
-            self.add_row(
-                key, Text(field.label), self.number(key, field, getattr(spec, field.key)), self.unit(field)
-            )
+        for field in (SEED, GENERATIONS):  # "#" avoids a clash with a condition of the same name
+            self.add_number(field, getattr(spec, field.key), f"#{field.key}")
 
     def read(self, spec: Specification) -> Specification:
         typed = self.values("#air")[0] if "#air" in self.editors else None

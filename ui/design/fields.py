@@ -59,9 +59,9 @@ class FieldGrid(QWidget):
         self.grid.addWidget(self.remarks[key], place + 2, 0, 1, 5)
         self._hide_messages(key)
 
-    def add_number(self, field: Field, value: float | None) -> NumberEdit:
-        editor = self.number(field.key, field, value)
-        self.add_row(field.key, Text(field.label), editor, self.unit(field))
+    def add_number(self, field: Field, value: float | None, key: str = "") -> NumberEdit:
+        editor = self.number(key or field.key, field, value)
+        self.add_row(key or field.key, Text(field.label), editor, self.unit(field))
         return editor
 
     def add_choice(self, key: str, label: str, chooser: Chooser) -> None:

@@ -63,11 +63,7 @@ class SpecificationForm(QWidget):
         hint = Text("Grey numbers are the tested range. Type the same amount twice to fix it.", "muted")
         limits: list[QWidget] = [self.requirements, self.add_requirement]
         goals, amounts = [self.objectives, self.add_objective], [hint, self.ingredients, self.extras]
-        question: list[QWidget] = [
-            self.conditions,
-            *limits,
-            *goals,
-        ]  # the curing and the specimen are part of it
+        question: list[QWidget] = [self.conditions, *limits, *goals]
         rest: list[QWidget] = [self.code, self.margins, self.available, *amounts, self.other]
         if self.concrete:
             question = [self.code, self.concrete, self.available]

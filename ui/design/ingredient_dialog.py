@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 
 from PyQt5.QtCore import pyqtSignal
-from PyQt5.QtWidgets import QDialog, QGridLayout, QLineEdit, QPushButton, QWidget
+from PyQt5.QtWidgets import QGridLayout, QLineEdit, QWidget
 
 from core.common.errors import InputError
 from core.common.progress import Progress
@@ -16,6 +16,7 @@ from core.mixes.ingredient_library import BY_MASS, BY_VOLUME, RATE, IngredientLi
 from core.mixes.ingredients import all_ingredients
 from core.mixes.unusual_figures import unusual_figures
 from ui.design.ingredient_row import IngredientRow
+from ui.widgets.dialog import Dialog
 from ui.widgets.files import confirm
 from ui.widgets.inputs import Chooser, NumberEdit, button
 from ui.widgets.layout import column, container, row, scroll_area, tab_after
@@ -44,7 +45,7 @@ def edit_ingredients(workspace: Workspace, parent: QWidget) -> None:
     )
 
 
-class IngredientDialog(QDialog):
+class IngredientDialog(Dialog):
     def __init__(
         self,
         workspace: Workspace,
@@ -54,7 +55,8 @@ class IngredientDialog(QDialog):
         only_used: bool = False,
     ) -> None:
         """`used` are the ingredients of the current dataset, which come first."""
-        super().__init__(parent)
+        is_study = workspace.dataset and workspace.dataset.provenance.study_id
+        super().__init__(parent, "Ingredients of this study only" if is_study else "Ingredients")
         self.workspace, self.library, self._used = workspace, library, used
         self._only_used, self._stored = only_used, library
         self._dataset = workspace.dataset
@@ -81,11 +83,9 @@ class IngredientDialog(QDialog):
         self.hint, self.add_button = Text(hint, "muted"), button("Add", self.add)
         self.save_button = button("Save", self.save, "primary")
         self.buttons = row(self.name, self.add_button, None, self.save_button, button("Cancel", self.reject))
-        self.setLayout(column(self.hint, top, (self._area, 1), self.problem, self.buttons, margin=12))
-        is_study = self._dataset and self._dataset.provenance.study_id
-        self.setWindowTitle("Ingredients of this study only" if is_study else "Ingredients")
-        self.resize(1180, 620)
-        self.finished.connect(self.deleteLater)
+        self.arrange(
+            column(self.hint, top, (self._area, 1), self.problem, self.buttons, margin=12), 1180, 620
+        )
         self._fill()
 
     def add(self) -> None:
@@ -138,9 +138,7 @@ class IngredientDialog(QDialog):
             self._change(self._in_currency)
 
     def _change(self, change: Callable[[IngredientLibrary], IngredientLibrary]) -> bool:
-        """Reads the fields, applies `change` and redraws. Shows the error and returns False if one is
-        invalid.
-        """
+        """Reads the fields, applies `change` and redraws; or else shows the error and returns False."""
         try:
             library = self.library
             for line in self.rows.values():
@@ -197,8 +195,7 @@ class IngredientDialog(QDialog):
         self._area.takeWidget().deleteLater()  # one of its buttons may be what is being clicked
         self._area.setWidget(container(grid))
         tab_after(self.rate, self._area.widget())
-        for each in self.findChildren(QPushButton):
-            each.setAutoDefault(False)
+        self.ignore_enter()
 
     def _reset(self, key: str) -> None:
         self._change(lambda library: library.without(key))

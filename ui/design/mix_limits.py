@@ -77,7 +77,7 @@ class Extras(FieldGrid):
             self.heading("Your ingredients, at a fixed dose")
         for key, label in options.extras.items():
             field = Field(key=key, label=label, unit="kg/m3", low=0, high=500)
-            self.add_row(key, Text(label), self.number(key, field, spec.extras.get(key)), self.unit(field))
+            self.add_number(field, spec.extras.get(key))
 
     def read(self, spec: Specification) -> Specification:
         return replace(spec, extras={key: dose for key in self.editors if (dose := self.values(key)[0])})

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
+from enum import Enum, auto
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -39,6 +40,12 @@ _OUTDATED = msg("design_outdated", "The specification, the prices or the model c
 _PROMPT = "Choose a class or enter the requirements, and press Design."
 
 
+class _Showing(Enum):
+    PROMPT = auto()  # nothing has been asked for
+    OUTDATED = auto()  # a design that no longer belongs to the form
+    OTHER = auto()
+
+
 class DesignPage(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -48,6 +55,7 @@ class DesignPage(QWidget):
         self._problems: list[DesignProblem] = []  # of what is shown or being searched for
         self._asked: set[str] = set()  # the ingredients whose missing figures the user has been asked for
         self._after_loading: Callable[[], object] | None = None
+        self._showing = _Showing.OTHER
         self._waiting = False  # for the model
         self._for_trials = False  # the design is wanted as the middle of a first round
         self._no_design = False  # the specification found none
@@ -188,6 +196,8 @@ class DesignPage(QWidget):
             self._model_changed()
 
         self._invalidate()
+        if self._showing is _Showing.OUTDATED:
+            self._showing = _Showing.OTHER
         self.state.say("")
         self.workspace.worker.submit("design", lacking, ask, failed=self._show_error)
 
@@ -210,7 +220,7 @@ class DesignPage(QWidget):
     def _design_unasked(self) -> None:
         """So that the page opens with an answer. It asks for no price, and is not saved."""
         form, workspace = self.panel.form, self.workspace
-        is_blank = self.message.text() == _PROMPT and not self._right.currentIndex() and not self._problems
+        is_blank = self._showing is _Showing.PROMPT and not self._problems
         if not (form and is_blank and self._designing.isVisible() and workspace.trains_ahead):
             return
         if (spec := self.panel.read()) and not form.code.needs_specimen and not workspace.training_stopped:
@@ -310,12 +320,8 @@ class DesignPage(QWidget):
             save_design_to_history(self.workspace, view.design, view.chosen)
 
     def _compare(self) -> None:
-        design, problem, predictor, mix = (
-            self.results.design,
-            next(iter(self._problems), None),
-            self.workspace.predictor,
-            self.workspace.mix,
-        )
+        design, problem = self.results.design, next(iter(self._problems), None)
+        predictor, mix = self.workspace.predictor, self.workspace.mix
         if not mix:
             self.workspace.status_message.emit("Type your mix on the Predict page first.")
             return
@@ -334,14 +340,17 @@ class DesignPage(QWidget):
             self.panel.form.objectives.weights |= weights
 
     def _invalidate(self) -> None:
-        workspace, finished = self.workspace, bool(self.results.design) or self.state.text() == _OUTDATED
+        workspace, finished = self.workspace, bool(self.results.design) or self._showing is _Showing.OUTDATED
         workspace.worker.drop("design")
         self._problems, self._waiting, self._no_design = [], False, False
         self.results.forget()
         if self.panel.form and finished:
+            self._showing = _Showing.OUTDATED
             self.state.say(_OUTDATED)
         elif self.panel.form:
             self._show_message(_PROMPT)
+            self._showing = _Showing.PROMPT
+            self.trials.show()
         else:
             self.missing_factors.say("")
             no_results = workspace.dataset and not workspace.dataset.outputs
@@ -360,10 +369,9 @@ class DesignPage(QWidget):
             self.panel.form.mark(error.key, "No mix was found that meets this." if infeasible else str(error))
 
     def _show_message(self, text: str, role: str = "muted") -> None:
+        self._showing = _Showing.OTHER
         self.state.say("")
-        self.trials.setVisible(
-            text == _PROMPT or bool(self.workspace.no_data and self.workspace.material.inputs)
-        )
+        self.trials.setVisible(bool(self.workspace.no_data and self.workspace.material.inputs))
         self.import_button.setVisible(bool(self.workspace.no_data))
         self.message.setText(text)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter if role else Qt.AlignmentFlag.AlignLeft)

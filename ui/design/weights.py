@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from PyQt5.QtCore import Qt, pyqtSignal
-from PyQt5.QtGui import QWheelEvent
 from PyQt5.QtWidgets import QSlider, QWidget
 
 from core.common import units
+from ui.widgets.inputs import NoWheel
 from ui.widgets.layout import clear_layout, column, container, row
 from ui.widgets.text import Text
 
@@ -16,10 +16,8 @@ if TYPE_CHECKING:
     from core.design.result import Design
 
 
-class _Slider(QSlider):
-    def wheelEvent(self, event: QWheelEvent | None) -> None:
-        if event:
-            event.ignore()
+class _Slider(NoWheel, QSlider):
+    pass
 
 
 class Weights(QWidget):

@@ -2,29 +2,24 @@
 
 from __future__ import annotations
 
-from PyQt5.QtCore import Qt
-from PyQt5.QtWidgets import QDialog, QPushButton, QWidget
+from PyQt5.QtWidgets import QWidget
 
 from core.datasets.dataset import Dataset
 from ui.lab.trials_tab import TrialsTab
+from ui.widgets.dialog import Dialog
 from ui.widgets.inputs import button
 from ui.widgets.layout import column, row
 from ui.workspace import Workspace
 
 
-class LabDialog(QDialog):
+class LabDialog(Dialog):
     def __init__(self, workspace: Workspace, dataset: Dataset, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(f"My lab: {workspace.material.label}")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, f"My lab: {workspace.material.label}")
         self.workspace, self.trials = workspace, TrialsTab(workspace, dataset)
         self.plan = button("Plan trial mixes…", self._plan)
-        self.setLayout(
-            column((self.trials, 1), row(self.plan, None, button("Close", self.accept)), margin=12)
+        self.arrange(
+            column((self.trials, 1), row(self.plan, None, button("Close", self.accept)), margin=12), 1100, 620
         )
-        for control in self.findChildren(QPushButton):
-            control.setAutoDefault(False)  # Enter in a field must not press whichever button comes first
-        self.resize(1100, 620)
         self.open()
 
     def _plan(self) -> None:

@@ -22,8 +22,7 @@ from core.tuning.algorithms.registry import (
 )
 from core.tuning.typed_settings import learners_of, read_ranges
 from ui.models.settings_dialog import SettingsDialog
-from ui.models.split_bar import IntegerBox, label_for
-from ui.widgets.inputs import Chooser, button
+from ui.widgets.inputs import Chooser, IntegerBox, button, label_for
 from ui.widgets.layout import column, row
 from ui.widgets.text import Text, tooltip
 

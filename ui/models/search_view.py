@@ -11,10 +11,9 @@ from PyQt5.QtWidgets import QAbstractItemView, QHeaderView, QStackedWidget, QWid
 from core.common.progress import Progress
 from core.figures import palette
 from core.learners.registry import LEARNERS, tuned_learners
-from ui.models.split_bar import label_for
 from ui.widgets.chart_view import ChartView, MakeChart, add_save_button
 from ui.widgets.figure_list import FigureList
-from ui.widgets.inputs import Chooser
+from ui.widgets.inputs import Chooser, label_for
 from ui.widgets.layout import column, container, row
 from ui.widgets.live_plot import LivePlot
 from ui.widgets.text import Text

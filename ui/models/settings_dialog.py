@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from PyQt5.QtCore import pyqtSignal
-from PyQt5.QtWidgets import QDialog, QGridLayout, QLineEdit, QTabWidget, QWidget
+from PyQt5.QtWidgets import QGridLayout, QLineEdit, QTabWidget, QWidget
 
 from core.common.errors import InputError
 from core.learners.registry import LEARNERS
 from core.models.config import Ranges
 from core.tuning.typed_settings import range_text, read_range, settings_of
+from ui.widgets.dialog import Dialog
 from ui.widgets.inputs import button
 from ui.widgets.layout import column, container, row
 from ui.widgets.text import Banner, Text
@@ -21,12 +22,11 @@ _LEAD = (
 )
 
 
-class SettingsDialog(QDialog):
+class SettingsDialog(Dialog):
     typed = pyqtSignal(object)  # the Ranges of the learners shown
 
     def __init__(self, learners: Sequence[str], ranges: Ranges, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Values and ranges of the settings (hyperparameters)")
+        super().__init__(parent, "Values and ranges of the settings (hyperparameters)")
         self.fields: dict[str, dict[str, QLineEdit]] = {}
         self.tabs, self.message, self.ok = QTabWidget(), Banner("error"), button("OK", self._read, "primary")
         for learner in learners:
@@ -35,7 +35,6 @@ class SettingsDialog(QDialog):
         self.setLayout(column(Text(_LEAD, "muted"), self.tabs, self.message, buttons, spacing=10, margin=14))
         self.ok.setDefault(True)
         self.setMinimumWidth(620)
-        self.finished.connect(self.deleteLater)
         self.open()
 
     def _page(self, learner: str, ranges: Ranges) -> QWidget:

@@ -8,9 +8,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PyQt5.QtCore import QSignalBlocker, Qt, pyqtSignal
-from PyQt5.QtGui import QWheelEvent
-from PyQt5.QtWidgets import QCheckBox, QLabel, QSpinBox, QWidget
+from PyQt5.QtCore import QSignalBlocker, pyqtSignal
+from PyQt5.QtWidgets import QCheckBox, QWidget
 
 from core.common.errors import InputError
 from core.common.progress import Progress
@@ -18,7 +17,7 @@ from core.evaluation.cv_settings import MAX_SEED, SPLITS, CVSettings
 from ui.importing import show_or_settle
 from ui.importing.table_files import TABLE_FILTER
 from ui.widgets.files import ask_open
-from ui.widgets.inputs import Chooser
+from ui.widgets.inputs import Chooser, IntegerBox, label_for
 from ui.widgets.layout import column, row
 from ui.widgets.text import Banner, tooltip
 from ui.workspace import Workspace
@@ -36,26 +35,6 @@ _HOLDOUTS = {
     "time": "Later results",
     "row": "Single rows (optimistic)",
 }
-
-
-class IntegerBox(QSpinBox):
-    def __init__(self, low: int, high: int, value: int) -> None:
-        super().__init__()
-        self.setRange(low, high)
-        self.setValue(value)
-        self.setKeyboardTracking(False)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-
-    def wheelEvent(self, event: QWheelEvent | None) -> None:
-        if event:
-            event.ignore()
-
-
-def label_for(text: str, control: QWidget) -> QLabel:
-    label = QLabel(text)
-    label.setBuddy(control)
-    control.setAccessibleName(text)
-    return label
 
 
 class SplitBar(QWidget):

@@ -17,12 +17,11 @@ from core.learners.registry import LEARNERS
 from core.materials.schema import in_sentence
 from ui.models.search_form import SearchForm
 from ui.models.search_view import SearchView
-from ui.models.split_bar import label_for
 from ui.widgets.chart_view import MakeMethods
 from ui.widgets.details import Details
 from ui.widgets.export_buttons import Export
 from ui.widgets.files import REPORT_KINDS
-from ui.widgets.inputs import button
+from ui.widgets.inputs import button, label_for
 from ui.widgets.layout import column, container, row
 from ui.widgets.text import Banner, Text
 from ui.widgets.text_table import TextTable

@@ -4,23 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from PyQt5.QtCore import Qt
-from PyQt5.QtWidgets import QCheckBox, QDialog, QWidget
+from PyQt5.QtWidgets import QCheckBox, QWidget
 
 from app.sharing.contents import Contents
+from ui.widgets.dialog import Dialog
 from ui.widgets.inputs import button
 from ui.widgets.layout import column, row
 from ui.widgets.text import Text
 
 
-class ContentsDialog(QDialog):
+class ContentsDialog(Dialog):
     def __init__(
         self, parent: QWidget, title: str, contents: Contents, save: Callable[[set[str]], object]
     ) -> None:
         """`save` is called with the words of the optional parts that were ticked."""
-        super().__init__(parent)
-        self.setWindowTitle(title)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, title)
         self.boxes = {word: QCheckBox(word.capitalize()) for word in contents.optional}
         self.ok = button("Save", self.accept, "primary")
         self.ok.setDefault(True)

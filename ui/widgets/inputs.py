@@ -8,12 +8,18 @@ from typing import Any
 
 from PyQt5.QtCore import Qt, pyqtSignal
 from PyQt5.QtGui import QWheelEvent
-from PyQt5.QtWidgets import QComboBox, QLineEdit, QPushButton
+from PyQt5.QtWidgets import QComboBox, QLabel, QLineEdit, QPushButton, QSpinBox, QWidget
 
 from core.common import units
 from core.common.errors import InputError
 from core.materials.parsing import parse_number
 from core.materials.schema import Field, is_blank
+
+
+class NoWheel:
+    def wheelEvent(self, event: QWheelEvent | None) -> None:
+        if event:
+            event.ignore()
 
 
 def button(text: str, call: Callable[[], object], role: str = "") -> QPushButton:
@@ -24,7 +30,23 @@ def button(text: str, call: Callable[[], object], role: str = "") -> QPushButton
     return made
 
 
-class Chooser(QComboBox):
+class IntegerBox(NoWheel, QSpinBox):
+    def __init__(self, low: int, high: int, value: int) -> None:
+        super().__init__()
+        self.setRange(low, high)
+        self.setValue(value)
+        self.setKeyboardTracking(False)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+
+def label_for(text: str, control: QWidget) -> QLabel:
+    label = QLabel(text)
+    label.setBuddy(control)
+    control.setAccessibleName(text)
+    return label
+
+
+class Chooser(NoWheel, QComboBox):
     chosen = pyqtSignal(object)  # by the user, never by `offer`
 
     def __init__(self, options: Mapping[Any, str] | None = None, current: Any = None) -> None:
@@ -48,10 +70,6 @@ class Chooser(QComboBox):
         """Select a value as the user would."""
         self.setCurrentIndex([self.itemData(index) for index in range(self.count())].index(value))
         self.chosen.emit(value)
-
-    def wheelEvent(self, event: QWheelEvent | None) -> None:
-        if event:
-            event.ignore()
 
 
 class NumberEdit(QLineEdit):

@@ -6,10 +6,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from PyQt5.QtCore import Qt
-from PyQt5.QtWidgets import QCheckBox, QDialog, QWidget
+from PyQt5.QtWidgets import QCheckBox, QWidget
 
 from core.common.progress import Progress
+from ui.widgets.dialog import Dialog
 from ui.widgets.files import export
 from ui.widgets.inputs import button
 from ui.widgets.layout import column, row
@@ -20,7 +20,7 @@ PAPER = "Figures for a paper…"
 SYMBOLS = "The papers' symbols and terms (M/P, SHAP value)"
 
 
-class PaperDialog(QDialog):
+class PaperDialog(Dialog):
     def __init__(
         self,
         workspace: Workspace,
@@ -31,9 +31,7 @@ class PaperDialog(QDialog):
         write: Callable[[list[str], Path, Progress], object],
     ) -> None:
         """`write` runs on the worker, with the keys of the ticked `outputs`."""
-        super().__init__(parent)
-        self.setWindowTitle(PAPER.removesuffix("…"))
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, PAPER.removesuffix("…"))
         self.boxes = {key: QCheckBox(label.replace("&", "&&")) for key, label in outputs.items()}
         self.symbols, self.ok = QCheckBox(SYMBOLS), button("Save…", self.accept, "primary")
         self.symbols.setChecked(workspace.settings.figure_symbols)
