@@ -269,9 +269,10 @@ class Workspace(QObject):
     def _open(self, material_id: str, name: str) -> None:
         def work(_: Progress) -> tuple[Dataset, list[str]]:
             from app.datasets import catalogue
+            from core.datasets.opening_mix import opening_mix
 
             dataset = catalogue.open_dataset(name)
-            dataset.tested  # noqa: B018 - computed here, so that the GUI thread finds it ready
+            dataset.tested, opening_mix(dataset)  # computed here, so that the GUI thread finds them ready
             return dataset, catalogue.recent_datasets()
 
         def done(found: tuple[Dataset, list[str]]) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from core.datasets.ranges import input_ranges
@@ -16,10 +17,9 @@ _FULL = (0.985, 1.015)  # m3
 _MOST_ROWS = 5000  # of the latest, among which it is sought
 
 
+@lru_cache(maxsize=2)
 def opening_mix(dataset: Dataset) -> Mix:
-    """A typical tested mix: of those that fill a cubic metre, under the conditions that the material is
-    for.
-    """
+    """A typical tested mix of those that fill a cubic metre, under the material's usual conditions."""
     rows, masses = dataset.included, mass_keys(dataset.inputs)
     for key, value in dataset.material.opens_with.items():
         if key in rows and (rows[key] == value).any():
