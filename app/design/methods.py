@@ -17,9 +17,8 @@ from core.preprocessing.holdout import HOLDOUT_TEXT
 def with_methods(design: Design, problem: DesignProblem, predictor: Predictor) -> Design:
     spec = design.spec
     text = (
-        f"NSGA-III {cited('nsga3', 'pymoo')} searched {design.evaluations:,} mixes in "
-        f"{len(design.history)} generations, and TOPSIS {cited('topsis')} with vector normalisation ranked "
-        "those on the front."
+        f"NSGA-III {cited('nsga3', 'pymoo')} searched {design.evaluations:,} mixes in {len(design.history)} "
+        f"generations, and TOPSIS {cited('topsis')} with vector normalisation ranked those on the front."
     )
     if not design.curve.empty:
         text += (

@@ -127,10 +127,8 @@ def typed_mix(prediction: Prediction) -> MixToBatch:
             "This mix has no batch sheet: check for a blank, and for an ingredient without a density.",
             name="mix_without_masses",
         )
-    names, ratios = (
-        available_quantities(proportioning),
-        [it for it in proportioning.material.ratios if it.key in mix],
-    )
+    names = available_quantities(proportioning)
+    ratios = [it for it in proportioning.material.ratios if it.key in mix]
     amounts = [it for it in proportioning.inputs if it.kind == "ingredient" and not it.is_choice]
     cautions = _unweighed(amounts, mix, proportioning.raw, system)
     if abs(scale - 1) > _SAME_YIELD:

@@ -44,11 +44,9 @@ class Adjustment:
 
 def adjustment(design: Design, index: int) -> Adjustment:
     assert design.production
-    before, after, volume = (
-        design.current.iloc[0],
-        design.mixes.loc[index],
-        design.spec.annual_volume or math.nan,
-    )
+    before = design.current.iloc[0]
+    after = design.mixes.loc[index]
+    volume = design.spec.annual_volume or math.nan
     change = {key: round(float(after[key] - before[key]), 6) for key in design.masses if key in before}
     return Adjustment(
         mix=design.spec.from_mix,
@@ -147,9 +145,8 @@ def _strength_reasons(design: Design, index: int, system: units.System) -> list[
             )
         if not math.isnan(chance):
             sentences.append(
-                "Allowing for the error of that, the "
-                f"chance that the true mean meets {unit.text(requirement.required)} is "
-                f"{text.chance_text(chance)}."
+                "Allowing for the error of that, the chance that the true mean meets "
+                f"{unit.text(requirement.required)} is {text.chance_text(chance)}."
             )
         found.append(" ".join(sentences))
     for item in design.of_kind("time"):
@@ -168,11 +165,9 @@ def _binding_reasons(design: Design, index: int, system: units.System) -> list[s
 
 def _adjustment_reasons(design: Design, index: int, system: units.System) -> list[str]:
     assert design.production
-    found, strength, mass = (
-        adjustment(design, index),
-        units.shown("MPa", system),
-        units.shown("kg/m3", system),
-    )
+    found = adjustment(design, index)
+    strength = units.shown("MPa", system)
+    mass = units.shown("kg/m3", system)
     failing = (
         text.chance_text(found.chance_of_failing_before, 1),
         text.chance_text(found.chance_of_failing_after, 1),

@@ -107,12 +107,10 @@ def _grade_cautions(design: Design, evaluator: MixEvaluator) -> Iterator[str]:
     if preset and (defined := preset.fixed.get(SPECIMEN_KEY)):
         used = specimen_label(problem.dataset, problem.fixed)
         if used != specimen_text(str(defined)) and not design.simulated:
-            yield (
-                msg(
-                    "preset_on_other_specimen",
-                    f"{preset.name} is a strength on {specimen_text(str(defined))}, but the specimen of this "
-                    f"design is: {used}. Smaller specimens read higher.",
-                )
+            yield msg(
+                "preset_on_other_specimen",
+                f"{preset.name} is a strength on {specimen_text(str(defined))}, but the specimen of this "
+                f"design is: {used}. Smaller specimens read higher.",
             )
 
 
@@ -121,20 +119,16 @@ def _production_cautions(design: Design) -> Iterator[str]:
         "check_slump",
         "Water and air stay as produced. Check the slump, which the change of binder may alter.",
     )
-    yield (
-        msg(
-            "holds_at_todays_level",
-            "This holds at today's level, which moves with the season and the cement. Follow it on the "
-            "Quality page.",
-        )
+    yield msg(
+        "holds_at_todays_level",
+        "This holds at today's level, which moves with the season and the cement. Follow it on the "
+        "Quality page.",
     )
     if not design.mixes["#supported"].all():
-        yield (
-            msg(
-                "binder_beyond_tested",
-                "The mix with added binder is beyond those that the plant has tested, so its strength is "
-                "an estimate.",
-            )
+        yield msg(
+            "binder_beyond_tested",
+            "The mix with added binder is beyond those that the plant has tested, so its strength is "
+            "an estimate.",
         )
 
 
@@ -144,12 +138,9 @@ def _workability_cautions(evaluator: MixEvaluator) -> Iterator[str]:
         return
     if problem.unpredicted:
         names = listed(problem.quantities[key].inline_label for key in problem.unpredicted)
-        yield (
-            msg(
-                "result_without_skill",
-                f"The model predicts {names} no better than the average of the tests, "
-                "so check it in the trial.",
-            )
+        yield msg(
+            "result_without_skill",
+            f"The model predicts {names} no better than the average of the tests, so check it in the trial.",
         )
     elif not limited:
         if any(key in evaluator.models for key in problem.proportioning.rules.workability):
@@ -176,23 +167,19 @@ def _workability_notes(evaluator: MixEvaluator) -> Iterator[str]:
 
 
 def _notes(design: Design, evaluator: MixEvaluator) -> Iterator[str]:
-    problem, dataset, proportioning = (
-        evaluator.problem,
-        evaluator.problem.dataset,
-        evaluator.problem.proportioning,
-    )
+    problem = evaluator.problem
+    dataset = evaluator.problem.dataset
+    proportioning = evaluator.problem.proportioning
     yield from problem.notes
     if design.searched:
         yield from _workability_notes(evaluator)
         if not design.simulated:
             yield intervals_text(evaluator.models[key] for key in problem.targets)
     if problem.ranges:
-        yield (
-            msg(
-                "worst_of_range",
-                "Each result that is limited or aimed for is given where the range of conditions is least "
-                "favourable to it, and any other at the lower end of the range.",
-            )
+        yield msg(
+            "worst_of_range",
+            "Each result that is limited or aimed for is given where the range of conditions is least "
+            "favourable to it, and any other at the lower end of the range.",
         )
     for key, text in dataset.provenance.caveats:
         if key in problem.targets:
@@ -276,13 +263,10 @@ def _margin_notes(evaluator: MixEvaluator) -> Iterator[str]:
         if requirement.needs_margin
     )
     if evaluator.curve:
-        yield (
-            msg(
-                "search_by_curve",
-                "The search goes by the strength curve: "
-                "strength against water over effective binder. The strength "
-                "that is shown is the model's, and must reach the required mean too.",
-            )
+        yield msg(
+            "search_by_curve",
+            "The search goes by the strength curve: strength against water over effective binder. The "
+            "strength that is shown is the model's, and must reach the required mean too.",
         )
     if evaluator.first_trial and outputs:
         yield msg(
@@ -293,34 +277,25 @@ def _margin_notes(evaluator: MixEvaluator) -> Iterator[str]:
         if evaluator.first_trial or evaluator.simulated or (key == STRENGTH and evaluator.curve):
             continue
         if (model := evaluator.models[key]).error_model is None:
-            yield (
-                msg(
-                    "few_mixes_margin",
-                    f"Only {model.validation.mixes} mixes were tested. The margin on the "
-                    f"{problem.quantities[key].inline_label} of a new one is from the error of "
-                    "predicting each "
-                    "from the others, widened for so few.",
-                )
+            yield msg(
+                "few_mixes_margin",
+                f"Only {model.validation.mixes} mixes were tested. The margin on the "
+                f"{problem.quantities[key].inline_label} of a new one is from the error of predicting each "
+                "from the others, widened for so few.",
             )
         if evaluator.scatter[key]:
-            yield (
-                msg(
-                    "chance_is_of_mean",
-                    f"The chance applies to the mean {problem.quantities[key].inline_label}, so the scatter "
-                    f"between repeated tests (taken as {100 * evaluator.scatter[key]:.1f} %) is "
-                    "left out of the "
-                    "model's error.",
-                )
+            yield msg(
+                "chance_is_of_mean",
+                f"The chance applies to the mean {problem.quantities[key].inline_label}, so the scatter "
+                f"between repeated tests (taken as {100 * evaluator.scatter[key]:.1f} %) is left out of the "
+                "model's error.",
             )
     if evaluator.regressions and outputs:
-        yield (
-            msg(
-                "abrams_check",
-                "A search favours mixes that the model overrates. "
-                "So where a simple Abrams-type regression gives "
-                "a less favourable result than the model, "
-                "the margin and the chance are based on the regression.",
-            )
+        yield msg(
+            "abrams_check",
+            "A search favours mixes that the model overrates. So where a simple Abrams-type regression "
+            "gives a less favourable result than the model, the margin and the chance are based on the "
+            "regression.",
         )
 
 
@@ -333,38 +308,27 @@ def _code_notes(design: Design, evaluator: MixEvaluator) -> Iterator[str]:
         "The design code's figures are from secondary sources. Check them against your edition.",
     )
     if basis.scatter_from:
-        yield (
-            msg(
-                "plant_deviation",
-                f"The plant's standard deviation is from {counted(rule.tests or 0, 'test')} of "
-                f"{basis.scatter_from}.",
-            )
+        yield msg(
+            "plant_deviation",
+            f"The plant's standard deviation is from {counted(rule.tests or 0, 'test')} of "
+            f"{basis.scatter_from}.",
         )
     elif rule.design_code.uses_deviation and not rule.deviation:
-        yield (
-            msg(
-                "no_deviation",
-                "No standard deviation was given or found in the data, "
-                "so the code's margin without one applies.",
-            )
+        yield msg(
+            "no_deviation",
+            "No standard deviation was given or found in the data, so the code's margin without one applies.",
         )
     for requirement in design.requirements:
         if on_other_specimen(design, requirement):
-            yield (
-                msg(
-                    "specimen_converted",
-                    f"The code's strength is on {specimen_text(requirement.code_specimen)}. It is "
-                    "converted to the "
-                    f"data's {specimen_text(design.specimen)} by the class pairs of EN 206, "
-                    "with a 100 mm cube "
-                    "reading 5 % above a 150 mm one. Acceptance uses the specimens as tested.",
-                )
+            yield msg(
+                "specimen_converted",
+                f"The code's strength is on {specimen_text(requirement.code_specimen)}. It is converted to "
+                f"the data's {specimen_text(design.specimen)} by the class pairs of EN 206, with a 100 mm "
+                "cube reading 5 % above a 150 mm one. Acceptance uses the specimens as tested.",
             )
     if not basis.converts_to and STRENGTH in evaluator.problem.targets:
-        yield (
-            msg(
-                "specimen_not_converted",
-                "The codes' factors between cubes and cylinders do not hold for this material, so none is "
-                "applied.",
-            )
+        yield msg(
+            "specimen_not_converted",
+            "The codes' factors between cubes and cylinders do not hold for this material, so none is "
+            "applied.",
         )

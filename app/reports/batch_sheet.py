@@ -119,9 +119,8 @@ def _weighing_notes(
         notes.append(
             msg(
                 "moisture_basis",
-                "Design masses have the aggregates saturated and surface-dry. "
-                "Moisture and absorption are shares "
-                "of the oven-dry mass, and the free water is taken off the mixing water.",
+                "Design masses have the aggregates saturated and surface-dry. Moisture and absorption are "
+                "shares of the oven-dry mass, and the free water is taken off the mixing water.",
             )
         )
     if uncorrected := ", ".join(it for key, it in mix.aggregates.items() if key not in order.moistures):

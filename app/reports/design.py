@@ -14,16 +14,7 @@ from app.design.limits import limit_lines, limit_rows, unchecked_text
 from app.design.methods import design_methods
 from app.design.recommendation import proportion_rows, reasons
 from app.predict.sheet import RESULT_SUFFIXES, in_units
-from app.reports.blocks import (
-    Answer,
-    Block,
-    Figures,
-    Heading,
-    Paragraph,
-    Report,
-    TableBlock,
-    dated,
-)
+from app.reports.blocks import Answer, Block, Figures, Heading, Paragraph, Report, TableBlock, dated
 from app.reports.save import save_report
 from core.common import units
 from core.common.cells import value_of
@@ -154,10 +145,7 @@ def save_comparison(comparison: Comparison, path: Path, system: units.System = "
         Heading("Data and model"),
         *map(Paragraph, dict.fromkeys(line for design in comparison.designs for line in design.sources)),
     ]
-    save_report(
-        Report("Mix designs side by side", dated(first.material), blocks, first.simulated),
-        path,
-    )
+    save_report(Report("Mix designs side by side", dated(first.material), blocks, first.simulated), path)
 
 
 def _labelled_table(design: Design, system: units.System) -> pd.DataFrame:

@@ -67,10 +67,7 @@ def explanation_report(options: ExplainOptions, progress: Progress) -> Report:
         *_joint_blocks(options, keys, progress.part(0.36, 0.55, "Calculating interactions")),
         Heading("Other measures of importance"),
         Paragraph(explain_text.PERMUTATION_NOTE),
-        *_figures(
-            (partial(figure, name) for name in ("own", "permutation")),
-            3.3,
-        ),
+        *_figures((partial(figure, name) for name in ("own", "permutation")), 3.3),
         *data_blocks(context.dataset),
         *model_blocks(replace(context.predictor, models={context.target: context.model}), system),
     ]

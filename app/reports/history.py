@@ -16,14 +16,7 @@ from app.history.measuring import material_of
 from app.methods.paragraphs import Methods
 from app.predict import text as predict_text
 from app.predict.sheet import SPECIMEN_COLUMN, in_units
-from app.reports.blocks import (
-    Block,
-    Heading,
-    Paragraph,
-    Report,
-    TableBlock,
-    in_rows,
-)
+from app.reports.blocks import Block, Heading, Paragraph, Report, TableBlock, in_rows
 from app.reports.design import design_report
 from app.reports.save import save_report
 from core.common import units

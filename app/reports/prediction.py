@@ -205,11 +205,9 @@ def _facts_blocks(prediction: Prediction, priced: bool) -> list[Block]:
 def _output_blocks(
     prediction: Prediction, key: str, choices: CurveChoices, progress: Progress
 ) -> list[Block]:
-    result, system, simulated = (
-        prediction.results[key],
-        prediction.system,
-        prediction.dataset.provenance.simulated,
-    )
+    result = prediction.results[key]
+    system = prediction.system
+    simulated = prediction.dataset.provenance.simulated
     lines = result_text.remarks(prediction, key, ROWS_IN_REPORTS)
     if not result.is_predicted:
         return [Heading(result.output.label), *map(Paragraph, lines)]

@@ -79,14 +79,12 @@ _OTHER_LABELS = {  # any other key is plain words
 _METHODS = (
     "The effects of a load's air, water, binder and temperature start from the strength curve, and are "
     "corrected by comparing loads of one mix in one fortnight. Each result, after allowing for air and "
-    "temperature, is taken as a share of the average of its mix at its age, "
-    "and the mixes are pooled. A shift "
-    "is signalled when the latest days differ from those before them by more than chance and slow drift "
-    "explain. "
-    "A forecast is a regression on the early result, the proportions and the mix code, learned from "
-    "the loads that were tested at both ages, with its interval from held-out errors. The chance of failing "
-    "is the chance of a result under the specified strength. The limits of the codes are taken from "
-    "secondary sources: check them against your own copy before you reject concrete."
+    "temperature, is taken as a share of the average of its mix at its age, and the mixes are pooled. A "
+    "shift is signalled when the latest days differ from those before them by more than chance and slow "
+    "drift explain. A forecast is a regression on the early result, the proportions and the mix code, "
+    "learned from the loads that were tested at both ages, with its interval from held-out errors. The "
+    "chance of failing is the chance of a result under the specified strength. The limits of the codes are "
+    "taken from secondary sources: check them against your own copy before you reject concrete."
 )
 
 

@@ -10,16 +10,7 @@ import numpy as np
 from app.methods.paragraphs import Methods, model_methods
 from app.predict import text as predict_text
 from app.predict.sheet_results import SheetSummary, SheetTable, verification_rows, verification_warnings
-from app.reports.blocks import (
-    Block,
-    Heading,
-    Paragraph,
-    Report,
-    TableBlock,
-    data_blocks,
-    dated,
-    in_rows,
-)
+from app.reports.blocks import Block, Heading, Paragraph, Report, TableBlock, data_blocks, dated, in_rows
 from app.reports.prediction import model_blocks
 from app.reports.save import save_report
 from app.sharing.contents import NOTES, Contents

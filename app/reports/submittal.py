@@ -10,15 +10,7 @@ import numpy as np
 from app.design import text
 from app.design.limits import limit_lines, limit_rows, unchecked_text
 from app.design.recommendation import adjustment, proportion_rows
-from app.reports.blocks import (
-    Block,
-    Figures,
-    Heading,
-    Paragraph,
-    Report,
-    TableBlock,
-    dated,
-)
+from app.reports.blocks import Block, Figures, Heading, Paragraph, Report, TableBlock, dated
 from app.reports.save import save_report
 from app.trials.sheet import record_rows
 from app.trials.text import warnings_of

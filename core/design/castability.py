@@ -75,10 +75,8 @@ def _reducer_check(proportioning: DatasetProportioning, mixes: pd.DataFrame, key
     quantile, part = (_TENTH, "tenth") if proportioning.rules.ordinary else (_QUARTER, "quarter")
     limit = own_limit("dose", "Water reducer, of the powder", "%", f"Lowest {part} of similar tested mixes")
     tested = proportioning.amounts(mixes)
-    masses, ratios = (
-        proportioning.summed(tested, keys),
-        proportioning.totals(mixes)["water_binder"].to_numpy(),
-    )
+    masses = proportioning.summed(tested, keys)
+    ratios = proportioning.totals(mixes)["water_binder"].to_numpy()
     by_ratio = LeastDose(ratios, of_powder(tested, masses), quantile)
     by_water = LeastDose(proportioning.water(mixes, tested), masses, quantile)
     return check

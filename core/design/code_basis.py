@@ -47,10 +47,8 @@ class CodeBasis:
 
 def code_basis(dataset: Dataset, spec: Specification, quality: QualitySettings | None = None) -> CodeBasis:
     """`quality` has the acceptance code and the specified strengths that the user chose for the dataset."""
-    code, ordinary = (
-        ClassRequirements.of(spec.rule, spec.concrete),
-        design_rules(dataset.material.id).ordinary,
-    )
+    code = ClassRequirements.of(spec.rule, spec.concrete)
+    ordinary = design_rules(dataset.material.id).ordinary
     outputs = {item.key for item in dataset.outputs}
     if (code.concrete.designation or spec.from_mix) and not (ordinary and STRENGTH in outputs):
         raise InputError(

@@ -89,9 +89,8 @@ def check_tested(
         if item.key in found.usual and not found.covers(item, np.array([value]))[0]:
             tested = found.tested_text_with_unit(item, system)
             raise InputError(
-                f"{item.label} of {item.text(value, system)} is outside what was tested ({tested}), "
-                "and a design stays inside the data. "
-                "Design for the nearest value that was tested, or add tests.",
+                f"{item.label} of {item.text(value, system)} is outside what was tested ({tested}), and a "
+                "design stays inside the data. Design for the nearest value that was tested, or add tests.",
                 key,
                 name="condition_outside_data",
             )

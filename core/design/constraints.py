@@ -197,8 +197,7 @@ def _shortfall_text(
     ]
     by = "just" if unit.difference(gap) == unit.difference(0) else unit.difference(gap)
     text = (
-        f"{' at '.join([item.name(system), *where])} is {by} too "
-        f"{'low' if requirement.least else 'high'}: "
+        f"{' at '.join([item.name(system), *where])} is {by} too {'low' if requirement.least else 'high'}: "
         f"it is {unit.text(value)}, and needs {', plus '.join(parts)}."
     )
     if gap < margin and requirement.needs_margin and not evaluator.first_trial:

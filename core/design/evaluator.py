@@ -117,10 +117,8 @@ class MixEvaluator:
         return found
 
     def _proportions(self, rows: pd.DataFrame) -> tuple[dict[str, np.ndarray], list[Check]]:
-        proportioning, found = (
-            self.problem.proportioning,
-            {key: column.to_numpy() for key, column in rows.items()},
-        )
+        proportioning = self.problem.proportioning
+        found = {key: column.to_numpy() for key, column in rows.items()}
         if proportioning.why_no_masses:
             return found, self.castability.checks(found, np.empty(0))
         amounts = proportioning.amounts(rows)
@@ -286,10 +284,8 @@ class MixEvaluator:
         rows = rows if item.number is None else rows.assign(**{item.along: item.number})
         if searching and self.curve and item.output == STRENGTH:
             rows, share = self.problem.air.as_tested(rows)
-            value, far = (
-                share * self.curve.strength(rows),
-                model.space.distance(model.encoder.transform(rows)),
-            )
+            value = share * self.curve.strength(rows)
+            far = model.space.distance(model.encoder.transform(rows))
             return {"": value, "#sd": value * self._usual_sd, "#law": value, "#far": far / model.far}
         found, law, sd = self.estimate(item.output, rows)
         return {

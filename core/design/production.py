@@ -161,9 +161,8 @@ def production_mix(dataset: Dataset, code: str, settings: QualitySettings) -> Pr
     record = plant.records.get(code) or plant.records.get(find_mix(code, plant.names, dataset.name))
     if record is None or record.level.tests < FEWEST_TESTS:
         raise InputError(
-            f"{code} has {counted(record.level.tests if record else 0, 'test')} at that age, "
-            "and its level needs "
-            f"{FEWEST_TESTS}. Design a new mix instead.",
+            f"{code} has {counted(record.level.tests if record else 0, 'test')} at that age, and its level "
+            f"needs {FEWEST_TESTS}. Design a new mix instead.",
             "from_mix",
             name="too_few_tests_of_mix",
         )

@@ -75,9 +75,8 @@ class DatasetProportioning(Proportioning):
             if lacking:
                 return msg(
                     "masses_unknown",
-                    f"{name} does not give {listed(lacking, 'or')}, so its masses are unknown. "
-                    "Load the table "
-                    "again with that as a column, or as a constant that is the same in every row.",
+                    f"{name} does not give {listed(lacking, 'or')}, so its masses are unknown. Load the "
+                    "table again with that as a column, or as a constant that is the same in every row.",
                 )
             return ""
         # An unknown density is taken as water's. That overstates the volume, so the mix counts as

@@ -84,20 +84,13 @@ def heat_map_chart(summary: ShapSummary, system: units.System) -> Chart:
         above, axes = figure.subplots(2, sharex=True, height_ratios=[1, 4])
         keys = list(summary.importance)
         labels = [truncate(name_of(context.inputs[key])) for key in keys]
-        cells, count = (
-            np.array([summary.of(key)[order] for key in keys]) / unit.scale,
-            rows_that_fit(figure, 1.3),
-        )
+        cells = np.array([summary.of(key)[order] for key in keys]) / unit.scale
+        count = rows_that_fit(figure, 1.3)
         if len(keys) > count:
             cells = np.vstack([cells[: count - 1], cells[count - 1 :].sum(axis=0)])
             labels[count - 1 :] = [f"{len(keys) - count + 1} other inputs"]
         above.plot(context.shown(summary.predictions[order], system), color=palette.INK, linewidth=1.2)
-        above.axhline(
-            context.shown(context.baseline, system),
-            color=palette.MUTED,
-            lw=0.8,
-            ls="--",
-        )
+        above.axhline(context.shown(context.baseline, system), color=palette.MUTED, lw=0.8, ls="--")
         use_scale(above, context.model.scale, "y")
         result = units.shown(context.output.unit, system).titled(term("Prediction", "f(x)"))
         above.set_ylabel(result.replace(" (", "\n("), rotation=0, ha="right", va="center")

@@ -139,11 +139,7 @@ def parallel_coordinates(splits: CVSplits, result: SearchResult, learner: str, s
             str(rmse.name).replace(" ", "\n", 1),
         ]
         axes.set_xticks(range(len(names)), names, size=7.5)
-        axes.set(
-            yticks=[],
-            xlim=(-0.25, len(space) + 0.25),
-            ylim=(-0.05, 1.05),
-        )
+        axes.set(yticks=[], xlim=(-0.25, len(space) + 0.25), ylim=(-0.05, 1.05))
         axes.spines[:].set_visible(False)
         legend_above(figure)
 

@@ -24,12 +24,10 @@ class AllMixes(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._view: DesignView | None = None
-        self.best, self.table, self.chooser, self._stack = (
-            TextTable(),
-            TextTable(left=0),
-            Chooser(),
-            QStackedWidget(),
-        )
+        self.best = TextTable()
+        self.table = TextTable(left=0)
+        self.chooser = Chooser()
+        self._stack = QStackedWidget()
         self.curve, self.parallel, self.convergence = (ChartView(workspace) for _ in range(3))
         self._parts: dict[str, QWidget] = {
             "The best mixes side by side": self.best,

@@ -76,11 +76,9 @@ class BatchDialog(Dialog):
         self.night = NightFields(workspace, level or mix.opening_strength) if prediction else None
         self.answer, self.basis, self.working_time = Text(role="figure"), Text(), Text(role="strong")
         self.chart, self.other_nights, self.warning = ChartView(workspace), TextTable(), Banner("warning")
-        self.table, self.summary, self.notes = (
-            TextTable(narrow=True),
-            Text(role="heading"),
-            Text(role="muted"),
-        )
+        self.table = TextTable(narrow=True)
+        self.summary = Text(role="heading")
+        self.notes = Text(role="muted")
         self.save = button("Export…", self._save, "primary")
         demo, close = Banner("demo"), button("Close", self.reject)
         inputs = scroll_area(container(column(*filter(None, (self.night, self.fields)), None)))
@@ -131,11 +129,9 @@ class BatchDialog(Dialog):
 
     def _order(self) -> BatchOrder:
         moistures = typed_moistures(self.fields, self._mix.aggregates)
-        (waste,), (mixer,), unit = (
-            self.fields.values("waste"),
-            self.fields.values("mixer"),
-            self.unit.currentData(),
-        )
+        (waste,) = self.fields.values("waste")
+        (mixer,) = self.fields.values("mixer")
+        unit = self.unit.currentData()
         volume = self.fields.required_value("volume")
         return BatchOrder(volume, unit, waste or 0.0, moistures, mixer and VOLUMES[unit].to_si(mixer))
 
@@ -143,10 +139,8 @@ class BatchDialog(Dialog):
         self.workspace.worker.drop("batch-sheet")
         self.sheet, mix, prediction, system = None, self._mix, self._prediction, self.workspace.units
         try:
-            order, (level, history, cast) = (
-                self._order(),
-                self.night.read() if self.night else (None, None, None),
-            )
+            order = self._order()
+            (level, history, cast) = self.night.read() if self.night else (None, None, None)
         except InputError as error:
             self._show_error(error)
             return

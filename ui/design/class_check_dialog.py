@@ -47,12 +47,10 @@ class ClassCheckDialog(Dialog):
         self.code = CodeFields(workspace, spec, options.variants, options.asks_for_specimen)
         self.concrete = ClassFields(self.code, spec, {}, workspace.units)
         self.margins = Margins(spec, simulated, workspace.units)
-        self.verdict, self.table, self.notes, demo = (
-            Banner(),
-            TextTable(left=2),
-            Text(role="muted"),
-            Banner("demo"),
-        )
+        self.verdict = Banner()
+        self.table = TextTable(left=2)
+        self.notes = Text(role="muted")
+        demo = Banner("demo")
         self.export = button("Export report…", lambda: self.export_requested.emit(self._spec))
         fields = scroll_area(container(column(self.code, self.concrete, self.margins, None, spacing=4)))
         fields.setFixedWidth(350)

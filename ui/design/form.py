@@ -35,10 +35,8 @@ class SpecificationForm(QWidget):
         system = workspace.units
         known, proportioning = options.quantities, options.proportioning
         self.name = spec.name
-        self.requirements, self.objectives = (
-            Requirements(known, spec, system),
-            Objectives(known, spec, system),
-        )
+        self.requirements = Requirements(known, spec, system)
+        self.objectives = Objectives(known, spec, system)
         code_applies = any(key in known for key in proportioning.rules.specified)
         self.code = CodeFields(workspace, spec, options.variants, options.asks_for_specimen)
         self.code.rule_changed.connect(lambda: self.margins.follow(self.code.rule))

@@ -53,15 +53,7 @@ class SpecificationPanel(QFrame):
         )
         buttons = row((self.design, 1), self.ingredients)
         self.setLayout(
-            column(
-                tools,
-                self.dropped,
-                (self._form_layout, 1),
-                self.compare,
-                buttons,
-                spacing=6,
-                margin=8,
-            )
+            column(tools, self.dropped, (self._form_layout, 1), self.compare, buttons, spacing=6, margin=8)
         )
         self.setProperty("role", "card")
         self.setFixedWidth(372)

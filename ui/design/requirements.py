@@ -34,11 +34,9 @@ class QuantityPicker(QWidget):
         self.chooser.setAccessibleName(prompt)
         self.number, self.message = NumberEdit(Field(key="", label="")), Text(role="error")
         self.number.setFixedWidth(48)
-        self._word, self._unit, self._button = (
-            Text(wrap=False),
-            Text(wrap=False),
-            button("Add", self.add, "small"),
-        )
+        self._word = Text(wrap=False)
+        self._unit = Text(wrap=False)
+        self._button = button("Add", self.add, "small")
         parts = row((self.chooser, 1), self._word, self.number, self._unit, self._button, spacing=4)
         self.setLayout(column(parts, self.message, spacing=2))
         self.chooser.chosen.connect(self._chosen)

@@ -50,12 +50,10 @@ class DesignResults(QWidget):
         self.cards = [FigureCard() for _ in range(_MOST_CARDS)]
         self.sentence, self.cautions, self.conditions = Text(), Banner("warning"), Text(role="muted")
         self.proportions, self.front, self.weights = TextTable(narrow=True), FrontPlot(workspace), Weights()
-        self.limits, self.margins, self.reasons, self.notes = (
-            TextTable(left=2),
-            TextTable(),
-            Text(),
-            Text(role="muted"),
-        )
+        self.limits = TextTable(left=2)
+        self.margins = TextTable()
+        self.reasons = Text()
+        self.notes = Text(role="muted")
         self.all_mixes, self.tabs = AllMixes(workspace), QTabWidget()
         self.export_buttons = ExportButtons(workspace, self._report)
         self.buttons: dict[str, QPushButton] = {
@@ -143,12 +141,10 @@ class DesignResults(QWidget):
             self._refresh()
 
     def _refresh(self) -> None:
-        design, picked, dataset, system = (
-            self.design,
-            self._picked,
-            self.workspace.dataset,
-            self.workspace.units,
-        )
+        design = self.design
+        picked = self._picked
+        dataset = self.workspace.dataset
+        system = self.workspace.units
 
         def work(_: Progress) -> DesignView:
             from ui.design.view import design_view

@@ -42,11 +42,9 @@ class FindingView(QWidget):
         self._run: object = None  # of the job whose results are wanted; None while it is yet to start
         self._running = False
         self.headline, self.sentence, self.caution = Text(role="finding"), Text(), Banner("warning")
-        self.controls, self.other, self.view = (
-            FigureControls(),
-            OtherMix(workspace),
-            PointView(workspace, describe),
-        )
+        self.controls = FigureControls()
+        self.other = OtherMix(workspace)
+        self.view = PointView(workspace, describe)
         self.notes, self.table = Text(role="muted"), TextTable()
         self.resume, self.more = button("Continue", self._start, "primary"), button("", self._more, "link")
         self.details = Details(

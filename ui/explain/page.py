@@ -35,14 +35,10 @@ class ExplainPage(QWidget):
         self._source: Mix | None = None  # `workspace.mix`, when it was last taken
         self._clicked: int | None = None  # the row id, if the mix came from a clicked point
         self.output, self.figures = Chooser(), FigureList(FIGURES)
-        self.source, self.edit = (
-            Text(role="muted"),
-            button("Change it on the Predict page", self._edit, "link"),
-        )
-        self.paper, self.export_buttons = (
-            button(PAPER, self._export_figures),
-            ExportButtons(workspace, self._export),
-        )
+        self.source = Text(role="muted")
+        self.edit = button("Change it on the Predict page", self._edit, "link")
+        self.paper = button(PAPER, self._export_figures)
+        self.export_buttons = ExportButtons(workspace, self._export)
         self.result, self.message = FindingView(workspace, self._describe), Text(role="muted")
         self.train = button("Train and explain", workspace.train, "primary")
         self.import_file = button("Import your file…", workspace.import_requested.emit, "primary")

@@ -47,11 +47,9 @@ class TrialsTab(QWidget):
     def __init__(self, workspace: Workspace, dataset: Dataset) -> None:
         super().__init__()
         self.workspace, self.dataset, self.ids = workspace, dataset, list[int]()
-        self.form, self.table, self.message = (
-            MixForm(dataset, workspace.units, own_ingredients=True),
-            TextTable(2, narrow=True),
-            Banner(),
-        )
+        self.form = MixForm(dataset, workspace.units, own_ingredients=True)
+        self.table = TextTable(2, narrow=True)
+        self.message = Banner()
         self.form.set_mix(workspace.mix or {})
         self.results = {item.key: NumberEdit(item, workspace.units) for item in dataset.outputs}
         measured = QGridLayout()

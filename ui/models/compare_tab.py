@@ -54,15 +54,11 @@ class CompareTab(QWidget):
         self.leaderboard: Leaderboard | None = None
         self._run: object = None  # identifies the latest job, so that late results of older ones are ignored
         self._running = False
-        self.models, self.table, self.column_set = (
-            ModelList(workspace),
-            LeaderboardTable(),
-            Chooser(_COLUMN_SETS),
-        )
-        self.start, self.use = (
-            button("Compare", self._compare, "primary"),
-            button("Use this model", self._use),
-        )
+        self.models = ModelList(workspace)
+        self.table = LeaderboardTable()
+        self.column_set = Chooser(_COLUMN_SETS)
+        self.start = button("Compare", self._compare, "primary")
+        self.use = button("Use this model", self._use)
         self.headline, self.sentence, self.remarks = Text(role="finding"), Text(), Banner("warning")
         self.model, self.panel, self.baseline = Chooser(), FigurePanel(workspace), Text(role="muted")
         self._arrange()

@@ -41,12 +41,10 @@ class SearchView(QWidget):
         self._searching, self._drawn = False, object()
         self.plot, self.heat_map, self.parallel = LivePlot(), ChartView(workspace), ChartView(workspace)
         self.table, self.legend, self.curves = TextTable(), Text(role="muted"), ChartView(workspace)
-        self.learner, self.across, self.up, self.choice = (
-            Chooser(),
-            Chooser(),
-            Chooser(),
-            FigureList(_FIGURES),
-        )
+        self.learner = Chooser()
+        self.across = Chooser()
+        self.up = Chooser()
+        self.choice = FigureList(_FIGURES)
         self.plot.setAccessibleName("Progress of the search")
         self.plot.addLegend(offset=(-4, 2), colCount=3, labelTextColor=palette.INK, brush="w")
         dots = {"pen": None, "symbol": "o", "symbolSize": 6, "symbolPen": None, "symbolBrush": palette.SKY}

@@ -48,11 +48,9 @@ class SplitBar(QWidget):
         self._file: Path | Source | None = None
         self._split = "5-fold"
         self.target, self.split, self.holdout = Chooser(), Chooser(), Chooser(_HOLDOUTS)
-        self.stratified, self.seed, self.notice = (
-            QCheckBox("Stratified"),
-            IntegerBox(0, MAX_SEED, 0),
-            Banner(),
-        )
+        self.stratified = QCheckBox("Stratified")
+        self.seed = IntegerBox(0, MAX_SEED, 0)
+        self.notice = Banner()
         self.holdout.setToolTip(
             tooltip(
                 "What is kept out of training together, so that the scores hold for new mixes.",

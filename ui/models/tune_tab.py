@@ -97,12 +97,10 @@ class TuneTab(QWidget):
     def _tune(self) -> None:
         form, splits = self.form, self.splits
         form.budget.interpretText()
-        models, searches, budget, ranges = (
-            form.models.chosen,
-            form.searches.chosen,
-            form.budget.value(),
-            form.ranges,
-        )
+        models = form.models.chosen
+        searches = form.searches.chosen
+        budget = form.budget.value()
+        ranges = form.ranges
         if splits is None:
             return
 

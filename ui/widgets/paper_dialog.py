@@ -49,10 +49,8 @@ class PaperDialog(Dialog):
 
         def save() -> None:
             workspace.settings.figure_symbols = self.symbols.isChecked()
-            settings, keys = (
-                replace(workspace.settings),
-                [k for k, it in self.boxes.items() if it.isChecked()],
-            )
+            settings = replace(workspace.settings)
+            keys = [k for k, it in self.boxes.items() if it.isChecked()]
 
             def with_settings(path: Path, progress: Progress) -> None:
                 settings.save()  # figures take their lettering from there

@@ -41,12 +41,10 @@ def judge(results: np.ndarray, specified: float) -> Judgement:
 CODE = AcceptanceCode(
     "EN 206:2013+A2",
     "",
-    "No result is more than 4 MPa under fck. Until a mix has 50 results, "
-    "the mean of each group of three is at "
-    "least fck + 4 MPa. From the 36th result, the mean of each group of 15 is at least fck + 1.48 σ, with σ "
-    "from 35 earlier results. Groups do not overlap: "
-    "any other run that falls short is a warning. After a stop "
-    "of 12 months the count begins again.",
+    "No result is more than 4 MPa under fck. Until a mix has 50 results, the mean of each group of three "
+    "is at least fck + 4 MPa. From the 36th result, the mean of each group of 15 is at least fck + 1.48 σ, "
+    "with σ from 35 earlier results. Groups do not overlap: any other run that falls short is a warning. "
+    "After a stop of 12 months the count begins again.",
     judge,
     longest_stop=365,
 )

@@ -42,10 +42,8 @@ class TrialSetup(QWidget):
                 self.ranges.add_row(item.key, Text(item.label), (self.choosers[item.key], 2))
             else:
                 self.ranges.add_limit(known[item.key], Limit(*options.bounds.ranges.get(item.key, ())))
-        self.requirements, self.objectives = (
-            Requirements(known, spec, system),
-            Objectives(known, spec, system),
-        )
+        self.requirements = Requirements(known, spec, system)
+        self.objectives = Objectives(known, spec, system)
         timed = [it for it in known.values() if it.along]
         aims = [it for it in known.values() if it.kind != "setting" and not it.is_choice]
         pickers = (

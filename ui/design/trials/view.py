@@ -106,11 +106,9 @@ class TrialsView(QWidget):
         self._batch_of: object = None
         self._changed = False  # since the model last took the lab's trials
         self.title, self.rounds = Text(role="heading"), Chooser()
-        self.results, self.casting, self.message = (
-            EntryGrid(across=True),
-            EntryGrid(),
-            Banner("error", closable=True),
-        )
+        self.results = EntryGrid(across=True)
+        self.casting = EntryGrid()
+        self.message = Banner("error", closable=True)
         self.headline, self.sentence, self.advice = Text(role="figure"), Text(), Text(role="strong")
         self.demo, self.warnings, self.notes = Banner("demo"), Banner("warning"), Text()
         self.chart, self.mixes = ChartView(workspace), TextTable(narrow=True)
@@ -206,10 +204,8 @@ class TrialsView(QWidget):
 
     def _show(self, shown: _Shown) -> None:
         self.shown, series, found, chart = shown, shown.series, shown.found, shown.chart
-        awaited, numbers = (
-            text.is_awaited(series),
-            [it.number for it in series.trials if it.round == shown.round],
-        )
+        awaited = text.is_awaited(series)
+        numbers = [it.number for it in series.trials if it.round == shown.round]
         self.setEnabled(True)
         self.export_buttons.setEnabled(True)
         self.title.setText(f"Trials {series.code}: {text.title(series, shown.system)}")
