@@ -195,23 +195,27 @@ def _predict_rows(
     """
     dataset, without_skill = predictor.dataset, predictor.without_skill
 
+    names = [f"{key}_{end}" for key in predictor.models for end in RESULT_SUFFIXES]
+    names += [f"{key}#outside" for key in predictor.models]
+    main = main_output(predictor.models)
+    needed = [key for key in predictor.models if key == main or key not in without_skill]
+
     def predict_chunk(chunk: pd.DataFrame, part: Progress) -> pd.DataFrame:
-        columns, warnings = dict[str, object](), {}
-        for (key, model), _ in part.each(list(predictor.models.items())):
-            found = model.estimate(as_tested(model, material, chunk))
-            for end, values in zip(RESULT_SUFFIXES, (found.value, found.low, found.high), strict=True):
-                columns[f"{key}_{end}"] = np.nan if key in without_skill else np.asarray(values, float)
+        estimates, warnings = {}, {}
+        for key, _ in part.each(needed):
+            model = predictor.models[key]
+            estimates[key] = found = model.estimate(as_tested(model, material, chunk))
             warnings[key] = extrapolation_warnings(dataset, model, chunk, found.distance, system, material)
-        of_mixes = warnings[main_output(predictor.models)]
-        for key, model in predictor.models.items():
+        columns, of_mixes = dict[str, object].fromkeys(names, np.nan), warnings[main]
+        for key in set(needed) - set(without_skill):
+            found, output = estimates[key], predictor.models[key].output
+            for end, values in zip(RESULT_SUFFIXES, (found.value, found.low, found.high), strict=True):
+                columns[f"{key}_{end}"] = np.asarray(values, float)
             further = map(further_warnings, warnings[key], of_mixes)
-            texts = [outside_tests_text(model.output, of_row) for of_row in further]
-            columns[f"{key}#outside"] = "" if key in without_skill else texts
+            columns[f"{key}#outside"] = [outside_tests_text(output, of_row) for of_row in further]
         return pd.DataFrame(columns | {"outside_data": list(map(reasons_text, of_mixes))}, chunk.index)
 
     if rows.empty:
-        names = [f"{key}_{end}" for key in predictor.models for end in RESULT_SUFFIXES]
-        names += [f"{key}#outside" for key in predictor.models]
         return pd.DataFrame(columns=names, dtype=float).assign(outside_data="")
     calls = [
         partial(predict_chunk, rows[start : start + CHUNK_ROWS]) for start in range(0, len(rows), CHUNK_ROWS)

@@ -31,7 +31,7 @@ class _Size:
     boosting: dict[str, float]
 
 
-_FINAL = _Size((48, 24), {"iterations": 550, "depth": 5, "learning_rate": 0.1})
+_FINAL = _Size((40, 20), {"iterations": 550, "depth": 5, "learning_rate": 0.1})
 # A fold's fit takes a quarter of the time, and its error is about 1 % larger, which errs on the safe side.
 _OF_FOLD = _Size((16, 6), {"iterations": 220, "depth": 4, "learning_rate": 0.24})
 # The folds use the hyperparameters of all rows if there are this many tests and mixes for each of them.
@@ -112,10 +112,10 @@ class BaseModels:
     def _trees(self, x: np.ndarray) -> np.ndarray:
         """The predictions of the two forests and of CatBoost, each on the scale of its own fit."""
         values = self.gp_.features_.standardised(x)
-        free, boosted = self._forest_features(values), np.zeros(len(x))
+        (free, rows), boosted = distinct_rows(self._forest_features(values)), np.zeros(len(x))
         if self.booster_ is not None:
             boosted = self.booster_.predict(np.asfortranarray(values, np.float32), thread_count=1)
-        return np.column_stack([*(forest.predict(free) for forest in self.forests_), boosted])
+        return np.column_stack([*(forest.predict(free)[rows] for forest in self.forests_), boosted])
 
     def _forest_features(self, values: np.ndarray) -> np.ndarray:
         return values[:, self.free_] if self.free_ else np.zeros((len(values), 1))

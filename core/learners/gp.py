@@ -17,7 +17,7 @@ from core.learners.gaussian_process.kernel import AMPLITUDES, SINGLE, KernelInpu
 from core.preprocessing.features import FeatureTransformer
 
 MAX_ROWS = 4000  # time grows with the cube of the rows, and memory with their square
-_CELLS = 130_000  # kernel entries at a time, so that they fit the CPU cache
+_CELLS = 400_000  # kernel entries at a time, so that they fit the CPU cache
 
 
 @dataclass(frozen=True)

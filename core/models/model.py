@@ -20,6 +20,7 @@ from core.models.start_value import StartValue
 from core.models.validation import Validation
 from core.preprocessing.distance import TrainingDistance
 from core.preprocessing.encoder import InputEncoder
+from core.preprocessing.support import Support
 
 
 class Audience(StrEnum):
@@ -93,6 +94,10 @@ class Model:
     def far(self) -> float:
         """Beyond this distance from the training rows, the held-out error says little."""
         return max(float(np.quantile(self.validation.distance, 0.95)), 1.0)
+
+    @cached_property
+    def support(self) -> Support:
+        return Support(self.encoder, self.x, self.tested.fixed)
 
     @cached_property
     def start(self) -> StartValue | None:

@@ -18,7 +18,6 @@ from core.materials.specimens import SPECIMEN_KEY, specimen_key, specimen_text
 from core.mixes.solutions import mixing_water
 from core.models.model import Model
 from core.prediction.stand_ins import as_tested, stand_ins
-from core.prediction.support import unsupported
 
 BATCHING_TOLERANCE = 0.03  # an amount this close to a tested one, as a share of it, counts as tested
 
@@ -95,9 +94,10 @@ def extrapolation_warnings(
     water, outside, text = _water_binder_outside(model, material, x)
     for row in np.flatnonzero(outside):
         warnings[row] = warnings[row] or [ExtrapolationWarning(water, text)]
-    for of_mix, reason in zip(warnings, unsupported(model, x, system), strict=True):
-        if reason and not of_mix:
-            of_mix.append(ExtrapolationWarning(*reason))
+    inside = [row for row, of_mix in enumerate(warnings) if not of_mix]
+    for row, reason in zip(inside, model.support.gaps(x[inside], system), strict=True):
+        if reason:
+            warnings[row].append(ExtrapolationWarning(*reason))
     far = [row for row in np.flatnonzero(distance > model.far) if not warnings[row]]
     if far:
         still_far = model.space.distance_beyond(x[far], BATCHING_TOLERANCE) > model.far

@@ -121,7 +121,10 @@ class Predictor:
         return {target: self.dataset.rows_for(target) for target in self.models}
 
     def _result(self, model: Model, material: Material, mix: Mix, system: units.System) -> Result:
-        key, skilled = model.output.curve, model.output.key not in self.without_skill
+        key = model.output.curve
+        if model.output.key in self.without_skill and model.output.key != main_output(self.models):
+            return Result(model, mix, math.nan, math.nan, math.nan, math.nan, (), None)
+        skilled = model.output.key not in self.without_skill
         points = curve_points(model, float(mix.get(key, np.nan))) if skilled else np.empty(0)
         rows = pd.DataFrame(
             {**mix, **({key: np.append(mix[key], points)} if len(points) else {})}, range(len(points) + 1)

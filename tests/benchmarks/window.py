@@ -17,10 +17,10 @@ print(flush=True)
 OURS = """
 import os
 from PyQt5.QtCore import QTimer
-import main, ui.workspace
+import main, ui.shell.workspace
 def usable(workspace):
     print(flush=True); os._exit(0)
-ui.workspace.Workspace.start = lambda self: QTimer.singleShot(0, lambda: usable(self))
+ui.shell.workspace.Workspace.start = lambda self: QTimer.singleShot(0, lambda: usable(self))
 main.main()
 """
 

@@ -11,9 +11,9 @@ from scipy.optimize import minimize
 from core.common.progress import Progress
 from core.learners.gaussian_process.kernel import AMPLITUDES, SINGLE, Block, Kernel, KernelInputs
 
-_MAX_ROWS = 2700  # the fit uses at most this many rows, in independent blocks
-_BLOCK_ROWS = 450
-_ROWS_IN_TURN, _TURNS = 50, 2  # of one mix
+_ROWS_FOR_EACH, _MAX_ROWS = 50, 2700  # the most rows that the fit uses: for each hyperparameter, and in all
+_BLOCK_ROWS = 450  # blocks count as independent
+_ROWS_IN_TURN, _TURNS = 20, 5  # of one mix
 _STEPS = 25
 # Priors (mean, SD) of an axis's log length scale and logit share. A mix is tested at many ages but at one
 # water content, so its own effect may change its age curve but hardly its response to the other axes.
@@ -33,7 +33,7 @@ def fit_kernel(
     priors += [prior for curve in is_curve for prior in (_CURVE_AXIS if curve else _OTHER_AXIS)]
     priors += [(np.log(amplitudes[name]), 0.7) for name in AMPLITUDES]
     mean, sd = np.array(priors).T
-    rows = _rows_in_turns(order, inputs.mixes)[:_MAX_ROWS]
+    rows = _rows_in_turns(order, inputs.mixes)[: min(_ROWS_FOR_EACH * len(mean), _MAX_ROWS)]
     parts = np.array_split(rows, -(-len(rows) // _BLOCK_ROWS))
     blocks = [Block(inputs.take(part), y[part].astype(SINGLE)) for part in parts]
     steps = 0

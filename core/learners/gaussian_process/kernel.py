@@ -63,7 +63,7 @@ class Block:
 
     def __init__(self, tests: KernelInputs, y: np.ndarray) -> None:
         self.tests, self.y = tests, y
-        self.axes = [np.unique(column, return_inverse=True) for column in tests.axes.T]
+        self.axes = [np.unique(column, return_inverse=True) for column in tests.axes.T.astype(y.dtype)]
         self.same_mix = tests.mixes[:, None] == tests.mixes
         self.same_study = (tests.studies[:, None] == tests.studies).astype(y.dtype)
 
@@ -81,8 +81,9 @@ class Kernel:
         self, axis: int, left: np.ndarray, right: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """One axis's factor (a constant share plus a Matérn term), and its two partial derivatives."""
-        length, share = np.exp(self.axis_parameters[axis, 0]), expit(self.axis_parameters[axis, 1])
-        distance = np.abs(left[:, None] - right) * (np.sqrt(3) / length)
+        log_length, logit_share = self.axis_parameters[axis]
+        share = float(expit(logit_share))
+        distance = np.abs(left[:, None] - right) * float(np.sqrt(3) / np.exp(log_length))
         decay = (1 - share) * np.exp(-distance)
         value = share + (1 + distance) * decay
         return value, distance**2 * decay, share * (1 - value)
@@ -91,8 +92,8 @@ class Kernel:
         """The product of the axes' factors, computed once for each distinct value of `left`."""
         product = np.ones((len(left), len(right)), dtype)
         for axis in range(left.shape[1]):
-            values, indices = np.unique(left[:, axis], return_inverse=True)
-            product *= self.axis_factor(axis, values, right[:, axis])[0].astype(dtype)[indices]
+            values, indices = np.unique(left[:, axis].astype(dtype), return_inverse=True)
+            product *= self.axis_factor(axis, values, right[:, axis].astype(dtype))[0][indices]
         return product
 
     def weights(self, tests: KernelInputs, y: np.ndarray, progress: Progress) -> np.ndarray:
@@ -147,7 +148,7 @@ class Kernel:
         axes = [self.axis_factor(axis, values, values) for axis, (values, _) in enumerate(block.axes)]
         axes_factor = np.ones_like(local)
         for (factor, *_), (_, at) in zip(axes, block.axes, strict=True):
-            axes_factor *= _by_row_pair(factor.astype(y.dtype), at)
+            axes_factor *= _by_row_pair(factor, at)
         smooth = self._with_group_effects(local, block.same_mix, block.same_study)
         smooth *= axes_factor
         covariance = trends @ trends.T
@@ -180,7 +181,7 @@ class Kernel:
         lengths = by_distance.sum(axis=1) @ scaled**2 - ((by_distance @ scaled) * scaled).sum(axis=0)
         smooth *= by_cell
         axis_gradient = [
-            np.vdot(smooth, _by_row_pair((slope / factor).astype(y.dtype), at)) / 2
+            np.vdot(smooth, _by_row_pair(slope / factor, at)) / 2
             for (factor, *slopes), (_, at) in zip(axes, block.axes, strict=True)
             for slope in slopes
         ]

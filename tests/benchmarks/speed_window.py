@@ -1,0 +1,89 @@
+"""Drives the window of the checkout in the working folder, for speed.py. Prints seconds by name, as JSON.
+
+python speed_window.py START JOB, where START is the time at which it was called. It also works in 0.2.0.
+"""
+
+import json
+import os
+import sys
+import time
+from statistics import median
+
+from PyQt5.QtCore import QTimer
+from PyQt5.QtWidgets import QApplication, QLabel, QPushButton
+
+
+def first_answer(window, start):
+    while "predict" not in window.pages:
+        yield
+    results = window.pages["predict"].results
+    while not any(it.isVisible() and it.text().startswith("90 %") for it in results.findChildren(QLabel)):
+        yield
+    window.repaint()
+    interval = time.time() - start
+    while results.prediction is None or results.prediction.predictor.pending:
+        yield
+    window.repaint()
+    return {"interval": interval, "all": time.time() - start}
+
+
+def settled(window):
+    while window.workspace.dataset is None or not window.workspace.worker.idle:
+        yield
+
+
+def edits(window, _):
+    yield from settled(window)
+    page, times = window.pages["predict"], []
+    editor = page.form.editors["cement"]
+    for step in range(30):
+        start = time.time()
+        editor.setText(f"{editor.value() + (-1) ** step:g}")
+        editor.textEdited.emit(editor.text())
+        while page.results.prediction is None:
+            yield
+        QApplication.processEvents()  # and painted
+        times.append(time.time() - start)
+        while time.time() < start + times[-1] + 0.2:
+            yield
+    return {"edit": median(times)}
+
+
+def open_page(window, start):
+    yield from settled(window)
+    return {"page": time.time() - start}
+
+
+def press(window, _):
+    """From a click on the page's main button until nothing is left to do."""
+    yield from settled(window)
+    buttons, start = window.stack.currentWidget().findChildren(QPushButton), time.time()
+    next(it for it in buttons if it.property("role") == "primary" and it.isVisible()).click()
+    yield from settled(window)
+    return {"press": time.time() - start}
+
+
+def run(application, original=QApplication.exec):
+    (window,) = (one for one in QApplication.topLevelWidgets() if hasattr(one, "side_bar"))
+    steps = globals()[JOB](window, float(START))
+
+    def step():
+        try:
+            next(steps)
+        except StopIteration as end:
+            print(json.dumps(end.value), flush=True)
+            os._exit(0)
+        timer.start()
+
+    timer = QTimer(interval=1 if JOB == "edits" else 20, singleShot=True, timeout=step)
+    timer.start()
+    return original()
+
+
+if __name__ == "__main__":
+    sys.path[0] = os.curdir
+    import main
+
+    START, JOB, sys.argv = *sys.argv[1:], sys.argv[:1]
+    QApplication.exec = run
+    main.main()
