@@ -9,7 +9,15 @@ import pandas as pd
 
 from app.quality.causes import main_cause, reason_text
 from app.quality.left_out import field_cured_of
-from app.quality.text import chance_text, dated_names, failures_of, mix_names, result_text, sample_names
+from app.quality.text import (
+    capitalised,
+    chance_text,
+    dated_names,
+    failures_of,
+    mix_names,
+    result_text,
+    sample_names,
+)
 from core.codes.aci_214 import RATINGS
 from core.common import units
 from core.common.messages import msg
@@ -107,7 +115,7 @@ def _failures(quality: Quality, system: units.System) -> list[Point]:
             names, lowest = names_text(dated_names(tests, quality.latest, True), 3), tests["result"].idxmin()
             side = "under " if tests["bound"].eq("<").any() else ""
             detail = (
-                f"{_capital(names)} {'average' if len(tests) > 1 else 'gave'} "
+                f"{capitalised(names)} {'average' if len(tests) > 1 else 'gave'} "
                 f"{side}{unit.text(latest.value)} "
                 f"against a limit of {unit.number(latest.limit)}."
             )
@@ -171,7 +179,7 @@ def _causes_text(quality: Quality, tests: pd.DataFrame) -> str:
         f"{name} ({cause.lower()})" if (cause := main_cause(quality, row)) else name
         for row, name in zip(first.index, sample_names(first, worded=True), strict=True)
     ]
-    return f"{_capital(names_text([*names, *[''] * (len(tests) - len(first))], _MOST_NAMED))}."
+    return f"{capitalised(names_text([*names, *[''] * (len(tests) - len(first))], _MOST_NAMED))}."
 
 
 def _mixes_text(quality: Quality, scopes: Sequence[Scope]) -> str:
@@ -183,11 +191,7 @@ def _mixes_text(quality: Quality, scopes: Sequence[Scope]) -> str:
 
 def _load_names(quality: Quality, tests: pd.DataFrame) -> list[str]:
     names = zip(sample_names(tests, worded=True), mix_names(quality, tests), strict=True)
-    return [f"{_capital(ticket)} ({mix})" for ticket, mix in names]
-
-
-def _capital(text: str) -> str:
-    return text[0].upper() + text[1:]
+    return [f"{capitalised(ticket)} ({mix})" for ticket, mix in names]
 
 
 def _scope(test: pd.Series) -> Scope:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
 import pandas as pd
 
-from app.quality.text import mix_names, sample_names
+from app.quality.text import dates_text, mix_names, sample_names
 from core.common import units
-from core.common.cells import TextRows, cell
+from core.common.cells import TextRows, cell, text_rows
 from core.quality.assessment import Quality
 from core.quality.causes import CAUSES, PLANT_LEVEL, named_causes
 from core.quality.effects import AIR, BINDER, FACTORS, TEMPERATURE, WATER
@@ -101,16 +102,16 @@ def low_rows(quality: Quality, tests: pd.DataFrame, system: units.System) -> Tex
         None if _is_testing(quality, row) else min(named_causes(it).values(), default=None)
         for row, it in accounts.iterrows()
     ]
-    columns = {
+    columns: dict[str, Sequence[str]] = {
         "Ticket": sample_names(tests),
         "Mix": mix_names(quality, tests),
-        "Cast": tests["cast"].dt.strftime("%Y-%m-%d").fillna("–").tolist(),
+        "Cast": dates_text(tests["cast"]),
         "Main cause": [main_cause(quality, row) or "None found" for row in tests.index],
         "Its effect": [unit.change(it) if it else "–" for it in effects],
         "Result": [unit.number(it) for it in tests["result"]],
         "Usual": [unit.number(it) if it > 0 else "–" for it in accounts["usual"]],
     }
-    return list(columns), [list(cells) for cells in zip(*columns.values(), strict=True)]
+    return text_rows(columns)
 
 
 def _is_testing(quality: Quality, row_id: int) -> bool:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import pandas as pd
 
-from app.quality.text import mix_names, sample_names
+from app.quality.text import dates_text, mix_names, sample_names
 from core.common import units
-from core.common.cells import TextRows, cell
+from core.common.cells import TextRows, cell, text_rows
 from core.quality.assessment import Quality
 from core.quality.not_judged import Why, with_identity
 from core.quality.scope import EVERYTHING, Scope
@@ -37,10 +37,10 @@ def not_judged_rows(quality: Quality, entries: pd.DataFrame) -> TextRows:
     columns = {
         "Ticket": entry_names(entries),
         "Mix": mix_names(quality, entries),
-        "Cast": entries["date"].dt.strftime("%Y-%m-%d").fillna("–").tolist(),
+        "Cast": dates_text(entries["date"]),
         "Why it was not judged": entries["reason"].tolist(),
     }
-    return list(columns), [list(cells) for cells in zip(*columns.values(), strict=True)]
+    return text_rows(columns)
 
 
 def entry_names(entries: pd.DataFrame) -> list[str]:

@@ -83,18 +83,10 @@ def _shifts(quality: Quality) -> list[dict[str, Any]]:
 
 def _forecasts(quality: Quality) -> list[dict[str, Any]]:
     found = quality.forecasts
-    table = pd.DataFrame(
-        {
-            "sheet_row": found["sheet_row"].round().astype("Int64"),
-            "sample": found["sample"],
-            "mix": found["mix"],
-            "plant": found["plant"].mask(found["plant"] == ""),
-            "date": _days(found["cast"]),
-            "early_age": found["tested_at"],
-            "early_result": found["early"],
-        }
-    ).join(found[["predicted", "low", "high", "specified", "chance_of_failing", "basis"]])
-    return _records(table)
+    table = _named(found.assign(date=found["cast"]))[["sheet_row", "sample", "mix", "plant", "date"]]
+    table = table.assign(early_age=found["tested_at"], early_result=found["early"])
+    figures = found[["predicted", "low", "high", "specified", "chance_of_failing", "basis"]]
+    return _records(table.join(figures))
 
 
 def _low_results(quality: Quality) -> list[dict[str, Any]]:

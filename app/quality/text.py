@@ -9,7 +9,7 @@ import pandas as pd
 
 from core.codes.aci_214 import rating
 from core.common import units
-from core.common.cells import TextRows, cell
+from core.common.cells import TextRows, cell, text_rows
 from core.common.messages import msg
 from core.common.text import counted, day_text, listed, names_text
 from core.datasets.edits import row_number
@@ -218,7 +218,7 @@ def failure_rows(
     names = dict(zip(named.index, dated_names(named, quality.latest), strict=True))
     for scope, failure in failures:
         rule = rule_text(quality, failure)
-        rule = f"Warning: {rule}" if failure.warning else f"{rule[0].upper()}{rule[1:]}"
+        rule = f"Warning: {rule}" if failure.warning else capitalised(rule)
         rule += f", {failure.runs:,} runs" if failure.runs > 1 else ""
         samples = names_text([names[row] for row in failure.rows.tolist()], tickets)
         rows.append(
@@ -241,10 +241,10 @@ def forecasts_of(quality: Quality, scope: Scope = EVERYTHING) -> pd.DataFrame:
 
 def forecast_rows(quality: Quality, forecasts: pd.DataFrame, system: units.System) -> TextRows:
     unit = units.shown(quality.output.unit, system)
-    columns = {
+    columns: dict[str, Sequence[str]] = {
         "Ticket": sample_names(forecasts),
         "Mix": mix_names(quality, forecasts),
-        "Cast": _dates(forecasts),
+        "Cast": dates_text(forecasts["cast"]),
         "Chance of failing": [chance_text(chance) for chance in forecasts["chance_of_failing"]],
         "Specified": [_number(unit, value) for value in forecasts["specified"]],
         "Forecast": [unit.number(value) for value in forecasts["predicted"]],
@@ -255,7 +255,7 @@ def forecast_rows(quality: Quality, forecasts: pd.DataFrame, system: units.Syste
             f"{unit.number(one.early)} at {units.duration(one.tested_at)}" for one in forecasts.itertuples()
         ],
     }
-    return list(columns), [list(cells) for cells in zip(*columns.values(), strict=True)]
+    return text_rows(columns)
 
 
 def forecast_basis(forecasts: pd.DataFrame, age: float) -> str:
@@ -307,7 +307,7 @@ def load_text(quality: Quality, row_id: int, system: units.System) -> tuple[str,
                 value if isinstance(value, str) else own_unit.after(units.plain(own_unit.from_si(value), 3))
             )
             others.append(f"{item.label} {shown}")
-    headline = ", ".join([name[0].upper() + name[1:], *mix_names(quality, own[:1]), *cast])
+    headline = ", ".join([capitalised(name), *mix_names(quality, own[:1]), *cast])
     return f"{headline}: {', '.join(results)}", " · ".join(part.replace(" ", "\u00a0") for part in others)
 
 
@@ -321,8 +321,13 @@ def failure_text(quality: Quality, scope: Scope, failure: Failure, system: units
     )
 
 
-def _dates(tests: pd.DataFrame) -> list[str]:
-    return tests["cast"].dt.strftime("%Y-%m-%d").fillna(_BLANK).tolist()
+def dates_text(dates: pd.Series) -> list[str]:
+    return dates.dt.strftime("%Y-%m-%d").fillna(_BLANK).tolist()
+
+
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves a mix code in the rest of the text as it is."""
+    return text[0].upper() + text[1:]
 
 
 def _plant(quality: Quality, plant: str) -> list[str]:

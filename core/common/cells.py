@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 SMALLEST_DECIMAL = 1e-4  # a smaller number is written with a power of ten
@@ -92,3 +92,8 @@ def is_nothing(text: str) -> bool:
 
 
 TextRows = tuple[list[str], list[list[str]]]  # a header and its rows
+
+
+def text_rows(columns: Mapping[str, Sequence[str]]) -> TextRows:
+    """From each column's cells, by its heading."""
+    return list(columns), [list(cells) for cells in zip(*columns.values(), strict=True)]

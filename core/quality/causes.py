@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from core.quality.effects import AIR, BINDER, FACTORS, TEMPERATURE, WATER, Effects, is_rare
-from core.quality.mix_levels import Levels
+from core.quality.mix_levels import POOLED_TESTS, Levels
 from core.quality.scope import Scope
 from core.quality.shifts import Shift
 from core.records.tables import group_numbers
@@ -22,7 +22,6 @@ _NEIGHBOURS = 31  # loads of a mix, whose median is the usual load at their midd
 _WEEK, _MONTH, _BEFORE = 3, 15, 180  # days: on each side of a load, and of the earlier level
 _MONTH_TESTS, _BEFORE_TESTS = 3, 10  # for how many tests the longer period counts beside the shorter
 _OUTLYING = 0.15  # of the level: a result that is further off counts as this far
-_POOLED_TESTS = 10  # the scatter of all mixes counts as this many tests of each
 # A loss is named from three times its factor's standard deviation in that mix, but within these bounds in
 # MPa.
 _NAMED_FROM = (2.0, 4.0)
@@ -160,5 +159,5 @@ def _scatter(errors: pd.Series, tests: pd.DataFrame) -> pd.Series:
     typical = errors.abs().groupby(tests["age"]).transform("median") / 0.6745
     squares = errors.clip(-3 * typical, 3 * typical) ** 2
     own, pooled = squares.groupby(tests["series"]), squares.groupby(tests["age"]).transform("mean")
-    variance = (own.transform("sum") + _POOLED_TESTS * pooled) / (own.transform("count") + _POOLED_TESTS)
+    variance = (own.transform("sum") + POOLED_TESTS * pooled) / (own.transform("count") + POOLED_TESTS)
     return np.sqrt(variance).clip(lower=0.02)

@@ -18,7 +18,7 @@ from core.quality.scope import Scope
 from core.quality.shifts import LIMIT, Shift, shifts_of_plants
 from core.records.names import name_id
 
-_POOLED_TESTS = 10  # the scatter of all mixes counts as this many tests of each
+POOLED_TESTS = 10  # the scatter of all mixes counts as this many tests of each
 _THIN_MARGIN = 1.28  # standard deviations
 _HALF_LIFE = 10  # days of casting, of the weight of a result after a shift
 _SEASON_DAYS = 10  # of casting, which give today's temperature
@@ -125,7 +125,7 @@ def _mix_levels(
     mixes = table[table["age"] == age].groupby("mix")
     count, squares, today = mixes.size(), mixes["error"].sum(), mixes["today"].first()
     pooled = (squares[count > 1].sum() / (count - 1).sum()) if (count > 1).any() else np.nan
-    borrowed = np.minimum((count - 1).sum() - (count - 1), _POOLED_TESTS)
+    borrowed = np.minimum((count - 1).sum() - (count - 1), POOLED_TESTS)
     freedom = (count - 1 + borrowed).where(count > 1)
     sd = today * np.sqrt((squares + borrowed * pooled) / freedom)
     reach = stdtrit(freedom, (1 + LEVEL) / 2) * sd * np.sqrt(1 + 1 / count)
