@@ -170,7 +170,7 @@ def test_offline_the_published_files_are_picked_by_hand(window, page, settle, mo
     getting = dialog()
     settle(window)
     assert "CC BY 4.0" in getting.credit.text()
-    assert "MIXWRIGHT_MIRROR" in getting.problem.text()
+    assert "Then pick what you downloaded" in getting.problem.text()
     files = [str(path) for path in made_up_li_files(tmp_path)]
     monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: (files, ""))
     getting.pick.click()
