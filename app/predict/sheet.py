@@ -206,7 +206,8 @@ def _predict_rows(
             model = predictor.models[key]
             estimates[key] = found = model.estimate(as_tested(model, material, chunk))
             warnings[key] = extrapolation_warnings(dataset, model, chunk, found.distance, system, material)
-        columns, of_mixes = dict[str, object].fromkeys(names, np.nan), warnings[main]
+        columns: dict[str, object] = dict.fromkeys(names, np.nan)
+        of_mixes = warnings[main]
         for key in set(needed) - set(without_skill):
             found, output = estimates[key], predictor.models[key].output
             for end, values in zip(RESULT_SUFFIXES, (found.value, found.low, found.high), strict=True):

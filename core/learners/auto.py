@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from copy import copy
 from dataclasses import dataclass
 from functools import partial
@@ -130,13 +130,13 @@ class Auto(Ensemble):
         self.base_models_ = BaseModels(gp, sample, _FINAL)
         of_folds = [BaseModels(copy(gp), sample.take(train), _OF_FOLD) for train, _ in splits]
         every = [self.base_models_, *of_folds]
-        for models in () if shared else of_folds:
-            models.gp_.learn_scales(models.sample)
+        if not shared:
+            for models in of_folds:
+                models.gp_.learn_scales(models.sample)
 
-        kernels = [partial(one.gp_.learn_kernel, one.sample) for one in every[: 1 if shared else None]]
-        in_parallel(
-            [every[0].fit_booster, *kernels, *(one.fit_booster for one in of_folds)], progress.part(0, 0.5)
-        )
+        first: list[Callable[[Progress], None]] = [every[0].fit_booster]  # the longest call
+        first += [partial(one.gp_.learn_kernel, one.sample) for one in (every[:1] if shared else every)]
+        in_parallel([*first, *(one.fit_booster for one in of_folds)], progress.part(0, 0.5))
         others = [partial(one.fit_others, (gp if shared else one.gp_).kernel_) for one in every]
         in_parallel(others, progress.part(0.5, 0.9))
         self.contradictions_ = contradictions(gp, [one.gp_ for one in of_folds], sample, splits)

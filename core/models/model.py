@@ -135,6 +135,11 @@ class Model:
         low, high = np.clip([value - Z * sd, value + Z * sd], self.output.low, self.output.high)
         return Estimate(value, low, high, sd, distance)
 
+    def no_estimate(self, rows: pd.DataFrame) -> Estimate:
+        """Only the distances, for a model that gives no figure."""
+        none = np.full(len(rows), np.nan)
+        return Estimate(none, none, none, none, self.space.distance(self.as_tested(self.encode(rows))))
+
     def sd(self, x: np.ndarray, value: np.ndarray, distance: np.ndarray) -> np.ndarray:
         """Of one test about the prediction, on the result's scale. It is never less than a real test's."""
         least = self.scale.share_of(self.output.least_scatter, value)

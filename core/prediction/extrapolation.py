@@ -95,9 +95,9 @@ def extrapolation_warnings(
     for row in np.flatnonzero(outside):
         warnings[row] = warnings[row] or [ExtrapolationWarning(water, text)]
     inside = [row for row, of_mix in enumerate(warnings) if not of_mix]
-    for row, reason in zip(inside, model.support.gaps(x[inside], system), strict=True):
+    for place, reason in zip(inside, model.support.gaps(x[inside], system), strict=True):
         if reason:
-            warnings[row].append(ExtrapolationWarning(*reason))
+            warnings[place].append(ExtrapolationWarning(*reason))
     far = [row for row in np.flatnonzero(distance > model.far) if not warnings[row]]
     if far:
         still_far = model.space.distance_beyond(x[far], BATCHING_TOLERANCE) > model.far

@@ -121,24 +121,20 @@ class Predictor:
         return {target: self.dataset.rows_for(target) for target in self.models}
 
     def _result(self, model: Model, material: Material, mix: Mix, system: units.System) -> Result:
-        key = model.output.curve
-        if model.output.key in self.without_skill and model.output.key != main_output(self.models):
-            return Result(model, mix, math.nan, math.nan, math.nan, math.nan, (), None)
-        skilled = model.output.key not in self.without_skill
+        key, skilled = model.output.curve, model.output.key not in self.without_skill
         points = curve_points(model, float(mix.get(key, np.nan))) if skilled else np.empty(0)
         rows = pd.DataFrame(
             {**mix, **({key: np.append(mix[key], points)} if len(points) else {})}, range(len(points) + 1)
         )
         counted = as_tested(model, material, rows)
-        estimate = model.estimate(counted)
+        estimate = model.estimate(counted) if skilled else model.no_estimate(counted)
         rest = Estimate(**{name: values[1:] for name, values in vars(estimate).items()})
         curve = Curve.of(model, material.input(key), points, rest) if len(points) else None
         (reasons,) = extrapolation_warnings(
             self.dataset, model, rows[:1], estimate.distance[:1], system, material
         )
         value, low, high, sd = (
-            float(values[0]) if skilled else math.nan
-            for values in (estimate.value, estimate.low, estimate.high, estimate.sd)
+            float(it[0]) for it in (estimate.value, estimate.low, estimate.high, estimate.sd)
         )
         taken = mix_of(counted.iloc[0], [item for item in material.inputs if item.key in mix])
         return Result(model.for_mix(mix), taken, value, low, high, sd, tuple(reasons), curve)

@@ -17,10 +17,10 @@ print(flush=True)
 OURS = """
 import os
 from PyQt5.QtCore import QTimer
-import main, ui.shell.workspace
+import main, ui.workspace
 def usable(workspace):
     print(flush=True); os._exit(0)
-ui.shell.workspace.Workspace.start = lambda self: QTimer.singleShot(0, lambda: usable(self))
+ui.workspace.Workspace.start = lambda self: QTimer.singleShot(0, lambda: usable(self))
 main.main()
 """
 
