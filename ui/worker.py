@@ -8,7 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeVar
 
-from PyQt5.QtCore import QObject, Qt, pyqtSignal
+from PyQt5.QtCore import QEvent, QObject, Qt, pyqtSignal
+from PyQt5.QtWidgets import QApplication
 
 from app.runtime.training_process import use_training_process
 from core.common.errors import Cancelled, InputError
@@ -79,7 +80,7 @@ class Worker(QObject):
         job = _Job(kind, work, done, failed, stopped, lane, label, keep)
         job.progress = Progress(lambda share, text: self._report(job, share, text))
         self._jobs.append(job)
-        self._start_waiting_jobs()
+        self._start_soon()
 
     def post(self, call: Callable[[], object]) -> None:
         """From any thread: make a call on the GUI thread, as for a partial result."""
@@ -104,12 +105,12 @@ class Worker(QObject):
     def allow_training(self) -> None:
         """Start the lane that waits for the chosen model, once the libraries that it needs are loaded."""
         self._capacity["training"] = 1
-        self._start_waiting_jobs()
+        self._start_soon()
 
     def allow_parallel_jobs(self) -> None:
         """Let long jobs run side by side. Not before the libraries are loaded: imports can race."""
         self._capacity["long"] = LONG_JOBS
-        self._start_waiting_jobs()
+        self._start_soon()
 
     def shut_down(self) -> None:
         """Finish what must not be lost, and stop the rest."""
@@ -122,6 +123,13 @@ class Worker(QObject):
         for job in jobs:
             if job.keep and not job.running:
                 self._run(job)
+
+    def _start_soon(self) -> None:
+        """After the window is drawn: while a job runs, each call of Qt must wait for the interpreter lock."""
+        QApplication.postEvent(self, QEvent(QEvent.Type.User), Qt.EventPriority.LowEventPriority - 1)
+
+    def customEvent(self, _: QEvent) -> None:
+        self._start_waiting_jobs()
 
     def _start_waiting_jobs(self) -> None:
         for job in self._jobs:
@@ -145,7 +153,7 @@ class Worker(QObject):
         if job not in self._jobs:
             return
         self._jobs.remove(job)
-        self._start_waiting_jobs()
+        self._start_soon()
         if job.dropped:
             return
         if error is None:

@@ -40,14 +40,21 @@ class AdditiveModel:
         scaled = self.to_scale(y)
         self._mean, self._sd = scaled.mean(), scaled.std() or 1.0
         self._ends = scaled.min() - 2 * self._sd, scaled.max() + self._sd
-        self._bases = [_SmoothBasis(column) for column in values.T]
+        bases = [_SmoothBasis(column) for column in values.T]
         indices = [*self._axes, *self._undirected]
-        own = {index: self._own_terms(index, values[:, index]) for index in indices}
+        own = {index: _own_terms(bases[index], values[:, index], index == self._curve) for index in indices}
         shapes = {} if self._curve is None else self._shape_terms(values, self._curve)
         terms = [term for found in (*own.values(), *shapes.values()) for term in found]
         self._level, weights = _fit(terms, (scaled - self._mean) / self._sd, groups)
         parts = iter(weights)
-        self._weights = {index: [next(parts) for _ in found] for index, found in own.items()}
+        # For each feature: the weight of its line, and its knots with their weights, padded with zeros.
+        self._slopes = np.zeros(values.shape[1])
+        self._knots, self._bends = np.zeros((2, _KNOTS, values.shape[1]))
+        for index, found in own.items():
+            self._slopes[index], basis = next(parts)[0], bases[index]
+            if len(found) > 1:
+                self._knots[: len(basis.knots), index] = basis.knots
+                self._bends[: len(basis.knots), index] = basis.whitening @ next(parts)
         self._shape_weights = np.zeros((values.shape[1], 2))
         for index in shapes:
             self._shape_weights[index] = next(parts)
@@ -80,13 +87,6 @@ class AdditiveModel:
     def from_scale(self, value: np.ndarray) -> np.ndarray:
         return value if self._offset is None else np.exp(value) - self._offset
 
-    def _own_terms(self, index: int, column: np.ndarray) -> Terms:
-        is_curve, basis = index == self._curve, self._bases[index]
-        terms = [(_CURVE if is_curve else _LINE, _line(column)[:, None])]
-        if len(basis.knots) > 2:
-            terms.append((_CURVE if is_curve else _BEND, basis.at(column)))
-        return terms
-
     def _shape_terms(self, values: np.ndarray, curve: int) -> dict[int, Terms]:
         shapes = _shapes(values[:, curve])
         return {
@@ -96,10 +96,9 @@ class AdditiveModel:
         }
 
     def _sum(self, indices: list[int], columns: np.ndarray) -> np.ndarray:
-        total = np.zeros(len(columns))
-        for index, column in zip(indices, columns.T, strict=True):
-            for (_, term), weights in zip(self._own_terms(index, column), self._weights[index], strict=True):
-                total += term @ weights
+        total = _line(columns) @ self._slopes[indices]
+        for knots, bends in zip(self._knots[:, indices], self._bends[:, indices], strict=True):
+            total += _matern(columns - knots) @ bends
         return total
 
 
@@ -109,16 +108,22 @@ class _SmoothBasis:
     def __init__(self, column: np.ndarray) -> None:
         tested = np.unique(column)
         self.knots = tested if len(tested) <= _KNOTS else np.quantile(tested, np.linspace(0.02, 0.98, _KNOTS))
-        sizes, shapes = np.linalg.eigh(self._kernel(self.knots))
+        sizes, shapes = np.linalg.eigh(_matern(self.knots[:, None] - self.knots))
         kept = sizes > 1e-3 * sizes[-1]
-        self._whitening = shapes[:, kept] / np.sqrt(sizes[kept])
+        self.whitening = shapes[:, kept] / np.sqrt(sizes[kept])
 
-    def at(self, column: np.ndarray) -> np.ndarray:
-        return self._kernel(column) @ self._whitening
 
-    def _kernel(self, column: np.ndarray) -> np.ndarray:
-        distance = np.abs(column[:, None] - self.knots) * (np.sqrt(3) / _LENGTH)
-        return (1 + distance) * np.exp(-distance)
+def _own_terms(basis: _SmoothBasis, column: np.ndarray, is_curve: bool) -> Terms:
+    terms = [(_CURVE if is_curve else _LINE, _line(column)[:, None])]
+    if len(basis.knots) > 2:
+        bends = _matern(column[:, None] - basis.knots) @ basis.whitening
+        terms.append((_CURVE if is_curve else _BEND, bends))
+    return terms
+
+
+def _matern(differences: np.ndarray) -> np.ndarray:
+    distance = np.abs(differences) * (np.sqrt(3) / _LENGTH)
+    return (1 + distance) * np.exp(-distance)
 
 
 def _line(values: np.ndarray) -> np.ndarray:

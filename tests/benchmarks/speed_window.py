@@ -9,7 +9,7 @@ import sys
 import time
 from statistics import median
 
-from PyQt5.QtCore import QTimer
+from PyQt5.QtCore import QEvent, QObject, QTimer
 from PyQt5.QtWidgets import QApplication, QLabel, QPushButton
 
 
@@ -32,20 +32,31 @@ def settled(window):
         yield
 
 
+class Painter(QObject):
+    """Notes when the window was first painted with a prediction."""
+
+    painted = None
+
+    def eventFilter(self, window, event):
+        if event.type() != QEvent.UpdateRequest:
+            return False
+        window.event(event)
+        if self.painted is None and window.pages["predict"].results.prediction is not None:
+            self.painted = time.time()
+        return True
+
+
 def edits(window, _):
     yield from settled(window)
-    page, times = window.pages["predict"], []
-    editor = page.form.editors["cement"]
+    editor, painter, times = window.pages["predict"].form.editors["cement"], Painter(), []
+    window.installEventFilter(painter)
     for step in range(30):
-        start = time.time()
-        editor.setText(f"{editor.value() + (-1) ** step:g}")
+        start, painter.painted = time.time(), None
+        editor.setText(f"{editor.value() + 10 * (-1) ** step:g}")
         editor.textEdited.emit(editor.text())
-        while page.results.prediction is None:
+        while painter.painted is None or time.time() < painter.painted + 0.2:
             yield
-        QApplication.processEvents()  # and painted
-        times.append(time.time() - start)
-        while time.time() < start + times[-1] + 0.2:
-            yield
+        times.append(painter.painted - start)
     return {"edit": median(times)}
 
 
@@ -75,7 +86,7 @@ def run(application, original=QApplication.exec):
             os._exit(0)
         timer.start()
 
-    timer = QTimer(interval=1 if JOB == "edits" else 20, singleShot=True, timeout=step)
+    timer = QTimer(interval=20, singleShot=True, timeout=step)
     timer.start()
     return original()
 
