@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 from PyQt5.QtCore import QObject, pyqtSignal
 
 from app.runtime.settings import Settings
-from app.runtime.startup import load_libraries, load_training_libraries
 from app.runtime.training_process import start_training_process
 from core.common.errors import InputError
 from core.common.messages import msg
@@ -21,6 +20,7 @@ from core.learners.registry import LEARNERS, problem_with
 from core.materials.registry import all_materials, get_material
 from core.materials.schema import Material, Mix
 from core.models.config import ModelConfig
+from ui.libraries import load_libraries, load_training_libraries
 from ui.worker import Worker
 
 if TYPE_CHECKING:

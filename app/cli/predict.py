@@ -60,7 +60,9 @@ def register(commands: Any) -> None:
     parser.add_argument(
         "--specified", metavar="MPA", help="with --early: the strength that it may fail to reach"
     )
-    parser.add_argument("--out", type=Path, metavar="FILE", help="a .csv or .xlsx table, or a .pdf report")
+    parser.add_argument(
+        "--out", type=Path, metavar="FILE", help="a .csv or .xlsx table, a .pdf report, or a .zip for a paper"
+    )
     add_include_option(
         parser,
         ("cost", "nearest", NOTES, "appendix"),

@@ -69,32 +69,6 @@ def load_scikit_learn() -> None:
     importlib.import_module("sklearn")
 
 
-def load_training_libraries() -> None:
-    """Import what is needed to ask for a model, so that it can train while the rest is imported."""
-    load_scikit_learn()
-    importlib.import_module("app.lab.calibrated")
-
-
-def load_libraries() -> None:
-    """Import the slow libraries, and exclude their objects from garbage collection."""
-    from core.learners.registry import LEARNERS, problem_with
-
-    load_training_libraries()
-    for module in (
-        "app.reports.prediction_export",
-        "app.reports.figure_export",
-        "app.reports.explanation",
-        "app.design.designs",
-        "app.history.saving",
-        "app.reports.sheet",
-        "app.reports.history",
-    ):
-        importlib.import_module(module)
-    for model_id in LEARNERS:
-        problem_with(model_id)
-    gc.freeze()
-
-
 def _load_windows_libraries() -> None:
     """Load the DLLs that must come before Qt, and before any other thread."""
     if not getattr(sys, "frozen", False):

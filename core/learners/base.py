@@ -6,10 +6,9 @@ import pkgutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import numpy as np
-from sklearn.base import BaseEstimator, RegressorMixin, clone
 
 from core.common.errors import InputError
 from core.common.parallel import in_parallel
@@ -61,7 +60,7 @@ class Contradiction:
     rows: np.ndarray  # positions of the training rows that disagree, the plainest first
 
 
-class Learner(RegressorMixin, BaseEstimator):
+class Learner:
     """Predicts from an InputEncoder's matrix. It fits on one thread; `cross_fit` runs fits in parallel."""
 
     defaults: ClassVar[dict[str, Any]] = {}
@@ -72,12 +71,6 @@ class Learner(RegressorMixin, BaseEstimator):
     @property
     def settings(self) -> dict[str, Any]:
         return self.defaults | (self.params or {})
-
-    def fit(self, x: np.ndarray, y: np.ndarray, groups: np.ndarray | None = None) -> Self:
-        """scikit-learn's `fit`. Without groups, each row is its own group."""
-        groups = np.arange(len(y)) if groups is None else groups
-        self.learn(TrainingSet(x, y, groups, groups, np.zeros(len(y), int)), Progress())
-        return self
 
     def learn(self, sample: TrainingSet, progress: Progress) -> None:
         raise NotImplementedError
@@ -153,7 +146,7 @@ def cross_fit(
 
 
 def _fit(learner: Learner, sample: TrainingSet, progress: Progress) -> Learner:
-    copy = clone(learner)
+    copy = type(learner)(learner.encoder, learner.seed, learner.params)
     copy.learn(sample, progress)
     return copy
 

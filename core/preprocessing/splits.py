@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import numpy as np
 import pandas as pd
-from sklearn.model_selection import GroupKFold
 
 from core.common.errors import InputError
 from core.datasets.dataset import Dataset
@@ -51,5 +50,9 @@ def group_numbers(dataset: Dataset, rows: pd.DataFrame, holdout: Holdout) -> np.
 
 
 def folds(groups: np.ndarray, seed: int = 0, count: int = FOLDS) -> list[FoldRows]:
+    from sklearn.model_selection import (
+        GroupKFold,
+    )  # slow to load, and the window starts a training without it
+
     splitter = GroupKFold(min(count, len(set(groups))), shuffle=True, random_state=seed)
     return list(splitter.split(groups, groups=groups))

@@ -13,7 +13,6 @@ import numpy as np
 
 from app.models.comparison import score_configs
 from app.models.leaderboard import Leaderboard
-from app.runtime.startup import load_libraries
 from core.common.progress import Progress
 from core.evaluation.cv_settings import CVSettings
 from core.evaluation.cv_splits import make_splits
@@ -22,6 +21,7 @@ from core.learners.registry import LEARNERS
 from core.models.config import ModelConfig
 from core.models.training import prepare
 from tests.benchmarks.tasks import CS, load
+from ui.libraries import load_libraries
 
 
 def plain_loop(models):

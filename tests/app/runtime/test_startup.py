@@ -7,7 +7,8 @@ import pytest
 # Like a call into Qt that loads a DLL, PyDLL keeps the interpreter lock while it waits for the loader lock.
 LOADING_ON_TWO_THREADS = """
 import ctypes, threading
-from app.runtime.startup import load_libraries, prepare_for_qt
+from app.runtime.startup import prepare_for_qt
+from ui.libraries import load_libraries
 
 prepare_for_qt()
 worker = threading.Thread(target=load_libraries)
