@@ -19,6 +19,7 @@ from core.learners.boosters import fit_catboost
 from core.learners.contradictions import contradictions
 from core.learners.curve_knots import CurveKnots
 from core.learners.forests import Forest
+from core.learners.gaussian_process.fitting import STEPS
 from core.learners.gaussian_process.grid import distinct_rows
 from core.learners.gaussian_process.kernel import Kernel
 from core.learners.gp import GaussianProcess
@@ -27,13 +28,14 @@ from core.preprocessing.splits import folds
 
 @dataclass(frozen=True)
 class _Size:
+    steps: int  # of the search for the hyperparameters
     trees: tuple[int, int]  # of the two forests
     boosting: dict[str, float]
 
 
-_FINAL = _Size((40, 20), {"iterations": 550, "depth": 5, "learning_rate": 0.1})
-# A fold's fit takes a quarter of the time, and its error is about 1 % larger, which errs on the safe side.
-_OF_FOLD = _Size((16, 6), {"iterations": 220, "depth": 4, "learning_rate": 0.24})
+_FINAL = _Size(STEPS, (40, 20), {"iterations": 550, "depth": 5, "learning_rate": 0.1})
+# A fold's fit is smaller and quicker. Its error is a little larger, which errs on the safe side.
+_OF_FOLD = _Size(14, (16, 6), {"iterations": 220, "depth": 4, "learning_rate": 0.24})
 # The folds use the hyperparameters of all rows if there are this many tests and mixes for each of them.
 # With fewer, that would make the held-out error too low, and a fit for each fold is quick.
 _TESTS_TO_SHARE, _MIXES_TO_SHARE = 30, 10
@@ -135,7 +137,10 @@ class Auto(Ensemble):
                 models.gp_.learn_scales(models.sample)
 
         first: list[Callable[[Progress], None]] = [every[0].fit_booster]  # the longest call
-        first += [partial(one.gp_.learn_kernel, one.sample) for one in (every[:1] if shared else every)]
+        first += [
+            partial(one.gp_.learn_kernel, one.sample, one.size.steps)
+            for one in (every[:1] if shared else every)
+        ]
         in_parallel([*first, *(one.fit_booster for one in of_folds)], progress.part(0, 0.5))
         others = [partial(one.fit_others, (gp if shared else one.gp_).kernel_) for one in every]
         in_parallel(others, progress.part(0.5, 0.9))

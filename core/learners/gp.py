@@ -11,7 +11,7 @@ import pandas as pd
 
 from core.common.progress import Progress
 from core.learners.base import Learner, TrainingSet
-from core.learners.gaussian_process.fitting import fit_kernel
+from core.learners.gaussian_process.fitting import STEPS, fit_kernel
 from core.learners.gaussian_process.grid import MonotoneGrid, distinct_rows
 from core.learners.gaussian_process.kernel import AMPLITUDES, SINGLE, KernelInputs, matern
 from core.preprocessing.features import FeatureTransformer
@@ -40,19 +40,19 @@ class GaussianProcess(Learner):
 
     def learn(self, sample: TrainingSet, progress: Progress) -> None:
         self.learn_scales(sample)
-        self.learn_kernel(sample, progress.part(0, 0.7))
+        self.learn_kernel(sample, STEPS, progress.part(0, 0.7))
         self.learn_weights(sample, progress.part(0.7, 1))
 
     def hyperparameter_count(self) -> int:
         return len(self.undirected_) + 2 * len(self.axes_) + len(AMPLITUDES)
 
-    def learn_kernel(self, sample: TrainingSet, progress: Progress) -> None:
+    def learn_kernel(self, sample: TrainingSet, steps: int, progress: Progress) -> None:
         """The second step: the hyperparameters."""
         blocks = pd.factorize(sample.studies if len(set(sample.studies)) >= 5 else sample.mixes)[0]
         shuffled = np.random.default_rng(self.seed).permutation(blocks.max() + 1)[blocks]
         is_curve = [index == self.features_.curve for index in self.axes_]
         order = np.lexsort((sample.mixes, shuffled))
-        self.kernel_ = fit_kernel(*self._standardised(sample), order, is_curve, progress)
+        self.kernel_ = fit_kernel(*self._standardised(sample), order, is_curve, steps, progress)
 
     def learn_weights(self, sample: TrainingSet, progress: Progress) -> None:
         """The last step: the weight of each test."""

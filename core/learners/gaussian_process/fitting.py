@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
 
 import numpy as np
@@ -14,7 +15,7 @@ from core.learners.gaussian_process.kernel import AMPLITUDES, SINGLE, Block, Ker
 _ROWS_FOR_EACH, _MAX_ROWS = 50, 2700  # the most rows that the fit uses: for each hyperparameter, and in all
 _BLOCK_ROWS = 450  # blocks count as independent
 _ROWS_IN_TURN, _TURNS = 20, 5  # of one mix
-_STEPS = 25
+STEPS = 25
 # Priors (mean, SD) of an axis's log length scale and logit share. A mix is tested at many ages but at one
 # water content, so its own effect may change its age curve but hardly its response to the other axes.
 _CURVE_AXIS = (0.7, 0.5), (0.5, 1.0)
@@ -22,7 +23,12 @@ _OTHER_AXIS = (1.2, 0.2), (1.5, 0.5)
 
 
 def fit_kernel(
-    inputs: KernelInputs, y: np.ndarray, order: np.ndarray, is_curve: Sequence[bool], progress: Progress
+    inputs: KernelInputs,
+    y: np.ndarray,
+    order: np.ndarray,
+    is_curve: Sequence[bool],
+    steps: int,
+    progress: Progress,
 ) -> Kernel:
     """The fitted kernel. `y` is standardised, and `order` keeps the rows of a study or mix together."""
     width = inputs.features.shape[1]
@@ -36,17 +42,15 @@ def fit_kernel(
     rows = _rows_in_turns(order, inputs.mixes)[: min(_ROWS_FOR_EACH * len(mean), _MAX_ROWS)]
     parts = np.array_split(rows, -(-len(rows) // _BLOCK_ROWS))
     blocks = [Block(inputs.take(part), y[part].astype(SINGLE)) for part in parts]
-    steps = 0
+    taken = itertools.count()
 
     def loss(shift: np.ndarray) -> tuple[float, np.ndarray]:
-        nonlocal steps
-        progress.report(min(steps / _STEPS, 1))
-        steps += 1
+        progress.report(min(next(taken) / steps, 1))
         kernel = Kernel(mean + sd * shift, width)
         values, gradients = zip(*map(kernel.loss, blocks), strict=True)
         return sum(values) + shift @ shift / 2, sum(gradients) * sd + shift
 
-    options = {"maxfun": _STEPS, "maxiter": _STEPS, "ftol": 1e-4}
+    options = {"maxfun": steps, "maxiter": steps, "ftol": 1e-4}
     best = minimize(loss, np.zeros(len(mean)), jac=True, bounds=[(-4.5, 4.5)] * len(mean), options=options)
     return Kernel(mean + sd * best.x, width)
 

@@ -192,7 +192,9 @@ class Kernel:
         self, local: np.ndarray, same_mix: np.ndarray, same_study: np.ndarray
     ) -> np.ndarray:
         variance = self.variance
-        result = local * variance["study_local"] + variance["study"]
+        result = local * variance["study_local"]
+        result += variance["study"]
         result *= same_study
-        result += local * variance["local"] + variance["curve"]
+        result += variance["curve"]
+        result += local * variance["local"]
         return np.add(result, variance["mix"], out=result, where=same_mix)
