@@ -1,3 +1,3 @@
 """Materials, datasets, models and figures. Knows nothing of windows or storage."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"

@@ -181,7 +181,7 @@ def in_units(table: pd.DataFrame, si_units: Mapping[str, str], system: units.Sys
         if name in si_units and column.dtype.kind == "f":
             unit = units.shown(si_units[name], system)
             name = name if unit == units.shown(si_units[name]) else unit.titled(name)
-            column = unit.from_si(column).map(lambda value: float(f"{value:.{_DIGITS}g}"))
+            column = unit.from_si(column).map(lambda value: float(f"{value:.{_DIGITS}g}"), na_action="ignore")
         columns[name] = column
     return pd.DataFrame(columns, table.index)
 

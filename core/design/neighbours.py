@@ -42,7 +42,7 @@ class Neighbourhood:
         self._encoder = InputEncoder.of(rows, items, dataset.material.output(problem.targets[0]))
         x = self._encoder.transform(self.mixes)
         self._distance = TrainingDistance(self._encoder, x)
-        points = self._points = self._distance.points(x)
+        points = self._distance.points(x)
         # The 90th percentile of the nearest-neighbour distances, and at least one standard deviation.
         gaps = np.nan_to_num(KDTree(points).query(points, 2)[0][:, 1], posinf=0)  # one mix has no neighbour
         self.radius = max(1.0, float(np.quantile(gaps, 0.9)))
@@ -64,7 +64,7 @@ class Neighbourhood:
         return self._distance.points(self._encoder.transform(rows))
 
     def distance(self, points: np.ndarray) -> np.ndarray:
-        return np.sqrt(squared_distances(points, self._points).min(axis=1))
+        return self._distance.of_points(points)
 
     def furthest_input(self, rows: pd.DataFrame) -> str:
         return self._distance.furthest_input(self._encoder.transform(rows))[0]

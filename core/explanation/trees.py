@@ -17,7 +17,7 @@ def tree_values(model: Model, x: np.ndarray, progress: Progress) -> np.ndarray:
 
     The values of a choice's columns of 0 and 1 do not sum to the value of the choice.
     """
-    if type(model.learner) not in (LightGBM, XGBoost) or model.encoder.choices:
+    if not isinstance(model.learner, LightGBM | XGBoost) or model.encoder.choices:
         return np.full(x.shape, np.nan)
     import shap
 

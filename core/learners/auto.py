@@ -35,7 +35,7 @@ class _Size:
 
 _FINAL = _Size(STEPS, (40, 20), {"iterations": 550, "depth": 5, "learning_rate": 0.1})
 # A fold's fit is smaller and quicker. Its error is a little larger, which errs on the safe side.
-_OF_FOLD = _Size(14, (16, 6), {"iterations": 220, "depth": 4, "learning_rate": 0.24})
+_OF_FOLD = _Size(18, (16, 6), {"iterations": 220, "depth": 4, "learning_rate": 0.24})
 # The folds use the hyperparameters of all rows if there are this many tests and mixes for each of them.
 # With fewer, that would make the held-out error too low, and a fit for each fold is quick.
 _TESTS_TO_SHARE, _MIXES_TO_SHARE = 30, 10
@@ -84,12 +84,12 @@ class BaseModels:
         additive = np.concatenate([self.additive_.predict_scaled(chunk, gp.grid_) for chunk in chunks])
         level = gp.to_scale(sample.y) - axis_effect - gp.study_effects_
         residuals = self.additive_.to_scale(sample.y) - additive
-        # Rows with equal features end in one leaf, so their mean stands for them.
+        # Rows with equal features end in one leaf, so the forests get only their mean.
         free, rows = distinct_rows(self._forest_features(snapped))
         counts, leaf = np.bincount(rows), 1 + len(free) // 2500
         self.forests_ = [
-            Forest(gp.seed, True, trees, max_features=0.5, min_samples_leaf=leaf).fit(
-                free, np.bincount(rows, left) / counts, part, counts
+            Forest(gp.seed, True, trees, max_features=0.7, min_samples_leaf=leaf).fit(
+                free, np.bincount(rows, left) / counts, part
             )
             for (trees, part), left in zip(progress.each(self.size.trees), (level, residuals), strict=True)
         ]

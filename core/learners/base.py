@@ -64,6 +64,7 @@ class Learner:
     """Predicts from an InputEncoder's matrix. It fits on one thread; `cross_fit` runs fits in parallel."""
 
     defaults: ClassVar[dict[str, Any]] = {}
+    members_: Sequence[Learner] = ()  # the fitted base learners of a stack
 
     def __init__(self, encoder: InputEncoder, seed: int = 0, params: dict[str, Any] | None = None) -> None:
         self.encoder, self.seed, self.params = encoder, seed, params

@@ -26,8 +26,7 @@ class Forest:
             tree_settings,
         )
 
-    def fit(self, x: np.ndarray, y: np.ndarray, progress: Progress, counts: np.ndarray | None = None) -> Self:
-        """For extra trees, `counts` may say how many tests each row stands for."""
+    def fit(self, x: np.ndarray, y: np.ndarray, progress: Progress) -> Self:
         x, y = np.asarray(x, np.float32), np.ascontiguousarray(y, float)
         has_blanks = not np.isfinite(x).all()  # a tree handles blanks only if it checks its input
         tree_class = ExtraTreeRegressor if self.extra else DecisionTreeRegressor
@@ -35,8 +34,8 @@ class Forest:
         self.trees = []
         for seed, _ in progress.each(seeds.tolist()):
             tree = tree_class(**self.tree_settings, random_state=seed)
-            weights = counts if self.extra else _bootstrap_counts(len(y), seed)
-            self.trees.append(tree.fit(x, y, sample_weight=weights, check_input=has_blanks))
+            counts = None if self.extra else _bootstrap_counts(len(y), seed)
+            self.trees.append(tree.fit(x, y, sample_weight=counts, check_input=has_blanks))
         return self
 
     def predict(self, x: np.ndarray) -> np.ndarray:

@@ -38,7 +38,10 @@ class TrainingDistance:
 
     def distance(self, x: np.ndarray) -> np.ndarray:
         """The distance from each row to the nearest training row."""
-        return self._tree.query(self.points(x))[0]
+        return self.of_points(self.points(x))
+
+    def of_points(self, points: np.ndarray) -> np.ndarray:
+        return self._tree.query(points)[0]
 
     def distance_beyond(self, x: np.ndarray, tolerance: float) -> np.ndarray:
         """The distance that is left if each ingredient may be off by `tolerance`, a share of its amount."""
