@@ -63,11 +63,11 @@ def fits(monkeypatch):
 
     for model_id in LEARNERS:
         learner_class(model_id)  # imports it, and the regressors that it uses
+    for owner in subclasses(Learner):
+        for step in {"learn", "learn_kernel", "learn_weights"} & set(vars(owner)):
+            spy(owner, step, lambda _, sample, *rest: (sample.y, []))
     for owner in {*subclasses(RegressorMixin), catboost.CatBoostRegressor}:
-        if issubclass(owner, Learner):
-            if "learn" in vars(owner):
-                spy(owner, "learn", lambda _, sample, *rest: (sample.y, []))
-        elif hasattr(owner, "fit") and not issubclass(owner, BaseDecisionTree):  # trees get bootstrap samples
+        if hasattr(owner, "fit") and not issubclass(owner, BaseDecisionTree):  # trees get bootstrap samples
             spy(owner, "fit", lambda estimator, x, y, *rest: (y, row_splitting_options(estimator)))
     for library in (xgboost, lightgbm):
         spy(library, "train", lambda _, table, *rest: (table.get_label(), []))
@@ -93,6 +93,15 @@ def test_tuning_keeps_studies_whole(model_id, fits):
     encoder, sample = prepare(dataset(), CS, dataset().rows, "study")
     tune(encoder, sample, ModelConfig(model_id), Tuning("random", 1), Progress())
     assert_whole_studies(fits)
+
+
+@pytest.mark.parametrize(("mixes", "searches"), [(60, 6), (400, 1)])
+def test_only_the_folds_of_a_large_table_share_hyperparameters_and_gain_no_skill_by_it(mixes, searches, fits):
+    rows = lab_rows(mixes)
+    rows[CS] = np.random.default_rng(0).normal(40, 8, mixes).repeat(2)
+    model = train(lab(rows), CS, ModelConfig("auto"), Progress())
+    assert [name for name, *_ in fits].count("GaussianProcess.learn_kernel") == searches
+    assert model.validation.scores["r2"] < 0.05
 
 
 def test_the_distance_behind_an_interval_is_never_to_a_repeat_of_the_same_mix():

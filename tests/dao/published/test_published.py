@@ -175,7 +175,8 @@ def test_a_failed_download_stores_nothing_and_says_what_to_do(server, monkeypatc
     monkeypatch.setenv("MIXWRIGHT_MIRROR", f"{server.url.replace('//', '//lab:secret@')}/{fault}")
     with refused(*cause) as refusal:
         catalogue.get_published("rubber-li", Progress())
-    assert "MIXWRIGHT_MIRROR" in str(refusal.value)
+    assert "MIXWRIGHT_MIRROR" not in str(refusal.value)
+    assert "MIXWRIGHT_MIRROR" in refusal.value.for_command_line
     assert "--file FILE" in refusal.value.for_command_line
     assert "secret" not in str(refusal.value)
     assert not is_available("rubber-li")
