@@ -78,7 +78,7 @@ def basis_text(prediction: Prediction) -> str:
     predicted = [it.model for it in results if it.is_predicted]
     sentences = [] if prediction.outside else ["The mix is inside the data."]
     if any(model.knows_error for model in predicted):
-        sentences.append(text.intervals_text(predicted))
+        sentences.append(text.intervals_text(predicted, bool(prediction.outside)))
     if STRENGTH in prediction.results and (
         specimen := named_specimen(prediction.dataset, prediction.mix, prediction.system)
     ):

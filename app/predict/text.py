@@ -7,6 +7,7 @@ from datetime import date
 
 from core.common import units
 from core.common.cells import TextRows, cell
+from core.common.messages import msg
 from core.common.text import counted, day_text
 from core.materials.schema import Mix, in_sentence
 from core.models.few_mixes import is_curve
@@ -49,10 +50,16 @@ def audiences_text(models: Iterable[Model]) -> str:
     return " or ".join(dict.fromkeys(map(audience_text, models)))
 
 
-def intervals_text(models: Iterable[Model]) -> str:
+def intervals_text(models: Iterable[Model], outside: bool = False) -> str:
     """A sentence on whom the intervals hold for, or on why there are none."""
     if with_interval := [model for model in models if model.knows_error]:
-        return f"The intervals hold for {audiences_text(with_interval)}."
+        whose = audiences_text(with_interval)
+        if outside:
+            return msg(
+                "intervals_inside_only",
+                f"The intervals hold for {whose} only inside the data, so this mix may fall beyond them.",
+            )
+        return f"The intervals hold for {whose}."
     return f"There are no intervals, as they need {MIN_MIXES} tested mixes."
 
 
@@ -175,6 +182,7 @@ def interval_basis(model: Model) -> str:
         sentences.append("It describes simulated data, and says nothing about any real materials.")
     else:
         sentences.append(
-            f"It holds for {_AUDIENCES[model.holds_for]}: nine tests in ten should fall inside it."
+            f"It holds for {_AUDIENCES[model.holds_for]}: inside the data, "
+            "nine tests in ten should fall within it."
         )
     return " ".join(sentences)

@@ -64,6 +64,7 @@ class Learner:
     """Predicts from an InputEncoder's matrix. It fits on one thread; `cross_fit` runs fits in parallel."""
 
     defaults: ClassVar[dict[str, Any]] = {}
+    extrapolates: ClassVar[bool] = False  # by physical laws, so that it does not level off beyond the tests
     members_: Sequence[Learner] = ()  # the fitted base learners of a stack
 
     def __init__(self, encoder: InputEncoder, seed: int = 0, params: dict[str, Any] | None = None) -> None:

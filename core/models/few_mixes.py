@@ -47,6 +47,8 @@ def needs_curve(dataset: Dataset, target: str) -> bool:
 class CurveLearner(Learner):
     """The curve, corrected by the level and gain of the nearest mixes, and by a line in each condition."""
 
+    extrapolates = True
+
     def learn(self, sample: TrainingSet, progress: Progress) -> None:
         progress.report(0)
         rows, inputs = self._rows(sample.x), self.encoder.inputs

@@ -14,6 +14,7 @@ from core.common.result_scale import ResultScale
 from core.datasets.ranges import InputRanges
 from core.learners.base import Learner
 from core.materials.schema import Input, Mix, Output
+from core.models.beyond_tests import EarlyAge, Trends
 from core.models.dated import Dated
 from core.models.intervals import ErrorModel, Estimate, Z
 from core.models.start_value import StartValue
@@ -103,6 +104,14 @@ class Model:
     def start(self) -> StartValue | None:
         return StartValue.of(self.encoder, self.x)
 
+    @cached_property
+    def early_age(self) -> EarlyAge | None:
+        return None if self.learner.extrapolates else EarlyAge.of(self.encoder, self.x)
+
+    @cached_property
+    def trends(self) -> Trends | None:
+        return None if self.learner.extrapolates else Trends(self.encoder, self.x, self.validation.measured)
+
     def predict_encoded(self, x: np.ndarray) -> np.ndarray:
         """Predictions for rows of `encode` or of the encoder.
 
@@ -112,6 +121,9 @@ class Model:
 
     def predict_learned(self, x: np.ndarray) -> np.ndarray:
         """Predictions within the output's possible range, without regard to its value at the start."""
+        return self.early_age.predict(self._from_learner, x) if self.early_age else self._from_learner(x)
+
+    def _from_learner(self, x: np.ndarray) -> np.ndarray:
         parts = [
             self.learner.predict(x[start : start + CHUNK_ROWS]) for start in range(0, len(x), CHUNK_ROWS)
         ]
@@ -129,10 +141,14 @@ class Model:
         x = self.encode(rows)
         value, distance = self.predict_encoded(x), self.space.distance(self.as_tested(x))
         sd = self.sd(x, value, distance)
+        trend = self.trends.factor(self.as_tested(x)) if self.trends else 1.0
+        down, up = np.minimum(trend, 1), np.maximum(trend, 1)
         if self.scale.log:
             factor = self.scale.unscaled(Z * sd)
-            return Estimate(value, value / factor, value * factor, value * (factor - 1) / Z, distance)
-        low, high = np.clip([value - Z * sd, value + Z * sd], self.output.low, self.output.high)
+            return Estimate(
+                value, down * value / factor, up * value * factor, value * (factor - 1) / Z, distance
+            )
+        low, high = np.clip([down * value - Z * sd, up * value + Z * sd], self.output.low, self.output.high)
         return Estimate(value, low, high, sd, distance)
 
     def no_estimate(self, rows: pd.DataFrame) -> Estimate:
@@ -151,6 +167,7 @@ class Model:
             forward = self.dated.error_model.sd(value, distance)
             sd = np.where(self.is_regular(x), forward, np.maximum(sd, forward))
         sd = np.hypot(sd, self.scale.share_of(self.between_labs, value))
+        sd = self.early_age.sd(sd, x, value) if self.early_age else sd
         return self.start.sd(sd, x) if self.start else sd
 
     def is_regular(self, x: np.ndarray) -> np.ndarray:
