@@ -211,7 +211,10 @@ def _uses(reading: Reading) -> dict[str, str]:
     if accepts_batch_masses(base):
         uses |= {key: f"Batch: {item.label}" for key, item in BATCH_FIELDS.items()}
     if by_mass(base) or not base.fields:
-        uses |= {f"ingredient:{name}": f"Another {name.replace('_', ' ')}" for name in category_choices()}
+        uses |= {
+            f"ingredient:{name}": f"Another {name.removeprefix('other_').replace('_', ' ')}"
+            for name in category_choices()
+        }
     return {"ignore": "Ignore"} | uses | _OTHER_USES
 
 

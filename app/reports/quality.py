@@ -195,7 +195,10 @@ def _acceptance(quality: Quality, system: units.System, most: int = _PRINTED_ROW
     if not any(one.judgement for one in quality.mixes):
         return []
     failures = text.failures_of(quality)
-    blocks: list[Block] = [Heading(f"Acceptance by {quality.code.label}"), Paragraph(quality.code.summary)]
+    blocks: list[Block] = [
+        Heading(f"Acceptance by {quality.code.label}"),
+        Paragraph(f"The rules: {quality.code.summary}"),
+    ]
     if not failures:
         return [*blocks, Paragraph("No test that was judged fails.")]
     tickets = 30 if most == _PRINTED_ROWS else 3

@@ -16,7 +16,7 @@ from core.common.text import counted, listed
 from core.design.quantities import Quantity
 from core.design.specification import SLUMP
 from core.materials.schema import STRENGTH, Value, in_sentence, is_blank
-from core.materials.specimens import SPECIMEN_KEY, specimen_text
+from core.materials.specimens import SPECIMEN_KEY, most_range, specimen_text
 from core.mixes.air import AIR_KEY
 from core.trials import entries
 from core.trials.improvement import results_by_trial
@@ -273,6 +273,21 @@ def _advice(series: Series, found: Finding, system: units.System) -> str:
     return f"You can stop here. {gain or 'Another round would gain nothing.'}"
 
 
+def _scattered_specimens(series: Series) -> list[str]:
+    return [
+        msg(
+            "specimens_disagree",
+            f"The specimens for the {in_sentence(test.label)} of {trial.name} are "
+            f"{100 * np.ptp(values) / np.mean(values):.0f} % apart. Check them against the test record.",
+        )
+        for trial in series.trials
+        for test in entries.result_fields(series)
+        if test.key.startswith(STRENGTH)
+        and (values := trial.entries.get(test.key))
+        and np.ptp(values) > most_range(series.specimen) * np.mean(values)
+    ]
+
+
 def warnings_of(series: Series, found: Finding, system: units.System) -> tuple[str, ...]:
     lines, mix = [], found.design.mixes.iloc[0] if found.design else {}
     for number, name in found.doubtful.items():
@@ -293,6 +308,7 @@ def warnings_of(series: Series, found: Finding, system: units.System) -> tuple[s
                 "alone, which the other results do not confirm. Check it against the test record.",
             )
         )
+    lines += _scattered_specimens(series)
     if found.other_cement:
         names = listed(f"Trial {it}" for it in found.other_cement)
         lines.append(

@@ -87,3 +87,8 @@ def specimen_text(key: str, system: System = "SI") -> str:
         return f"{size} mm {shape}s"
     inches = round(int(size) / (_INCH if int(size) % _NOMINAL_INCH else _NOMINAL_INCH), 1)
     return f"{inches:g} in cubes" if shape == "cube" else f"{inches:g} × {2 * inches:g} in cylinders"
+
+
+def most_range(specimen: object) -> float:
+    """The range of one test's specimens over their mean that is still usual, by ASTM C39 or else EN 206."""
+    return 0.106 if str(specimen).startswith("cylinder") else 0.15

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
+from core.materials.specimens import most_range
 from core.quality.effects import AIR, BINDER, FACTORS, TEMPERATURE, WATER, Effects, is_rare
 from core.quality.mix_levels import POOLED_TESTS, Levels
 from core.quality.scope import Scope
@@ -25,7 +26,6 @@ _OUTLYING = 0.15  # of the level: a result that is further off counts as this fa
 # A loss is named from three times its factor's standard deviation in that mix, but within these bounds in
 # MPa.
 _NAMED_FROM = (2.0, 4.0)
-_MOST_RANGE = {"cylinder": 0.106, "cube": 0.15}  # of a test's specimens, by ASTM C39 and EN 206
 
 
 def accounts(tests: pd.DataFrame, effects: Effects, levels: Levels, age: float) -> pd.DataFrame:
@@ -62,7 +62,6 @@ def accounts(tests: pd.DataFrame, effects: Effects, levels: Levels, age: float) 
     scatter, scatter_left = _scatter(under, tests), _scatter(left, tests)
     first = tests["age"] == tests["age"].groupby(tests["load"]).transform("min")
     sound = (first & (under > -scatter)).groupby(tests["load"]).transform("any")
-    shape = tests["specimen"].str.partition("-")[0]
     return pd.concat(
         [
             in_mpa,
@@ -77,7 +76,7 @@ def accounts(tests: pd.DataFrame, effects: Effects, levels: Levels, age: float) 
         low=(tests["result"] < specified) | (under < -_LOW * scatter),
         short_mix=usual < specified,
         sound_early=sound & ~first & (left < -2 * scatter_left),
-        disagree=tests["range"] / tests["result"] > shape.map(_MOST_RANGE).fillna(_MOST_RANGE["cube"]),
+        disagree=tests["range"] / tests["result"] > tests["specimen"].map(most_range).astype(float),
     )
 
 

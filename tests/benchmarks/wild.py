@@ -6,7 +6,7 @@ import pandas as pd
 from core.common.progress import Progress
 from core.models.config import ModelConfig
 from core.models.training import train
-from tests.benchmarks import accuracy
+from tests.benchmarks import accuracy, tasks
 from tests.benchmarks.wild_tables import RESULT, TABLES, load
 
 if __name__ == "__main__":
@@ -16,7 +16,7 @@ if __name__ == "__main__":
         rows[name] = {
             "tests": len(held_out.measured),
             "mixes": held_out.mixes,
-            "auto": held_out.scores["rmse"],
+            "auto": tasks.rmse(held_out.predicted - held_out.measured),
             "paper": accuracy.paper((name, RESULT, "mix"))["paper"],
         }
         print(name, rows[name], flush=True)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise, product
 
-from PyQt5.QtCore import Qt, pyqtSignal
+from PyQt5.QtCore import Qt, QTimer, pyqtSignal
 from PyQt5.QtWidgets import QGridLayout, QLineEdit, QWidget
 
 from core.common import units
@@ -20,6 +20,7 @@ from ui.widgets.layout import clear_layout
 from ui.widgets.text import Text, set_role
 
 _SIDE_BY_SIDE = 3  # trials
+_PAUSE = 1200  # ms after the last key, when an entry is taken
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class EntryGrid(QWidget):
     """A column for each trial, as on the printed sheet."""
 
     typed = pyqtSignal(int, str, str)  # the trial, the key and the text
+    edited = pyqtSignal()
 
     def __init__(self, across: bool = False) -> None:
         """`across`: Tab goes from trial to trial, as the results of one age arrive together."""
@@ -56,11 +58,17 @@ class EntryGrid(QWidget):
             for number, text in line.typed.items():
                 editor = self.editors[number, line.key]
                 editor.setPlaceholderText(line.hints.get(number, ""))
-                if not editor.isModified() and editor.property("role") != "error" and editor.text() != text:
+                kept = editor.hasFocus() or editor.isModified() or editor.property("role") == "error"
+                if not kept and editor.text() != text:
                     editor.setText(text)
                     editor.setCursorPosition(0)
                 if editor.property("role") != "error":
                     editor.setToolTip(text)  # three specimens may not fit
+
+    @property
+    def is_saved(self) -> bool:
+        """Whether no entry is still being typed, or was refused."""
+        return not any(it.isModified() or it.property("role") == "error" for it in self.editors.values())
 
     def _arrange(self, numbers: Sequence[int], lines: Sequence[Line]) -> None:
         clear_layout(self._grid)
@@ -73,10 +81,15 @@ class EntryGrid(QWidget):
                     self._grid.addWidget(Text(line.title), row, 0)
                 if number in line.typed:
                     editor = self.editors[number, line.key] = QLineEdit()
-                    editor.setFixedWidth(90)
+                    editor.setFixedWidth(104)
                     editor.setAlignment(Qt.AlignmentFlag.AlignRight)
                     editor.setAccessibleName(f"Trial {number}, {line.title}")
-                    editor.editingFinished.connect(partial(self._finished, editor, number, line.key))
+                    pause, take = QTimer(editor), partial(self._finished, editor, number, line.key)
+                    pause.setSingleShot(True)
+                    pause.setInterval(_PAUSE)
+                    pause.timeout.connect(take)
+                    editor.textEdited.connect(partial(self._edited, editor, pause))
+                    editor.editingFinished.connect(take)
                     self._grid.addWidget(editor, row, column)
         if self._across:
             cells = (
@@ -86,6 +99,11 @@ class EntryGrid(QWidget):
             editors = [it.widget() for it in cells if it and isinstance(it.widget(), QLineEdit)]
             for pair in pairwise(editors):
                 self.setTabOrder(*pair)
+
+    def _edited(self, editor: QLineEdit, pause: QTimer, _: str) -> None:
+        editor.setModified(True)  # also after Undo
+        pause.start()
+        self.edited.emit()
 
     def _finished(self, editor: QLineEdit, number: int, key: str) -> None:
         if editor.isModified():

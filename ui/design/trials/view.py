@@ -132,6 +132,7 @@ class TrialsView(QWidget):
         self.rounds.chosen.connect(self._choose_round)
         for grid in (self.results, self.casting):
             grid.typed.connect(self._type)
+            grid.edited.connect(lambda: self._mark_current(False))
         workspace.units_changed.connect(self._refresh)
 
     def _arrange(self) -> None:
@@ -155,7 +156,7 @@ class TrialsView(QWidget):
                 margin=8,
             )
         )
-        inputs.setFixedWidth(460)
+        inputs.setFixedWidth(496)
         answer = column(
             self.demo,
             self.headline,
@@ -168,12 +169,13 @@ class TrialsView(QWidget):
             spacing=4,
         )
         answer.addStretch(0)
+        self._answer = container(answer)
         actions = row(*(buttons[it] for it in ("submittal", "next", "batch", "dataset")), None)
         links = row(None, *(buttons[it] for it in ("change", "delete", "back")), spacing=2)
         self.setLayout(
             row(
                 inputs,
-                (card(column(links, (scroll_area(container(answer)), 1), actions, spacing=2, margin=10)), 1),
+                (card(column(links, (scroll_area(self._answer), 1), actions, spacing=2, margin=10)), 1),
                 margin=8,
             )
         )
@@ -207,12 +209,12 @@ class TrialsView(QWidget):
         awaited = text.is_awaited(series)
         numbers = [it.number for it in series.trials if it.round == shown.round]
         self.setEnabled(True)
-        self.export_buttons.setEnabled(True)
         self.title.setText(f"Trials {series.code}: {text.title(series, shown.system)}")
         self.rounds.set_options({it.round: f"Round {it.round}" for it in series.trials}, shown.round)
         self.rounds.setVisible(series.round > 1)
         self.results.show_lines(series.code, numbers, shown.results)
         self.casting.show_lines(series.code, numbers, shown.casting)
+        self._mark_current(self.results.is_saved and self.casting.is_saved)
         self._show_batch(shown)
         self.demo.say(DEMO_MARK if series.simulated else "")
         self.headline.setText(shown.answer.headline)
@@ -242,6 +244,14 @@ class TrialsView(QWidget):
             control.setVisible(offered.get(name, True))
             if control.property("role") != "link":
                 set_role(control, "primary" if name == first else "")
+
+    def _mark_current(self, current: bool) -> None:
+        """While the answer is not that of the entries beside it, it is grey and nothing is made from it."""
+        made = (self.buttons[it] for it in ("sheet", "submittal", "next", "batch", "dataset"))
+        for widget in (self._answer, self.export_buttons, *made):
+            widget.setEnabled(current)
+        if not current:
+            self.chart.grey_out()
 
     def _show_batch(self, shown: _Shown) -> None:
         series = shown.series
@@ -297,7 +307,8 @@ class TrialsView(QWidget):
 
         def mark(error: InputError) -> None:
             if editor := (self.results.editors | self.casting.editors).get((number, key)):
-                editor.setText(typed)
+                if not editor.hasFocus():
+                    editor.setText(typed)
                 editor.setToolTip(str(error))
                 set_role(editor, "error")
 

@@ -95,6 +95,18 @@ def test_a_class_leads_to_a_submittal_that_cites_its_trials(
     settle(window)
     picture(window, "proven")
     assert "between Trial" in view.sentence.text() and "stop here" in view.advice.text()
+    editor, offered = view.results.editors[3, f"{CS}@28"], view.buttons["submittal"].isEnabled
+    enter(qtbot, editor, 451)
+    settle(window)
+    assert not offered() and not view.headline.isEnabled()
+    enter(qtbot, editor, f"{true[2] - 7} {true[2] + 7}")
+    settle(window)
+    assert says(view.warnings.text(), "specimens_disagree", "Trial 3")
+    editor.selectAll()
+    qtbot.keyClicks(editor, str(true[2]))
+    assert not offered()
+    qtbot.waitUntil(offered, timeout=30_000)  # after a pause, without Return
+    assert not view.warnings.text()
     monkeypatch.setattr(QInputDialog, "getText", lambda *_, **__: ("M-30", True))
     pick_file(tmp_path / "submittal.pdf")
     view.buttons["submittal"].click()
