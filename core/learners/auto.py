@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable, Collection
 from copy import copy
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from core.common.cells import cell
 from core.common.parallel import in_parallel
 from core.common.progress import Progress
 from core.learners.additive import AdditiveModel
-from core.learners.base import Contradiction, Ensemble, FitSummary, TrainingSet
+from core.learners.base import Contradiction, Ensemble, FitSummary, Learner, TrainingSet
 from core.learners.blending import MEMBERS, blend_weights, prior_weights
 from core.learners.boosters import fit_catboost
 from core.learners.contradictions import contradictions
@@ -21,9 +22,10 @@ from core.learners.curve_knots import CurveKnots
 from core.learners.forests import Forest
 from core.learners.gaussian_process.fitting import STEPS
 from core.learners.gaussian_process.grid import distinct_rows
-from core.learners.gaussian_process.kernel import Kernel
 from core.learners.gp import GaussianProcess
 from core.preprocessing.splits import folds
+
+_Step = Callable[[Progress], None]
 
 
 @dataclass(frozen=True)
@@ -57,8 +59,8 @@ class BaseModels:
         settings = self.size.boosting | {"border_count": 48, "rsm": 0.4, "monotone_constraints": directions}
         self.booster_ = fit_catboost(snapped, gp.to_scale(sample.y) - gp.mean_, settings, gp.seed, progress)
 
-    def fit_others(self, kernel: Kernel, progress: Progress) -> None:
-        self.gp_.kernel_ = kernel
+    def fit_others(self, progress: Progress) -> None:
+        """After the Gaussian process has its hyperparameters."""
         self.gp_.learn_weights(self.sample, progress.part(0, 0.6))
         self._fit_after_gp(progress.part(0.6, 1))
 
@@ -136,22 +138,34 @@ class Auto(Ensemble):
             for models in of_folds:
                 models.gp_.learn_scales(models.sample)
 
-        first: list[Callable[[Progress], None]] = [every[0].fit_booster]  # the longest call
-        first += [
-            partial(one.gp_.learn_kernel, one.sample, one.size.steps)
-            for one in (every[:1] if shared else every)
-        ]
-        in_parallel([*first, *(one.fit_booster for one in of_folds)], progress.part(0, 0.5))
-        others = [partial(one.fit_others, (gp if shared else one.gp_).kernel_) for one in every]
-        in_parallel(others, progress.part(0.5, 0.9))
+        searching = threading.Lock()
+
+        def fit_others(models: BaseModels, part: Progress) -> None:
+            if shared:
+                with searching:
+                    if not hasattr(gp, "kernel_"):
+                        gp.learn_kernel(sample, STEPS, part.part(0, 0.4))
+                models.gp_.kernel_ = gp.kernel_
+            else:
+                models.gp_.learn_kernel(models.sample, models.size.steps, part.part(0, 0.4))
+            models.fit_others(part.part(0.4, 1))
+
+        # One list of calls, so that no core waits for a whole step to end. The short ones come last.
+        others: list[_Step] = [partial(fit_others, one) for one in every]
+        boosters: list[_Step] = [one.fit_booster for one in every]
+        in_parallel([others[0], boosters[0], *others[1:], *boosters[1:]], progress.part(0, 0.9))
         self.contradictions_ = contradictions(gp, [one.gp_ for one in of_folds], sample, splits)
         if given_up := [key for found in self.contradictions_ for key in found.directions]:
             in_parallel([partial(one.give_up, given_up) for one in every], progress.part(0.9, 1))
 
         held_out = np.empty((len(sample.y), len(MEMBERS)))
-        for models, (_, test) in zip(of_folds, splits, strict=True):
+
+        def hold_out(models: BaseModels, test: np.ndarray, _: Progress) -> None:
             for chunk in np.array_split(test, 1 + len(test) // 4096):
                 held_out[chunk] = models.predict_members(sample.x[chunk])
+
+        calls = [partial(hold_out, one, test) for one, (_, test) in zip(of_folds, splits, strict=True)]
+        in_parallel(calls, progress.part(1, 1))
         errors, prior = held_out - sample.y[:, None], prior_weights(self.encoder, sample)
         self.errors_ = np.sqrt(np.mean(errors**2, axis=0))
         self.weights_ = blend_weights(errors, sample.groups, prior)
@@ -159,6 +173,17 @@ class Auto(Ensemble):
         for train, test in splits:
             weights = blend_weights(errors[train], sample.groups[train], prior)
             self.held_out_[test] = held_out[test] @ weights
+
+    def quickly_fitted(self, sample: TrainingSet, progress: Progress) -> Learner:
+        """With the prior weights, and every direction."""
+        fitted, gp = Auto(self.encoder, self.seed), GaussianProcess(self.encoder, self.seed)
+        gp.learn_scales(sample)
+        models = fitted.base_models_ = BaseModels(gp, sample, _FINAL)
+        steps: list[_Step] = [partial(gp.learn_kernel, sample, STEPS), models.fit_booster]
+        in_parallel(steps, progress.part(0, 0.6))
+        models.fit_others(progress.part(0.6, 1))
+        fitted.weights_ = prior_weights(self.encoder, sample)
+        return fitted
 
     def predict(self, x: np.ndarray) -> np.ndarray:
         return self.base_models_.predict_members(x) @ self.weights_

@@ -85,6 +85,10 @@ class Learner:
         (fitted,), held_out = cross_fit([self], sample, folds(sample.groups, self.seed), progress)
         return fitted, held_out[:, 0]
 
+    def quickly_fitted(self, sample: TrainingSet, progress: Progress) -> Learner:
+        """A fitted copy, for which a learner may skip the folds that would only refine it."""
+        return fitted_copy(self, sample, progress)
+
     def member(self, model_id: str) -> Learner:
         return make_learner(model_id, self.encoder, self.seed, self.settings.get(model_id))
 

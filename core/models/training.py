@@ -15,7 +15,7 @@ from core.common.text import counted
 from core.datasets.dataset import Dataset
 from core.datasets.plant_tests import is_dated_record
 from core.datasets.ranges import input_ranges
-from core.learners.base import Learner, TrainingSet, fitted_copy, make_learner
+from core.learners.base import Learner, TrainingSet, make_learner
 from core.materials.schema import Input, Output, in_sentence
 from core.models.config import ModelConfig
 from core.models.dated import Predict, at_todays_level
@@ -159,8 +159,8 @@ def _train_for_today(
     def fit(earlier: pd.DataFrame) -> Predict:
         encoder, sample = prepare(dataset, target, earlier, "mix")
         untrained = make_learner(config.model, encoder, config.seed, config.params.get(target))
-        learner = fitted_copy(untrained, sample, progress.part(0, 0.3))
+        learner = untrained.quickly_fitted(sample, progress.part(0, 0.2))
         return lambda later: encoder.scale.unscaled(learner.predict(encoder.transform(later)))
 
     restated, dated = at_todays_level(dataset, target, rows, fit)
-    return replace(train(dataset, target, config, progress.part(0.3, 1), restated), dated=dated)
+    return replace(train(dataset, target, config, progress.part(0.2, 1), restated), dated=dated)

@@ -74,11 +74,10 @@ class FeatureTransformer:
         return np.where(self._use_sqrt, np.sign(values) * np.sqrt(np.abs(values)), values)
 
     def _all_features(self, x: np.ndarray) -> np.ndarray:
-        columns = dict(zip(self.encoder.keys, np.where(np.isnan(x), self._median, x).T, strict=True))
-        values = np.empty((len(x), len(self.numeric)))
-        for index, feature in enumerate(self.numeric):
-            values[:, index] = _value(feature.source, columns)
-        return np.hstack([values, self.encoder.flags(x), np.isnan(x[:, self._blanks])])
+        filled = np.ascontiguousarray(np.where(np.isnan(x), self._median, x).T)  # a row for each input
+        columns = dict(zip(self.encoder.keys, filled, strict=True))
+        values = [_value(feature.source, columns) for feature in self.numeric]
+        return np.vstack([*values, self.encoder.flags(x).T, np.isnan(x[:, self._blanks]).T]).T
 
     def _feature(self, source: DerivedFeature) -> Feature | None:
         """The feature, or None if the data lacks its inputs or it could violate a physical direction."""

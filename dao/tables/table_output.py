@@ -33,8 +33,17 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
 
 def csv_text(table: pd.DataFrame) -> str:
     """A leading apostrophe keeps a spreadsheet from running a cell that starts like a formula."""
-    safe = table.apply(lambda column: column if column.dtype.kind in "fiub" else column.map(_as_text))
+    safe = table.apply(_column_as_text)
     return safe.rename(columns=_as_text).to_csv(index=False, float_format="%.10g", lineterminator="\n")
+
+
+def _column_as_text(column: pd.Series) -> pd.Series:
+    """Only the distinct cells are looked at, as a large table repeats most of them."""
+    if column.dtype.kind in "fiub" or not any(
+        FORMULA.match(it) for it in set(column.tolist()) if isinstance(it, str)
+    ):
+        return column.infer_objects()
+    return column.map(_as_text)
 
 
 def _as_text(cell: Any) -> Any:

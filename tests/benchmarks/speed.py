@@ -116,7 +116,10 @@ def lab(pair, _):
     for rows in (60, 20_000):
         name, path, size, large = f"lab{rows}", pair.folder / "lab.csv", f"{rows:,} tests", rows > 1000
         lab_table(rows // 2).to_csv(path, index=False)
-        pair.command(f"Import, {size}", f"datasets import {path} --material concrete --name {name}")
+        pair.command(
+            f"Import, {size}",
+            f"datasets import {path} --material concrete --name {name} --constant specimen=cylinder-150",
+        )
         data, out = f"--data {name}", f"--out {pair.folder}/out"
         pair.command(f"Train, {size}", f"predict {data} {MIX}", 0.5 if large else None, processor=large)
         pair.command(f"Predict, {size}", f"predict {data} {MIX}")

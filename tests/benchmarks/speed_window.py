@@ -7,6 +7,7 @@ import json
 import os
 import sys
 import time
+import traceback
 from statistics import median
 
 from PyQt5.QtCore import QEvent, QObject, QTimer
@@ -28,8 +29,13 @@ def first_answer(window, start):
 
 
 def settled(window):
-    while window.workspace.dataset is None or not window.workspace.worker.idle:
+    """The time since which there has been nothing to do."""
+    busy = time.time()
+    while time.time() < busy + 0.5:
+        if window.workspace.dataset is None or not window.workspace.worker.idle:
+            busy = time.time()
         yield
+    return busy
 
 
 class Painter(QObject):
@@ -61,8 +67,7 @@ def edits(window, _):
 
 
 def open_page(window, start):
-    yield from settled(window)
-    return {"page": time.time() - start}
+    return {"page": (yield from settled(window)) - start}
 
 
 def press(window, _):
@@ -70,8 +75,8 @@ def press(window, _):
     yield from settled(window)
     buttons, start = window.stack.currentWidget().findChildren(QPushButton), time.time()
     next(it for it in buttons if it.property("role") == "primary" and it.isVisible()).click()
-    yield from settled(window)
-    return {"press": time.time() - start}
+    assert not window.workspace.worker.idle, "The click started nothing."
+    return {"press": (yield from settled(window)) - start}
 
 
 def run(application, original=QApplication.exec):
@@ -84,6 +89,9 @@ def run(application, original=QApplication.exec):
         except StopIteration as end:
             print(json.dumps(end.value), flush=True)
             os._exit(0)
+        except Exception:  # the window would show it, and wait
+            traceback.print_exc()
+            os._exit(1)
         timer.start()
 
     timer = QTimer(interval=20, singleShot=True, timeout=step)
