@@ -26,6 +26,7 @@ class FormulaLearner:
     """Stands in for a fitted learner."""
 
     predict: Any
+    extrapolates = True
 
 
 def context_of(dataset, model_id="lightgbm", target=None):
