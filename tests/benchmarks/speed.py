@@ -2,7 +2,7 @@
 
 xvfb-run python -m tests.benchmarks.speed FOLDER [first] [lab] [plant] [uhpc] [--runs N]
 
-Each command runs in a process of its own, so its time includes the start. `--runs` repeats the first answers.
+Each command runs in a process of its own, so its time includes the start. `--runs` repeats the part `first`.
 """
 
 import argparse
@@ -93,7 +93,11 @@ def first(pair, runs):
         for stage in ("interval", "all")[:frames]:
             times = (median(one[stage] for one in side) for side in found)
             pair.add(f"Window: untrained to {stage}, {name}", *times, target)
-        old, new = (pair.window(side, "edits", "predict", name, material)["edit"] for side in (0, 1))
+        edits = [
+            [pair.window(side, "edits", "predict", name, material)["edit"] for side in (0, 1)]
+            for _ in range(runs)
+        ]
+        old, new = np.median(edits, axis=0)
         pair.add(f"Window: an edit, {name}", old, new, 0.016 * frames / old)
 
 

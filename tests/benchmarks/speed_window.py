@@ -31,11 +31,12 @@ def first_answer(window, start):
 def settled(window):
     """The time since which there has been nothing to do."""
     busy = time.time()
-    while time.time() < busy + 0.5:
+    while True:
         if window.workspace.dataset is None or not window.workspace.worker.idle:
             busy = time.time()
+        elif time.time() > busy + 0.5:
+            return busy
         yield
-    return busy
 
 
 class Painter(QObject):
