@@ -97,7 +97,7 @@ def first(pair, runs):
             [pair.window(side, "edits", "predict", name, material)["edit"] for side in (0, 1)]
             for _ in range(runs)
         ]
-        old, new = np.median(edits, axis=0)
+        old, new = np.median(edits, axis=0).tolist()
         pair.add(f"Window: an edit, {name}", old, new, 0.016 * frames / old)
 
 
